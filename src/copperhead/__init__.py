@@ -1,0 +1,1 @@
+"""copperhead: from a product brief to a verified KiCad design."""

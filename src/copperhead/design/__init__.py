@@ -1,0 +1,1 @@
+"""The intent, and the circuit that it resolves to."""

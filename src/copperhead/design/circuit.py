@@ -1,0 +1,85 @@
+"""A validated intent, with its symbols looked up: what the engines draw."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from copperhead.kicad.symbols import Symbol
+
+NetKind = Literal["power", "ground", "signal"]
+
+# The project library that holds what the engine itself draws: inline, mended and power symbols.
+OWN_LIBRARY = "copperhead"
+
+
+class Endpoint(NamedTuple):
+    ref: str
+    pin: str  # the package pin's number
+
+    def __str__(self) -> str:
+        return f"{self.ref}.{self.pin}"
+
+
+@dataclass(frozen=True)
+class Part:
+    ref: str
+    symbol: Symbol
+    value: str
+    footprint: str
+    group: str
+    mpn: str = ""
+    lcsc: str = ""
+    dnp: bool = False
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Net:
+    name: str  # unique; made up in the form Net-(R1-Pad2) where the author gave none
+    named: bool  # whether KiCad's netlist has to carry this name
+    kind: NetKind
+    kind_stated: bool  # False where the kind was inferred
+    pins: tuple[Endpoint, ...]
+
+
+@dataclass(frozen=True)
+class TitleBlock:
+    title: str
+    date: str = ""
+    revision: str = ""
+    company: str = ""
+    comments: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Circuit:
+    """Parts, nets and pins are in natural order, so nothing depends on their order in the intent.
+
+    A pin that is in no net is meant to be unconnected. Pins that are stacked in their symbol are in one net.
+    """
+
+    parts: tuple[Part, ...]
+    nets: tuple[Net, ...]
+    groups: tuple[str, ...]  # every group that has a part, in natural order
+    title_block: TitleBlock
+    group_order: tuple[str, ...] = ()  # those of the groups that the author put in flow order
+    paper: str | None = None
+    serves: dict[str, str] = field(default_factory=dict)  # hint: a capacitor's reference -> its IC's
+    sides: dict[str, str] = field(default_factory=dict)  # hint: a connector's reference -> left or right
+
+    @cached_property
+    def part(self) -> dict[str, Part]:
+        return {part.ref: part for part in self.parts}
+
+    @cached_property
+    def net_at(self) -> dict[Endpoint, Net]:
+        return {pin: net for net in self.nets for pin in net.pins}
+
+
+def natural(text: str) -> tuple[tuple[str | int, ...], str]:
+    """A sort key that puts R2 before R10."""
+    pieces = re.split(r"([0-9]{1,18})", text)
+    return tuple(int(piece) if index % 2 else piece for index, piece in enumerate(pieces)), text

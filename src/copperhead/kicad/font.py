@@ -1,0 +1,62 @@
+"""How much room text takes in KiCad's stroke font."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from copperhead.geometry import Box
+
+SIZE = 1.27
+LINE_PITCH = 1.61  # times the size
+
+# Advances in 21sts of the size, measured from KiCad's plots.
+_GLYPHS = {
+    0: "\u200b",
+    8: "`",
+    10: "!',.:;Iij",
+    11: "l",
+    12: "^ft",
+    13: "r",
+    14: "()[]{}\\",
+    15: "~",
+    16: ' "*JT_vy°',
+    17: "Lksxz",
+    18: "?AFVYce",
+    19: "Eabdghnopqu",
+    20: "0123456789$SXZ|",
+    21: "#BCDGKPR",
+    22: "/HNOQUwµμ",
+    24: "%MWΩΩ",
+    26: "&+-<=>±",
+    27: "@",
+    28: "m",
+}
+_ADVANCE = {glyph: advance for advance, glyphs in _GLYPHS.items() for glyph in glyphs}
+_MARKUP = re.compile(r"([~_^])\{([^{}]*)\}")
+_SCRIPT_SCALE = 0.8
+
+
+def _advance(glyph: str) -> int:
+    """An accented letter is as wide as its base; any other glyph is taken at the widest of its script."""
+    if glyph in _ADVANCE:
+        return _ADVANCE[glyph]
+    wide = unicodedata.east_asian_width(glyph) in "WF"
+    return _ADVANCE.get(unicodedata.normalize("NFD", glyph)[0], 34 if wide else 28)
+
+
+@lru_cache(maxsize=16384)
+def text_width(text: str, size: float = SIZE) -> float:
+    """The advance of one line in mm, with overbars, subscripts and superscripts as KiCad sets them."""
+    units: float = sum(map(_advance, _MARKUP.sub("", text)))
+    for mark, inner in _MARKUP.findall(text):
+        units += sum(map(_advance, inner)) * (1 if mark == "~" else _SCRIPT_SCALE)
+    return units * size / 21
+
+
+def text_box(text: str, size: float = SIZE, justify: str = "center") -> Box:
+    """The box of one level line of capitals, anchored at the origin and centred on it in height."""
+    width = text_width(text, size)
+    left = {"left": 0.0, "center": -width / 2, "right": -width}[justify]
+    return Box(left, -size / 2, left + width, size / 2)

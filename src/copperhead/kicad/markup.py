@@ -1,0 +1,23 @@
+"""Keeps a user's text from being read as KiCad's variables or escapes."""
+
+import re
+
+_BREAK = "\u200b"  # has no width, and parts the characters that KiCad would read together
+_VARIABLE = re.compile(r"(?<=\$)(?=\{)")
+_ESCAPE_WORDS = "slash|backslash|space|dblquote|quote|brace|dollar|lt|gt|bar|colon|comma|tab|return"
+_ESCAPE = re.compile(rf"(?<=\{{)(?=(?:{_ESCAPE_WORDS})\}})")
+
+
+def literal(text: str) -> str:
+    """Text for a field, a caption or the title block. Overbars, such as `~{RESET}`, still work."""
+    return _ESCAPE.sub(_BREAK, _VARIABLE.sub(_BREAK, text))
+
+
+def net_text(name: str) -> str:
+    """A net's name as a label or a power symbol spells it."""
+    return literal(name).replace("/", "{slash}")
+
+
+def as_typed(text: str) -> str:
+    """Undoes `literal` and `net_text` on text that is read back from a sheet or a netlist."""
+    return text.replace("{slash}", "/").replace(_BREAK, "")

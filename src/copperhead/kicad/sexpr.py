@@ -1,0 +1,133 @@
+"""Reads and writes the s-expressions that KiCad's files are made of."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from copperhead.errors import FormatError
+from copperhead.geometry import Point
+
+MAX_DEPTH = 100
+
+_TOKEN = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"|[^\s()"]+|"', re.DOTALL | re.ASCII)
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
+_ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+_LINE_WIDTH = 110
+
+
+class Quoted(str):
+    """An atom in double quotes. A plain `str` is a bare word, such as a keyword or a number."""
+
+    __slots__ = ()
+
+
+class Node(list[Any]):
+    """One parenthesised list: a head word, then atoms and further nodes."""
+
+    __slots__ = ()
+
+    def children(self, head: str) -> list[Node]:
+        return [item for item in self if type(item) is Node and item and item[0] == head]
+
+    def child(self, head: str) -> Node:
+        """The first such child, or an empty node, so that look-ups can be chained."""
+        for item in self:
+            if type(item) is Node and item and item[0] == head:
+                return item
+        return Node()
+
+    def atom(self, index: int, default: str = "") -> str:
+        return str(self[index]) if index < len(self) and type(self[index]) is not Node else default
+
+    def number(self, index: int, default: float = 0.0) -> float:
+        try:
+            return float(self.atom(index) or default)
+        except ValueError:
+            raise FormatError(f"({self.atom(0)} ...) has {self[index]!r} where a number belongs") from None
+
+    def value(self, head: str, default: str = "") -> str:
+        return self.child(head).atom(1, default)
+
+    def point(self, head: str) -> Point:
+        found = self.child(head)
+        return found.number(1), found.number(2)
+
+    def flag(self, word: str) -> bool:
+        """True for a bare `hide`, for `(hide)` and for `(hide yes)`: KiCad has written all three."""
+        if found := self.child(word):
+            return found.atom(1, "yes") == "yes"
+        return any(type(item) is str and item == word for item in self[1:])
+
+    def properties(self) -> dict[str, str]:
+        # KiCad 9 may write the bare word `private` before a field's name.
+        fields = (
+            [str(atom) for atom in item if type(atom) is not Node] for item in self.children("property")
+        )
+        return {atoms[-2]: atoms[-1] for atoms in fields if len(atoms) >= 3}
+
+
+def node(*items: Any) -> Node:
+    """Builds a node. Numbers and booleans are spelled KiCad's way, and `None` is left out."""
+    return Node(item if isinstance(item, str | Node) else _spell(item) for item in items if item is not None)
+
+
+def _spell(value: float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    text = f"{value:.6f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
+
+
+def parse(text: str) -> Node:
+    """The one top-level list in `text`. Raises FormatError, to which the caller adds the file's name."""
+    current = top = Node()
+    stack: list[Node] = []
+    for token in _TOKEN.findall(text):
+        if token == "(":
+            stack.append(current)
+            current.append(current := Node())
+            if len(stack) > MAX_DEPTH:
+                raise FormatError(f"it is nested more than {MAX_DEPTH} deep")
+        elif token == ")":
+            if not stack:
+                raise FormatError("it has a ')' that closes nothing")
+            current = stack.pop()
+        elif token[0] == '"':
+            current.append(_unquote(token))
+        else:
+            current.append(token)
+    if stack:
+        raise FormatError("it ends before its last ')', as if it had been cut off")
+    if len(top) != 1 or type(top[0]) is not Node:
+        raise FormatError("it is not one parenthesised list")
+    return top[0]
+
+
+def _unquote(token: str) -> Quoted:
+    if len(token) == 1:
+        raise FormatError("it ends inside a quoted text, as if it had been cut off")
+    if "\\" in token:
+        return Quoted(_ESCAPE.sub(lambda match: _UNESCAPED.get(match[1], match[0]), token[1:-1]))
+    return Quoted(token[1:-1])
+
+
+def quote(text: str) -> str:
+    return f'"{text.translate(_ESCAPED)}"'
+
+
+def dump(item: Node, depth: int = 0) -> str:
+    """The node as text with no final newline: on one line if that is short, else a line for each child."""
+    parts = [
+        dump(part, depth + 1) if type(part) is Node else quote(part) if type(part) is Quoted else part
+        for part in item
+    ]
+    line = " ".join(parts)
+    if depth and len(line) <= _LINE_WIDTH and "\n" not in line:
+        return f"({line})"
+    first = next((index for index, part in enumerate(item) if type(part) is Node), len(item))
+    indent = "\n" + "\t" * depth
+    return (
+        "(" + " ".join(parts[:first]) + "".join(f"{indent}\t{part}" for part in parts[first:]) + indent + ")"
+    )

@@ -1,0 +1,156 @@
+"""A library symbol: its pins and what it draws. Lengths are in mm, with y pointing down."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point
+from copperhead.kicad.font import SIZE
+from copperhead.kicad.sexpr import Node
+
+_OUTWARD = {0: LEFT, 90: DOWN, 180: RIGHT, 270: UP}
+_SHAPES = ("polyline", "rectangle", "circle", "arc", "bezier", "text_box")
+_ARC_STEPS = 12
+
+
+@dataclass(frozen=True)
+class Pin:
+    number: str
+    name: str  # empty if it has none
+    type: str  # KiCad's word: input, power_in, passive, no_connect, ...
+    unit: int  # 0: on every unit
+    at: Point  # the tip, where a wire connects
+    outward: Direction  # from the body to the tip
+    length: float
+    hidden: bool
+    name_size: float
+    number_size: float
+
+    @property
+    def root(self) -> Point:
+        """Where the pin meets the body."""
+        return self.at[0] - self.outward[0] * self.length, self.at[1] - self.outward[1] * self.length
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """`source` is a `(symbol ...)` node with no `extends`, from a library or embedded in a sheet."""
+
+    lib_id: str
+    source: Node
+    style: int = 1  # 2 is the De Morgan body
+
+    @property
+    def name(self) -> str:
+        return self.lib_id.partition(":")[2] or self.lib_id
+
+    @cached_property
+    def properties(self) -> dict[str, str]:
+        return self.source.properties()
+
+    @property
+    def is_power(self) -> bool:
+        return bool(self.source.child("power"))
+
+    @cached_property
+    def sections(self) -> list[tuple[int, Node]]:
+        """The sub-symbols of this body style, each with its unit."""
+        found = []
+        for section in self.source.children("symbol"):
+            unit, style = ["", "", *section.atom(1).split("_")][-2:]
+            if unit.isdecimal() and style in ("0", str(self.style)):
+                found.append((int(unit), section))
+        return found
+
+    @cached_property
+    def units(self) -> range:
+        return range(1, max([1, *(unit for unit, _ in self.sections)]) + 1)
+
+    @cached_property
+    def pins(self) -> tuple[Pin, ...]:
+        return tuple(_pin(pin, unit) for unit, section in self.sections for pin in section.children("pin"))
+
+    def unit_pins(self, unit: int) -> list[Pin]:
+        return [pin for pin in self.pins if pin.unit in (0, unit)]
+
+    def unit_items(self, unit: int, *heads: str) -> list[Node]:
+        sections = (section for owner, section in self.sections if owner in (0, unit))
+        return [item for section in sections for head in heads for item in section.children(head)]
+
+    def outlines(self, unit: int) -> list[list[Point]]:
+        """Each drawn line of the body, curves as polylines. Pins are not included."""
+        return [line for item in self.unit_items(unit, *_SHAPES) if (line := _outline(item))]
+
+    def body(self, unit: int) -> Box | None:
+        points = [point for line in self.outlines(unit) for point in line]
+        return Box.around(points) if points else None
+
+    @property
+    def shows_pin_names(self) -> bool:
+        return not self.source.child("pin_names").flag("hide")
+
+    @property
+    def shows_pin_numbers(self) -> bool:
+        return not self.source.child("pin_numbers").flag("hide")
+
+    @property
+    def pin_name_offset(self) -> float:
+        """How far inside the body a pin's name starts; at 0 it stands above the pin instead."""
+        return self.source.child("pin_names").child("offset").number(1, 0.508)
+
+
+def font_size(item: Node) -> float:
+    return item.child("effects").child("font").child("size").number(1, SIZE)
+
+
+def _pin(pin: Node, unit: int) -> Pin:
+    name = pin.value("name")
+    return Pin(
+        number=pin.value("number"),
+        name="" if name == "~" else name,
+        type=pin.atom(1),
+        unit=unit,
+        at=_flip(pin.point("at")),
+        outward=_OUTWARD[round(pin.child("at").number(3) / 90) % 4 * 90],
+        length=pin.child("length").number(1),
+        hidden=pin.flag("hide"),
+        name_size=font_size(pin.child("name")),
+        number_size=font_size(pin.child("number")),
+    )
+
+
+def _flip(point: Point) -> Point:
+    return point[0], -point[1]
+
+
+def _outline(item: Node) -> list[Point]:
+    if item[0] in ("rectangle", "text_box"):
+        (x0, y0), (x1, y1) = item.point("start"), item.point("end")
+        if item.child("size"):
+            (x0, y0), (width, height) = item.point("at"), item.point("size")
+            x1, y1 = x0 + width, y0 + height
+        points = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
+    elif item[0] == "circle":
+        points = _sweep(item.point("center"), item.child("radius").number(1), 0, math.tau)
+    elif item[0] == "arc":
+        points = _arc(item.point("start"), item.point("mid"), item.point("end"))
+    else:
+        points = [(xy.number(1), xy.number(2)) for xy in item.child("pts").children("xy")]
+    return [_flip(point) for point in points]
+
+
+def _sweep(centre: Point, radius: float, start: float, turn: float) -> list[Point]:
+    angles = (start + turn * step / _ARC_STEPS for step in range(_ARC_STEPS + 1))
+    return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
+
+
+def _arc(start: Point, mid: Point, end: Point) -> list[Point]:
+    a, b, c = complex(*start), complex(*mid), complex(*end)
+    if a == b or abs((ratio := (c - a) / (b - a)).imag) < 1e-9:
+        return [start, mid, end]
+    centre = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag)
+    first, last = (math.atan2((point - centre).imag, (point - centre).real) for point in (a, c))
+    turn = (last - first) % math.tau
+    return _sweep((centre.real, centre.imag), abs(a - centre), first, turn - math.tau * (ratio.imag < 0))

@@ -1,0 +1,1 @@
+"""The legibility checker and the scorer."""

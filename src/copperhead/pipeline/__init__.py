@@ -1,0 +1,1 @@
+"""The eight stages, from brief to development plan."""

@@ -1,0 +1,1 @@
+"""A project's files: config, docs, records, git and safe writes."""
