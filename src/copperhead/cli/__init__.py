@@ -1,1 +1,14 @@
-"""The command line."""
+"""The command line. Commands import what they need when they run, so that `--help` starts at once."""
+
+import click
+
+from copperhead.cli.common import Program
+
+
+@click.group("copperhead", cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="copperhead-eda", prog_name="copperhead")
+def main() -> None:
+    """From a product brief to a verified KiCad design.
+
+    Exit status: 0 done, 1 the design falls short, 2 wrong usage or a missing prerequisite.
+    """

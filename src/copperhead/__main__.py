@@ -1,0 +1,3 @@
+from copperhead.cli import main
+
+main(prog_name="copperhead")

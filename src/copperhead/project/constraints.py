@@ -1,0 +1,66 @@
+"""`.copperhead/constraints.json`: the limits that a design has to keep, by name."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import FormatError
+from copperhead.project import files
+from copperhead.project.project import Project
+
+_FORM = '{"max": 50, "source": "docs/SPEC.md", "affects": ["layout"]}'
+
+
+@dataclass(frozen=True)
+class Constraint:
+    name: str
+    min: float | None = None
+    max: float | None = None
+    value: Any = None
+    forbidden: tuple[str, ...] = ()
+    source: str = ""
+    affects: tuple[str, ...] = ()
+
+
+def read_constraints(project: Project) -> list[Constraint]:
+    return [_parse(name, entry) for name, entry in files.read_object(_path(project)).items()]
+
+
+def record_constraint(project: Project, name: str, entry: dict[str, Any]) -> Constraint:
+    """Adds or replaces one constraint. `entry` has the file's keys; those that are None are left out."""
+    entry = {key: value for key, value in entry.items() if value is not None}
+    constraint = _parse(name, entry)
+    project.write(_path(project), files.json_text({**files.read_object(_path(project)), name: entry}))
+    return constraint
+
+
+def _path(project: Project) -> Path:
+    return project.state_dir / "constraints.json"
+
+
+def _parse(name: str, entry: Any) -> Constraint:
+    place = f'The constraint "{name}" in constraints.json'
+    if not isinstance(entry, dict):
+        raise FormatError(f"{place} is not an object. Write it like {_FORM}.")
+    least, most = entry.get("min"), entry.get("max")
+    for key, limit in (("min", least), ("max", most)):
+        if limit is not None and not (type(limit) in (int, float) and math.isfinite(limit)):
+            raise FormatError(f'{place} has {limit!r} as "{key}". Give a number, with its unit in the name.')
+    if least is not None and most is not None and least > most:
+        raise FormatError(f'{place} has a "min" of {least} above its "max" of {most}. Correct one of them.')
+    return Constraint(
+        name,
+        least,
+        most,
+        entry.get("value"),
+        _texts(entry.get("forbidden")),
+        str(entry.get("source", "")),
+        _texts(entry.get("affects")),
+    )
+
+
+def _texts(value: Any) -> tuple[str, ...]:
+    return () if value is None else tuple(map(str, value if isinstance(value, list) else [value]))

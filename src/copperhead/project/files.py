@@ -1,0 +1,165 @@
+"""Reads a project's files, and replaces them so that a crash never leaves half of a change."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import CopperheadError, FormatError, SetupError
+
+MAX_TEXT_BYTES = 50_000_000
+
+Changes = Mapping[Path, str | bytes | None]  # None removes the file
+
+
+def inside(root: Path, path: Path | str) -> Path:
+    """`path`, taken from `root`, with its links followed. Refuses one that leads out of `root`."""
+    try:
+        target = (root / path).resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        raise CopperheadError(f"{str(path)!r} is no usable path ({error}). Give another.") from None
+    if not target.is_relative_to(root.resolve()):
+        raise CopperheadError(f"{path} lies outside the project. Give a path inside {root}.")
+    return target
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise FormatError(
+                f"{path.name} is larger than the limit of {MAX_TEXT_BYTES // 10**6} MB. "
+                "Check that it is the right file."
+            )
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise FormatError(f"{path.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise FormatError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    """The JSON object in a file; a missing or blank file is an empty one."""
+    text = read_text(path) if path.exists() else ""
+    try:
+        found = json.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise FormatError(f"{path.name} is not valid JSON: {error}. Mend it there.") from None
+    if not isinstance(found, dict):
+        raise FormatError(f"{path.name} must hold one JSON object. Put its entries between {{ and }}.")
+    return found
+
+
+def read_versioned(path: Path, version: int) -> dict[str, Any]:
+    found = read_object(path)
+    if found.get("version", version) != version:
+        raise SetupError(
+            f"{path.name} has version {found['version']!r}, and this copperhead reads version {version}. "
+            "Upgrade copperhead."
+        )
+    return found
+
+
+def json_text(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+
+
+def digest(content: str | bytes) -> str:
+    """A hash that a byte-order mark or a checkout with Windows line ends does not change."""
+    return hashlib.sha256(_bytes(content).removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    return digest(path.read_bytes()) if path.is_file() else None
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    try:
+        _stage(path, content)
+        _staged(path).replace(path)
+    except OSError as error:
+        raise _not_written(error) from None
+    finally:
+        _discard(path)
+
+
+def write_together(root: Path, changes: Changes, journal: Path) -> None:
+    """Makes all of the changes or none.
+
+    The new contents are first stored beside their targets, which is where a full disk shows. From the
+    moment that the journal exists only renames are left, and `finish_writing` can complete them.
+    """
+    try:
+        for path, content in changes.items():
+            if content is not None:
+                _stage(path, content)
+        steps = [
+            {"path": path.relative_to(root).as_posix(), "was": file_digest(path), "remove": content is None}
+            for path, content in changes.items()
+        ]
+        write_atomic(journal, json_text({"version": 1, "steps": steps}))
+    except OSError as error:
+        raise _not_written(error) from None
+    finally:
+        if journal.exists():
+            finish_writing(root, journal)
+        else:
+            for path in changes:
+                _discard(path)
+
+
+def finish_writing(root: Path, journal: Path) -> None:
+    """Completes a `write_together` that was cut short. A file that someone has changed since is left."""
+    try:
+        for step in read_versioned(journal, 1).get("steps", []):
+            path = inside(root, step["path"])
+            if file_digest(path) != step["was"]:
+                _discard(path)
+            elif step["remove"]:
+                path.unlink(missing_ok=True)
+            elif _staged(path).exists():
+                _staged(path).replace(path)
+        journal.unlink(missing_ok=True)
+    except OSError as error:
+        raise CopperheadError(
+            f"{error.filename2 or error.filename} cannot be replaced: {error.strerror}. Close the program "
+            "that has it open; the next copperhead command then completes the change."
+        ) from None
+
+
+def _bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+def _staged(path: Path) -> Path:
+    return path.with_name(f".{path.name}.copperhead-new")
+
+
+def _stage(path: Path, content: str | bytes) -> None:
+    if path.is_dir():
+        raise CopperheadError(f"{path} is a folder, so no file can have that name. Nothing was changed.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _discard(path)
+    with _staged(path).open("xb") as stream:
+        stream.write(_bytes(content))
+        stream.flush()
+        os.fsync(stream.fileno())
+    if path.exists():
+        shutil.copymode(path, _staged(path))
+
+
+def _discard(path: Path) -> None:
+    with suppress(OSError):
+        _staged(path).unlink()
+
+
+def _not_written(error: OSError) -> CopperheadError:
+    return CopperheadError(
+        f"{error.filename or 'A file'} cannot be written: {error.strerror}. Nothing was changed. "
+        "Check the disk's free space and the folder's permissions, then run the command again."
+    )

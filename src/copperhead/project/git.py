@@ -1,0 +1,83 @@
+"""Commits named paths. Nothing here resets, cleans, stashes, or touches what someone else has staged."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from copperhead.errors import CopperheadError, SetupError
+
+TIME_LIMIT = 300  # seconds; a commit runs the user's hooks
+
+_OWN_IDENTITY = ("-c", "user.name=copperhead", "-c", "user.email=copperhead@localhost")
+# Git sets these for its hooks, where they would point us at the caller's repository.
+_REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+def ensure_repository(root: Path) -> None:
+    """A folder that an enclosing repository ignores gets a repository of its own."""
+    enclosed = _run(root, "rev-parse", "--show-prefix")
+    if enclosed.returncode or (enclosed.stdout.strip() and not _run(root, "check-ignore", ".").returncode):
+        _must(root, "init", "--quiet")
+
+
+def commit(root: Path, paths: Sequence[str], message: str) -> str | None:
+    """Returns the new commit's id, or None if the paths are unchanged or ignored."""
+    changed = _changed(root, paths)
+    if not changed:
+        return None
+    listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    if present := [path for path in changed if (root / path).exists()]:
+        _must(root, "--literal-pathspecs", "add", *listed, feed="\0".join(present))
+    identity = _OWN_IDENTITY if _run(root, "var", "GIT_COMMITTER_IDENT").returncode else ()
+    only = ("--literal-pathspecs", "commit", "--quiet", "--only", "--message", message, *listed)
+    _must(root, *identity, *only, feed="\0".join(changed))
+    return _must(root, "rev-parse", "HEAD").strip()
+
+
+def ever_committed(root: Path, path: str) -> bool:
+    if not shutil.which("git"):
+        return False
+    return bool(_run(root, "--literal-pathspecs", "log", "-1", "--format=%H", "--", path).stdout.strip())
+
+
+def _changed(root: Path, paths: Sequence[str]) -> list[str]:
+    prefix = _must(root, "rev-parse", "--show-prefix").rstrip("\n")
+    status = _must(root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
+    # "AD" was staged and then removed, so no commit has it.
+    differing = {entry[3:] for entry in status.split("\0") if not entry.startswith("AD")}
+    return [path for path in paths if prefix + path in differing]
+
+
+def _must(root: Path, *arguments: str, feed: str = "") -> str:
+    done = _run(root, *arguments, feed=feed)
+    if done.returncode:
+        said = (done.stderr + done.stdout).strip() or f"exit status {done.returncode}"
+        raise CopperheadError(
+            f"git failed: {said}\nThe work is saved in {root}. Mend that, then run the command again."
+        )
+    return done.stdout
+
+
+def _run(root: Path, *arguments: str, feed: str = "") -> subprocess.CompletedProcess[str]:
+    try:
+        return subprocess.run(
+            ["git", *arguments],
+            cwd=root,
+            env={name: value for name, value in os.environ.items() if name not in _REDIRECTS},
+            input=feed,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIME_LIMIT,
+        )
+    except FileNotFoundError:
+        raise SetupError("git is not installed. Get it from https://git-scm.com/downloads.") from None
+    except subprocess.TimeoutExpired:
+        raise CopperheadError(
+            f"git did not finish within {TIME_LIMIT} s. The work is saved in {root}. "
+            "See whether a hook or a signing prompt is waiting, then run the command again."
+        ) from None

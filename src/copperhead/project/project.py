@@ -1,0 +1,158 @@
+"""Where a project keeps its files, and the one way to change them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.project import files, git, lock
+from copperhead.project.config import CONFIG_FILE, Config, parse_config
+
+DEFAULT_SCHEMATIC = "board.kicad_sch"
+
+_NOT_IN_GIT = ("/backups/", "/local/", "/runs/")
+
+
+class Project:
+    """Holds no state of its own: every answer comes from the folder as it is now."""
+
+    def __init__(self, root_dir: Path | str) -> None:
+        self.root = Path(root_dir).resolve()
+        self.state_dir = self.root / ".copperhead"
+        self.runs_dir = self.state_dir / "runs"
+        self.config_file = self.root / CONFIG_FILE
+        self.outputs_dir = self.root / "outputs"
+        self.firmware_dir = self.root / "firmware"
+        self._journal = self.state_dir / "local" / "journal.json"
+        self._written_log = self.state_dir / "local" / "written.json"
+        if self._journal.exists():
+            # Taking the lock completes the change of a run that was killed.
+            with suppress(lock.BusyError), self.lock():
+                pass
+
+    @property
+    def config(self) -> Config:
+        return parse_config(self._stored_config())
+
+    @property
+    def schematic(self) -> Path:
+        """The root sheet, which need not exist yet."""
+        return self._configured("schematic", self.config.schematic or DEFAULT_SCHEMATIC)
+
+    @property
+    def board(self) -> Path:
+        board = self.config.board
+        return self._configured("board", board) if board else self.schematic.with_suffix(".kicad_pcb")
+
+    @property
+    def intent(self) -> Path:
+        return self.schematic.with_name("schematic.intent.json")
+
+    @property
+    def layout_intent(self) -> Path:
+        return self.board.with_name("layout.intent.json")
+
+    @property
+    def docs_dir(self) -> Path:
+        return self._configured("docs", self.config.docs)
+
+    def doc(self, name: str) -> Path:
+        return self.docs_dir / name
+
+    def read_doc(self, name: str) -> str | None:
+        path = self.doc(name)
+        return files.read_text(path) if path.exists() else None
+
+    def resolve(self, path: Path | str) -> Path:
+        """The real place of `path`. Raises CopperheadError if that is outside the project."""
+        return files.inside(self.root, path)
+
+    def relative(self, path: Path) -> str:
+        """The path as it is shown and stored."""
+        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        """Raises BusyError at once if another process holds the lock. May be nested."""
+        with lock.hold(self.resolve(self.state_dir / "local" / "lock")):
+            files.finish_writing(self.root, self._journal)
+            self._apply(self._ignore_rules())
+            yield
+
+    def write(self, path: Path | str, content: str | bytes) -> None:
+        self.write_all({Path(path): content})
+
+    def write_all(self, changes: files.Changes) -> list[Path]:
+        """Makes all of the changes or none, and returns the files that were not already as asked."""
+        with self.lock():
+            return self._apply(changes)
+
+    def config_change(self, updates: Mapping[str, Any]) -> dict[Path, str]:
+        """What `write_all` needs to set these keys, spelled as in the file, and to keep all others."""
+        stored = self._stored_config()
+        updated = {**stored, **updates}
+        parse_config(updated)
+        return {} if updated == stored else {self.config_file: files.json_text(updated)}
+
+    def update_config(self, **updates: Any) -> None:
+        self.write_all(self.config_change(updates))
+
+    def backup_change(self, paths: Iterable[Path]) -> dict[Path, bytes]:
+        """What `write_all` needs to keep copies of these files in a new folder."""
+        stamp = time.strftime("%Y%m%d-%H%M%S")
+        folders = (self.state_dir / "backups" / f"{stamp}-{number}" for number in count(1))
+        folder = next(folder for folder in folders if not folder.exists())
+        return {folder / self.relative(path): path.read_bytes() for path in paths}
+
+    @property
+    def written(self) -> list[Path]:
+        """What copperhead wrote or removed since its last commit, and nobody has touched since.
+
+        The record is kept on disk, so it includes the work of a run that was killed.
+        """
+        logged = ((self.root / name, digest) for name, digest in self._read_log().items())
+        return [path for path, digest in logged if files.file_digest(path) == digest]
+
+    def commit(self, message: str) -> str | None:
+        """Commits `written` and nothing else. Returns the commit's id, or None if nothing had changed."""
+        with self.lock():
+            git.ensure_repository(self.root)
+            made = git.commit(self.root, [self.relative(path) for path in self.written], message)
+            self._written_log.unlink(missing_ok=True)
+            return made
+
+    def _apply(self, changes: files.Changes) -> list[Path]:
+        wanted = {self.resolve(path): content for path, content in changes.items()}
+        digests = {path: None if new is None else files.digest(new) for path, new in wanted.items()}
+        needed = {path: new for path, new in wanted.items() if files.file_digest(path) != digests[path]}
+        if needed:
+            log = self._read_log() | {self.relative(path): digests[path] for path in needed}
+            logged = {self._written_log: files.json_text({"version": 1, "paths": log})}
+            files.write_together(self.root, needed | logged, self._journal)
+        return list(needed)
+
+    def _read_log(self) -> dict[str, str | None]:
+        return dict(files.read_versioned(self._written_log, 1).get("paths", {}))
+
+    def _ignore_rules(self) -> dict[Path, str]:
+        path = self.state_dir / ".gitignore"
+        lines = files.read_text(path).splitlines() if path.exists() else []
+        missing = [rule for rule in _NOT_IN_GIT if rule not in lines]
+        return {path: "\n".join([*lines, *missing, ""])} if missing else {}
+
+    def _stored_config(self) -> dict[str, Any]:
+        try:
+            return files.read_object(self.config_file)
+        except FormatError as error:
+            raise SetupError(str(error)) from None
+
+    def _configured(self, key: str, path: str) -> Path:
+        try:
+            return self.resolve(path.replace("\\", "/"))
+        except CopperheadError as error:
+            raise SetupError(f'"{key}" in {CONFIG_FILE}: {error}') from None

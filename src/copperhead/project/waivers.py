@@ -1,0 +1,42 @@
+"""`.copperhead/waivers.json`: single findings that a person has accepted, each with a reason.
+
+The agent's file tools refuse that folder and none of its tools calls `add_waiver`, so a model cannot waive.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import FormatError
+from copperhead.project import files
+from copperhead.project.project import Project
+
+VERSION = 1
+
+
+def read_waivers(project: Project) -> dict[str, str]:
+    """A finding's id -> why it is accepted."""
+    return {finding_id: entry["reason"] for finding_id, entry in _entries(project).items()}
+
+
+def add_waiver(project: Project, finding_id: str, finding: str, reason: str) -> None:
+    entries = {**_entries(project), finding_id: {"finding": finding, "reason": reason}}
+    project.write(_path(project), files.json_text({"version": VERSION, "waivers": entries}))
+
+
+def _path(project: Project) -> Path:
+    return project.state_dir / "waivers.json"
+
+
+def _entries(project: Project) -> dict[str, Any]:
+    entries = files.read_versioned(_path(project), VERSION).get("waivers", {})
+    if not isinstance(entries, dict):
+        raise FormatError('"waivers" in waivers.json is not an object. Write {"ID": {"reason": "..."}}.')
+    for finding_id, entry in entries.items():
+        reason = entry.get("reason") if isinstance(entry, dict) else None
+        if not isinstance(reason, str) or not reason.strip():
+            raise FormatError(
+                f'The waiver {finding_id} in waivers.json has no "reason". Give one or remove it.'
+            )
+    return entries
