@@ -21,6 +21,8 @@ class Style(NamedTuple):
     italic: bool = False
     thickness: float = 0.0  # 0: KiCad chooses the pen
     hidden: bool = False
+    face: str = ""  # an outline font; empty for KiCad's own
+    line_spacing: float = 1.0
 
     @classmethod
     def of(cls, item: Node) -> Style:
@@ -36,6 +38,8 @@ class Style(NamedTuple):
             italic=font.flag("italic"),
             thickness=font.child("thickness").number(1),
             hidden=effects.flag("hide") or item.flag("hide"),
+            face="" if (face := font.value("face")) == "KiCad Font" else face,
+            line_spacing=font.child("line_spacing").number(1, 1.0),
         )
 
 
@@ -61,7 +65,7 @@ class Field(NamedTuple):
 
 
 class Label(NamedTuple):
-    kind: str  # label, global_label, hierarchical_label, or pin on a sheet box
+    kind: str  # label, global_label, hierarchical_label, netclass_flag, or pin on a sheet box
     text: Text
     shape: str  # input, output, bidirectional, tri_state or passive
     fields: tuple[Field, ...] = ()

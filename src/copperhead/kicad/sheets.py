@@ -45,7 +45,7 @@ PAPERS = {
     "USLegal": (355.6, 215.9),
     "USLedger": (431.8, 279.4),
 }
-_LABELS = ("label", "global_label", "hierarchical_label")
+_LABELS = ("label", "global_label", "hierarchical_label", "netclass_flag")
 _RESTORE = "Restore it from git or a backup, or draft the schematic again."
 
 
@@ -55,6 +55,7 @@ class Sheet:
 
     file: Path
     name: str  # as in KiCad's net names: "/" for the root, "/Power/" for a child
+    generator: str  # the program that last wrote the file
     paper: str
     size: tuple[float, float]
     title_block: TitleBlock
@@ -112,7 +113,10 @@ class _File:
         name = placed.value("lib_name") or lib_id  # a symbol edited on the sheet has a name of its own
         style = _whole(placed.child("body_style") or placed.child("convert"), 1, 1)
         if (name, style) not in self._symbols:
-            self._symbols[name, style] = Symbol(lib_id, self._embedded.get(name, Node()), style)
+            symbol = self._symbols[name, style] = Symbol(lib_id, self._embedded.get(name, Node()), style)
+            # Read now, while a fault can still be laid at this file's door.
+            if not all(abs(length) <= MAX_COORDINATE for pin in symbol.pins for length in pin.root):
+                raise FormatError(f"a pin of {lib_id} is out of range")
         return self._symbols[name, style]
 
 
@@ -169,7 +173,7 @@ class _Hierarchy:
         own = {name: text for name in ("Value", "Footprint") if (text := use.value(name.lower()))}
         fields = _fields(item, own)
         reference = next((field.text.text for field in fields if field.name == "Reference"), "")
-        placed = PlacedSymbol(
+        return PlacedSymbol(
             ref=use.value("reference") or reference,
             unit=_whole(use.child("unit") or item.child("unit"), 1, 1),
             uuid=uuid,
@@ -185,14 +189,14 @@ class _Hierarchy:
             in_bom=item.value("in_bom") != "no",
             on_board=item.value("on_board") != "no",
         )
-        placed.symbol.pins  # noqa: B018  (read now, while a fault can still be laid at this file's door)
-        return placed
 
 
 def _sheet(top: Node, file: Path, name: str, symbols: list[PlacedSymbol]) -> Sheet:
+    cells = (cell for table in top.children("table") for cell in table.child("cells").children("table_cell"))
     return Sheet(
         file=file,
         name=name,
+        generator=top.value("generator"),
         paper=top.value("paper", "A4"),
         size=_paper_size(top.child("paper")),
         title_block=_title_block(top.child("title_block")),
@@ -204,7 +208,7 @@ def _sheet(top: Node, file: Path, name: str, symbols: list[PlacedSymbol]) -> She
         no_connects=[_point(item.child("at")) for item in top.children("no_connect")],
         labels=[_label(item, item.value("shape")) for kind in _LABELS for item in top.children(kind)],
         texts=[_text(item, item.atom(1)) for item in top.children("text")],
-        text_boxes=[_text_box(item) for item in top.children("text_box")],
+        text_boxes=[_text_box(item) for item in (*top.children("text_box"), *cells)],
         rectangles=[Box.around(_span(item)) for item in top.children("rectangle")],
         lines=_segments(top, "polyline"),
         sheet_boxes=[_sheet_box(item) for item in top.children("sheet")],

@@ -1,0 +1,171 @@
+"""Runs kicad-cli under a time limit. A run that gives no readable report is a failure, never a clean result.
+
+KiCad takes a child sheet that is missing or damaged for an empty one, and says nothing. Callers check those.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.kicad import install
+from copperhead.kicad.netlist import Netlist, parse_netlist
+from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
+
+TIME_LIMIT_VARIABLE = "COPPERHEAD_KICAD_TIMEOUT"
+TIME_LIMIT = 300.0  # seconds
+
+_CANNOT_LOAD = 3  # kicad-cli's exit status
+_JSON_REPORT = ("--format", "json", "--severity-all", "--units", "mm")
+_Result = TypeVar("_Result")
+
+
+class KicadError(CopperheadError):
+    """kicad-cli crashed, hung or wrote no report, so nothing is known about the design."""
+
+
+def version() -> str:
+    """Such as `9.0.8`. Raises SetupError if KiCad is missing or too old."""
+    status, said = _spawn(["version"])
+    if status or not (match := re.search(r"^(\d+)\.\d+\S*", said, re.MULTILINE)):
+        raise KicadError(f"kicad-cli does not tell its version{_because(status, said)}. Install KiCad again.")
+    if int(match[1]) < install.OLDEST:
+        raise SetupError(
+            f"KiCad {match[0]} is too old. {install.HOW_TO_GET}, "
+            f"or set {install.CLI_VARIABLE} to a newer kicad-cli."
+        )
+    return match[0]
+
+
+def netlist(root: Path) -> Netlist:
+    return _report(["sch", "export", "netlist", "--format", "kicadxml"], root, parse_netlist)[0]
+
+
+def erc(root: Path) -> ErcReport:
+    return _report(["sch", "erc", *_JSON_REPORT], root, parse_erc)[0]
+
+
+def drc(board: Path, *, parity: bool = True) -> DrcReport:
+    """With `parity`, the board is also compared with the schematic of the same name beside it."""
+    schematic = board.with_suffix(".kicad_sch")
+    if parity and board.is_file() and not schematic.is_file():
+        raise KicadError(
+            f"{board.name} cannot be compared with its schematic, which KiCad expects at {schematic}. "
+            "Give the two files one name and one folder."
+        )
+    report, said = _report(["pcb", "drc", *_JSON_REPORT, *["--schematic-parity"] * parity], board, parse_drc)
+    # KiCad reports no difference when it could not compare.
+    if parity and re.search(r"Failed to fetch schematic netlist|require a fully annotated", said):
+        raise KicadError(
+            f"KiCad could not compare {board.name} with {schematic.name}. "
+            "Make sure that the schematic loads and that each part has a reference of its own."
+        )
+    return report
+
+
+def plot_svg(root: Path, *, frame: bool = True) -> dict[str, str]:
+    """Each page as SVG, measured in mm, by its file's name; the root comes first."""
+    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+        _run(["sch", "export", "svg", *["--exclude-drawing-sheet"] * (not frame)], root, Path(folder))
+        pages = sorted(Path(folder).glob("*.svg"), key=lambda page: (page.stem != root.stem, page.name))
+        if not pages:
+            raise KicadError(f"kicad-cli drew no page of {root.name}. Run `copperhead doctor`.")
+        return {page.name: page.read_text(encoding="utf-8") for page in pages}
+
+
+def _report(words: list[str], source: Path, read: Callable[[bytes], _Result]) -> tuple[_Result, str]:
+    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+        output = Path(folder, "report")
+        said = _run(words, source, output)
+        try:
+            return read(output.read_bytes()), said
+        except (OSError, ValueError, SyntaxError, KeyError, TypeError):
+            raise KicadError(
+                f"kicad-cli wrote no readable report on {source.name}{_because(0, said)}. "
+                "Check that the disk has room, then run `copperhead doctor`."
+            ) from None
+
+
+def _run(words: list[str], source: Path, output: Path) -> str:
+    if not source.is_file():
+        raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
+    status, said = _spawn([*words, "--output", str(output), str(source.absolute())])
+    if status == 0:
+        return said
+    # Asking costs as much as the run itself, so the version is only checked once something has gone wrong.
+    with contextlib.suppress(KicadError):
+        version()
+    if status == _CANNOT_LOAD:
+        raise FormatError(
+            f"{source} cannot be loaded by KiCad{_because(0, said)}. It is damaged, or from a newer KiCad: "
+            "open it in KiCad to see where, or restore it."
+        )
+    raise KicadError(
+        f"kicad-cli failed on {source.name}{_because(status, said)}. "
+        "Mend the file that it names, if any; otherwise run `copperhead doctor`."
+    )
+
+
+def _spawn(words: Sequence[str]) -> tuple[int, str]:
+    limit, command = _time_limit(), install.command()
+    # Without a UTF-8 locale KiCad cannot open a path with accents.
+    locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    # A file rather than a pipe, which a stray child of kicad-cli could hold open for ever.
+    with tempfile.TemporaryFile() as said:
+        try:
+            process = subprocess.Popen(
+                [*command, *words],
+                stdin=subprocess.DEVNULL,
+                stdout=said,
+                stderr=said,
+                env=os.environ | {"LC_ALL": locale},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SetupError(
+                f"{command[0]} cannot be started: {error.strerror}. {install.HOW_TO_GET}."
+            ) from None
+        try:
+            status = process.wait(limit)
+        except subprocess.TimeoutExpired:
+            raise KicadError(
+                f"kicad-cli did not finish within {limit:g} s and was stopped. "
+                f"Try again, or allow more seconds in {TIME_LIMIT_VARIABLE}."
+            ) from None
+        finally:
+            _stop(process)
+        said.seek(0)
+        return status, said.read().decode(errors="replace")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is not None:
+        return
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
+
+
+def _time_limit() -> float:
+    chosen = os.environ.get(TIME_LIMIT_VARIABLE, "").strip()
+    if chosen and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", chosen) and float(chosen)):
+        raise SetupError(f"{TIME_LIMIT_VARIABLE} is {chosen!r}. Set it to a number of seconds, such as 600.")
+    return float(chosen or TIME_LIMIT)
+
+
+def _because(status: int, said: str) -> str:
+    ending = "" if not status else f"signal {-status}" if status < 0 else f"exit status {status}"
+    reasons = [reason for reason in (ending, " ".join(said.split())[-300:]) if reason]
+    return f" ({': '.join(reasons)})" if reasons else ""

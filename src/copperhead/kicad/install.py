@@ -1,0 +1,146 @@
+"""Finds KiCad on this machine: its command, its stock libraries and the user's settings."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+from copperhead.errors import SetupError
+
+Kind = Literal["symbols", "footprints"]
+
+OLDEST = 8
+CLI_VARIABLE = "COPPERHEAD_KICAD_CLI"
+SHARE_VARIABLE = "COPPERHEAD_KICAD_SHARE"
+HOW_TO_GET = (
+    f"Install KiCad {OLDEST} or newer with its libraries from https://www.kicad.org/download/ "
+    "(on Debian 12, from bookworm-backports)"
+)
+
+_FLATPAK_ID = "org.kicad.KiCad"
+_SYSTEM_FLATPAKS = Path("/var/lib/flatpak")
+_APPLICATIONS = Path("/Applications")
+_SHARED_FOLDERS = (Path("/usr/share/kicad"), Path("/usr/local/share/kicad"))
+_DIR_VARIABLE = {"symbols": "SYMBOL_DIR", "footprints": "FOOTPRINT_DIR"}
+
+
+def command() -> list[str]:
+    """The words that start kicad-cli."""
+    if found := _program():
+        return [str(found)]
+    if chosen := os.environ.get(CLI_VARIABLE):
+        raise SetupError(f"{CLI_VARIABLE} is {chosen}, which is no program. Set it to the path of kicad-cli.")
+    if _uses_flatpak():
+        # Reports go to a temporary folder, which the sandbox would otherwise hide.
+        return ["flatpak", "run", f"--filesystem={tempfile.gettempdir()}", "--command=kicad-cli", _FLATPAK_ID]
+    raise SetupError(f"kicad-cli was not found. {HOW_TO_GET}, or set {CLI_VARIABLE} to its path.")
+
+
+def stock_folder(kind: Kind) -> Path | None:
+    """The folder of KiCad's own libraries, or None if they are not installed."""
+    pattern = re.compile(rf"KICAD(\d+)_{_DIR_VARIABLE[kind]}")
+    chosen = {
+        int(match[1]): Path(os.environ[name]) for name in os.environ if (match := pattern.fullmatch(name))
+    }
+    if not os.environ.get(SHARE_VARIABLE):
+        for major in sorted(chosen, reverse=True):
+            if major >= OLDEST and chosen[major].is_absolute() and chosen[major].is_dir():
+                return chosen[major]
+    return next((share / kind for share in _share_folders(kind) if (share / kind).is_dir()), None)
+
+
+def demos_folder() -> Path | None:
+    return next((share / "demos" for share in _share_folders("demos") if (share / "demos").is_dir()), None)
+
+
+def settings_folder() -> Path | None:
+    """The folder with the user's library tables, or None if this user has never run KiCad."""
+    folders = _newest_first(list(_settings_home().glob("[0-9]*.[0-9]*")))
+    if len(folders) > 1:
+        own = [folder for folder in folders if folder.name.startswith(f"{_stock_major()}.")]
+        folders = own or folders
+    return folders[0] if folders else None
+
+
+def third_party_folder() -> Path:
+    """Where KiCad's package manager puts libraries unless it is told otherwise."""
+    home = Path.home() / "Documents" / "KiCad"
+    if sys.platform.startswith("linux"):
+        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kicad"
+    settings = settings_folder()
+    return home / (settings.name if settings else "") / "3rdparty"
+
+
+def _program() -> Path | None:
+    if chosen := os.environ.get(CLI_VARIABLE):
+        found = shutil.which(os.path.expanduser(chosen))
+        return Path(found).absolute() if found else None
+    if found := shutil.which("kicad-cli"):
+        return Path(found).absolute()
+    return next((path for path in _usual_programs() if path.is_file()), None)
+
+
+def _usual_programs() -> list[Path]:
+    """The installers for macOS and Windows leave kicad-cli off the PATH."""
+    platform: str = sys.platform
+    if platform == "darwin":
+        inside = "KiCad/KiCad.app/Contents/MacOS/kicad-cli"
+        return [_APPLICATIONS / inside, Path.home() / "Applications" / inside]
+    if platform == "win32":
+        homes = [Path(os.environ.get("PROGRAMFILES", r"C:\Program Files"))]
+        homes += [Path(local) / "Programs" for local in [os.environ.get("LOCALAPPDATA")] if local]
+        versions = _newest_first([folder for home in homes for folder in home.glob("KiCad/[0-9]*")])
+        return [folder / "bin" / "kicad-cli.exe" for folder in versions]
+    return []
+
+
+def _flatpak_homes() -> list[Path]:
+    return [Path.home() / ".local/share/flatpak", _SYSTEM_FLATPAKS]
+
+
+def _uses_flatpak() -> bool:
+    return _program() is None and any((home / "app" / _FLATPAK_ID).is_dir() for home in _flatpak_homes())
+
+
+def _share_folders(kind: str) -> list[Path]:
+    """Where `kind` may lie, the places beside the kicad-cli in use first."""
+    if chosen := os.environ.get(SHARE_VARIABLE):
+        return [Path(chosen).expanduser().absolute()]
+    folders = []
+    if program := _program():
+        prefix = program.resolve().parent.parent
+        folders += [prefix / "share" / "kicad", prefix / "SharedSupport"]
+    elif _uses_flatpak():
+        runtime = f"runtime/{_FLATPAK_ID}.Library.{kind.title()}/*/stable/active/files"
+        folders += [found for home in _flatpak_homes() for found in sorted(home.glob(runtime))]
+    return [*folders, *_SHARED_FOLDERS]
+
+
+def _settings_home() -> Path:
+    platform: str = sys.platform
+    if chosen := os.environ.get("KICAD_CONFIG_HOME"):
+        return Path(chosen)
+    if platform == "darwin":
+        return Path.home() / "Library/Preferences/kicad"
+    if platform == "win32":
+        return Path(os.environ.get("APPDATA") or Path.home() / "AppData/Roaming") / "kicad"
+    if _uses_flatpak():
+        return Path.home() / ".var/app" / _FLATPAK_ID / "config/kicad"
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "kicad"
+
+
+def _stock_major() -> str:
+    """KiCad's major version as its default table spells it, which is far quicker than asking kicad-cli."""
+    symbols = stock_folder("symbols")
+    if not symbols or not (table := symbols.parent / "template" / "sym-lib-table").is_file():
+        return ""
+    return match[1].decode() if (match := re.search(rb"KICAD(\d+)_", table.read_bytes())) else ""
+
+
+def _newest_first(folders: list[Path]) -> list[Path]:
+    return sorted(folders, key=lambda path: [*map(int, re.findall(r"\d+", path.name))], reverse=True)

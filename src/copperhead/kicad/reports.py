@@ -1,0 +1,73 @@
+"""What KiCad's electrical and design rule checks found."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from copperhead.geometry import Point
+
+_FRAME_MARGIN = 12  # mm; nothing on a sheet lies this near the top left corner
+
+
+@dataclass(frozen=True)
+class Item:
+    description: str
+    at: Point  # mm
+    uuid: str = ""
+
+
+@dataclass(frozen=True)
+class Violation:
+    type: str  # KiCad's word, such as pin_not_connected
+    severity: str  # error or warning
+    description: str
+    items: tuple[Item, ...] = ()
+    sheet: str = ""  # ERC only: the path of names
+    excluded: bool = False  # a person has waived it in KiCad
+
+    def __str__(self) -> str:
+        return "; ".join([self.description, *(item.description for item in self.items)])
+
+
+@dataclass(frozen=True)
+class ErcReport:
+    violations: tuple[Violation, ...]
+    kicad_version: str
+
+
+@dataclass(frozen=True)
+class DrcReport:
+    violations: tuple[Violation, ...]
+    unconnected: tuple[Violation, ...]
+    parity: tuple[Violation, ...]
+    kicad_version: str
+
+
+def parse_erc(data: bytes) -> ErcReport:
+    report = json.loads(data)
+    found = [(sheet["path"], entry) for sheet in report["sheets"] for entry in sheet["violations"]]
+    # KiCad 9 gives positions a hundredth of their size. No paper is then larger than the frame's margin.
+    figures = [figure for _, entry in found for item in entry["items"] for figure in item["pos"].values()]
+    scale = 100 if max(figures, default=0) < _FRAME_MARGIN else 1
+    return ErcReport(tuple(_violation(entry, path, scale) for path, entry in found), report["kicad_version"])
+
+
+def parse_drc(data: bytes) -> DrcReport:
+    report = json.loads(data)
+    violations, unconnected, parity = (
+        tuple(map(_violation, report[key])) for key in ("violations", "unconnected_items", "schematic_parity")
+    )
+    return DrcReport(violations, unconnected, parity, report["kicad_version"])
+
+
+def _violation(entry: dict[str, Any], sheet: str = "", scale: int = 1) -> Violation:
+    def item(raw: dict[str, Any]) -> Item:
+        x, y = (round(raw["pos"][axis] * scale, 4) for axis in "xy")
+        return Item(raw["description"], (x, y), raw.get("uuid", ""))
+
+    items = tuple(map(item, entry["items"]))
+    return Violation(
+        entry["type"], entry["severity"], entry["description"], items, sheet, entry.get("excluded", False)
+    )

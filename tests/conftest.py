@@ -1,0 +1,40 @@
+"""Keeps every test away from the settings, identity and model accounts of whoever runs it."""
+
+import os
+import re
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+_PERSONAL = re.compile(
+    r"(ANTHROPIC|OPENAI|OPENROUTER|CLAUDE|COPPERHEAD(?!_KICAD_(CLI|SHARE)$)|GIT)_.*|.*_API_KEY|EMAIL"
+    r"|(HTTPS?|ALL)_PROXY|FORCE_COLOR|CLICOLOR_FORCE",
+    re.IGNORECASE,
+)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_user(tmp_path_factory):
+    """A user who has never opened KiCad and has no git identity. The library index is kept between tests."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*filter(_PERSONAL.fullmatch, os.environ)]:
+            patch.delenv(name)
+        for kind in ("CONFIG", "CACHE", "DATA", "STATE"):
+            patch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+        patch.setenv("KICAD_CONFIG_HOME", str(home / "kicad"))
+        patch.setenv("COPPERHEAD_CACHE_DIR", str(_shared_folder(tmp_path_factory) / "cache"))
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
+        yield home
+
+
+def _shared_folder(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
