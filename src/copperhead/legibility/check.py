@@ -1,0 +1,126 @@
+"""Judges a schematic from its files: the findings on every sheet, and the score."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from copperhead.kicad.sheets import blaming, load_sheets
+from copperhead.legibility import attachment, collisions, standard
+from copperhead.legibility.display import Display
+from copperhead.legibility.figures import Figures
+from copperhead.legibility.findings import Fault, Finding, detail
+from copperhead.legibility.page import Page
+from copperhead.legibility.score import Score, score_pages
+from copperhead.legibility.settings import ADVISORY, ERROR, KINDS, OFF, Settings
+
+__all__ = ["Assessment", "Finding", "Score", "Settings", "assess"]
+
+_RULES: dict[str, Callable[[Page, Settings], Iterator[Fault]]] = {
+    "off-grid": standard.off_grid,
+    "symbol-overlap": collisions.symbol_overlaps,
+    "text-collision": collisions.text_collisions,
+    "wire-through-symbol": collisions.wires_through_symbols,
+    "out-of-frame": collisions.out_of_frame,
+    "ungrouped-symbol": standard.ungrouped_symbols,
+    "unlabeled-group": standard.unlabeled_groups,
+    "group-overlap": standard.group_overlaps,
+    "empty-title-block": standard.empty_title_block,
+    "label-orientation": collisions.upright_labels,
+    "low-utilization": standard.low_utilization,
+    "crowding": collisions.crowding,
+    "cross-group-wire": standard.cross_group_wires,
+    "detached-part": attachment.detached_parts,
+}
+_DEFAULTS = Settings()
+
+
+class Skipped(NamedTuple):
+    """Something on a sheet that a rule could not judge."""
+
+    kind: str
+    sheet: str
+    reason: str
+
+
+class Suppressed(NamedTuple):
+    """Findings past `familyCap`: counted, but not listed."""
+
+    kind: str
+    sheet: str
+    hidden: int
+
+
+@dataclass(frozen=True)
+class Assessment:
+    findings: list[Finding]  # errors first; at most `familyCap` of a kind on a sheet
+    by_kind: dict[str, dict[str, int]]  # severity -> kind -> how many there are, listed or not
+    skipped: list[Skipped]
+    disabled: list[str]
+    suppressed: list[Suppressed]
+    score: Score
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {severity: sum(kinds.values()) for severity, kinds in self.by_kind.items()}
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "findings": [finding.as_json() for finding in self.findings],
+            "counts": self.counts,
+            "skipped": [item._asdict() for item in self.skipped],
+            "disabled": self.disabled,
+            "suppressed": [{"kind": kind, "sheet": sheet, "count": n} for kind, sheet, n in self.suppressed],
+            "score": self.score.as_json(),
+        }
+
+
+def assess(root: Path, settings: Settings = _DEFAULTS) -> Assessment:
+    """Raises FormatError if a sheet cannot be loaded: that is never a schematic with no findings."""
+    pages = list(read_pages(root))
+    findings, suppressed = [], []
+    by_kind: dict[str, Counter[str]] = {ERROR: Counter(), ADVISORY: Counter()}
+    for severity, tally in by_kind.items():
+        for kind in (kind for kind in KINDS if settings.severity_of(kind) == severity):
+            for page in pages:
+                sheet = page.sheet
+                faults = sorted(_RULES[kind](page, settings))
+                tally.update(kind for _ in faults)
+                for fault in faults[: settings.family_cap]:
+                    words = detail(kind, fault, drafted=sheet.generator == "copperhead")
+                    findings.append(Finding(kind, severity, sheet.name, fault.at, fault.refs, words))
+                if len(faults) > settings.family_cap:
+                    suppressed.append(Suppressed(kind, sheet.name, len(faults) - settings.family_cap))
+    disabled = [kind for kind in KINDS if settings.severity_of(kind) == OFF]
+    return Assessment(
+        findings=findings,
+        by_kind={severity: dict(tally) for severity, tally in by_kind.items()},
+        skipped=[item for page in pages for item in _skipped(page) if item.kind not in disabled],
+        disabled=disabled,
+        suppressed=suppressed,
+        score=score_pages(pages, has_errors=bool(by_kind[ERROR])),
+    )
+
+
+def read_pages(root: Path) -> Iterator[Page]:
+    display, figures = Display.of_project(root), Figures()
+    for sheet in load_sheets(root):
+        with blaming(sheet.file):
+            page = Page(sheet, display, figures)
+        yield page
+
+
+def _skipped(page: Page) -> Iterator[Skipped]:
+    name = page.sheet.name
+    if faces := sorted({ink.face for ink in page.ink if ink.face}):
+        reason = f"Text in {', '.join(faces)} was not measured; only KiCad's own font is."
+        yield Skipped("text-collision", name, reason)
+    if blank := sorted({figure.ref for figure in page.figures if not figure.placed.symbol.source}):
+        reason = f"The sheet holds no drawing of {', '.join(blank)}. Update the symbols from their libraries."
+        yield Skipped("symbol-overlap", name, reason)
+    if page.display.own_frame:
+        reason = "The project's own drawing sheet was not read; KiCad's default frame stood in for it."
+        yield Skipped("out-of-frame", name, reason)

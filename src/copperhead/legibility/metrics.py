@@ -1,0 +1,122 @@
+"""What the score measures on one page. Each gives an amount and what it is out of, so that pages add up."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+
+from copperhead.geometry import Box, Point
+from copperhead.legibility.attachment import is_adrift, ties
+from copperhead.legibility.figures import Figure
+from copperhead.legibility.page import Page
+from copperhead.legibility.spatial import distance, extent
+from copperhead.legibility.wiring import Run, names_a_rail
+
+Ratio = tuple[float, float]
+
+_NEAR = 40.0  # mm; from further away, a part no longer reads as belonging to its neighbour
+_A4, _A3 = 297 * 210, 432 * 297  # areas that take in the American sizes
+_FULL_PAGE = 0.5
+_POINTS_DOWN = re.compile(r"GND|EARTH|^[AD]?V(SS|EE)|^0V|^-|^V-$", re.IGNORECASE)
+
+
+def wired_parts(page: Page) -> Ratio:
+    """Signal pins of small parts. A label is no loss where it leads out of the group from a wired part."""
+    wired, served = 0.0, 0
+    for part, pins in ties(page).items():
+        adrift = is_adrift(part, pins)
+        for tie in pins:
+            served += tie.wire is not None or tie.partner is not None or adrift
+            if tie.wire is not None:
+                wired += 1 if tie.wire <= _NEAR else 0.5
+    return wired, served
+
+
+def label_reliance(page: Page) -> Ratio:
+    """Connections that a label makes within a group. Between large parts that is usual, and counts half."""
+    cuts, links = 0.0, 0
+    for net in page.wiring.nets:
+        if not net.is_signal:
+            continue
+        members: dict[Box | None, list[tuple[Run, Figure]]] = defaultdict(list)
+        for run in net.runs:
+            for part, _ in run.terminals:
+                members[page.group_of[part]].append((run, part))
+        for pins in members.values():
+            pieces = {None if run.led_away else run for run, _ in pins}
+            cuts += (len(pieces) - 1) * (1 if any(part.is_small for _, part in pins) else 0.5)
+            links += len(pins) - 1
+    return cuts, links
+
+
+def crossings(page: Page) -> Ratio:
+    points = set()
+    for flat in map(extent, page.sheet.wires):
+        if flat.width and not flat.height:
+            for (x, y0), (x1, y1) in page.wire_grid.touching(flat):
+                if x == x1 and flat.left < x < flat.right and min(y0, y1) < flat.top < max(y0, y1):
+                    points.add((x, flat.top))
+    return len(points.difference(page.sheet.junctions)), len(page.parts)
+
+
+def bends(page: Page) -> Ratio:
+    headings: dict[Point, list[Point]] = defaultdict(list)
+    for a, b in page.sheet.wires:
+        for end in (a, b):
+            headings[end].append((b[0] - a[0], b[1] - a[1]))
+    pairs = (pair for pair in headings.values() if len(pair) == 2)
+    return sum(abs(a[0] * b[1] - a[1] * b[0]) > 1e-3 for a, b in pairs), len(page.parts)
+
+
+def wire_length(page: Page) -> Ratio:
+    """Millimetres for each connected pin."""
+    pins = sum(len(run.terminals) for run in page.wiring.runs if run.wires or run.names or run.terminals[1:])
+    return sum(distance(*wire) for wire in page.sheet.wires), pins
+
+
+def alignment(page: Page) -> Ratio:
+    """Parts in a row or a column with a neighbour, or with a pin in line with one that it is wired to."""
+    aligned = set()
+    for part in page.parts:
+        for other in page.figure_grid.touching(part.bulk.grown(_NEAR / 2)):
+            if other is not part and other in page.group_of and _in_line(part.placed.at, other.placed.at):
+                aligned.add(part)
+                break
+    for run in page.wiring.runs:
+        for part, at in run.terminals:
+            if any(other is not part and _in_line(at, there) for other, there in run.terminals):
+                aligned.add(part)
+    company = Counter(page.group_of.values())
+    counted = [part for part in page.parts if company[page.group_of[part]] > 1]
+    return len(aligned.intersection(counted)), len(counted)
+
+
+def _in_line(a: Point, b: Point) -> bool:
+    return a[0] == b[0] or a[1] == b[1]
+
+
+def power_direction(page: Page) -> Ratio:
+    """Rails point up; grounds and negative rails point down. Sideways counts half."""
+    marks = [figure for figure in page.figures if names_a_rail(figure) and figure.body]
+    return sum(map(_uprightness, marks)), len(marks)
+
+
+def _uprightness(mark: Figure) -> float:
+    (x, y), (tip_x, tip_y) = mark.centre, mark.pins[0].at
+    if abs(x - tip_x) > abs(y - tip_y):
+        return 0.5
+    # A ground may have any name, but its library draws it hanging from its pin.
+    hangs = (body := mark.placed.symbol.body(mark.placed.unit)) and body.centre[1] > mark.pins[0].pin.at[1]
+    return float((y > tip_y) == bool(hangs or _POINTS_DOWN.search(mark.placed.value)))
+
+
+def level_text(page: Page) -> Ratio:
+    return sum(not ink.upright for ink in page.ink), len(page.ink)
+
+
+def page_use(page: Page) -> Ratio:
+    """Spare room on A4 is no fault. Larger paper has to be filled, and past A3 it no longer prints well."""
+    if not page.parts:
+        return 0, 0
+    area = page.sheet.size[0] * page.sheet.size[1]
+    return (1 if area <= _A4 else min(1, page.used_share / _FULL_PAGE) * min(1, _A3 / area)), 1

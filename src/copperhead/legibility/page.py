@@ -1,0 +1,92 @@
+"""One sheet as a reader sees it: figures, ink, group boxes and the frame."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from copperhead.geometry import Box, Point, Segment
+from copperhead.kicad.sheets import Sheet
+from copperhead.legibility.display import Display
+from copperhead.legibility.figures import Figure, Figures
+from copperhead.legibility.spatial import Grid, edges, extent, segment_grid, union
+from copperhead.legibility.wiring import Wiring
+from copperhead.legibility.writing import Ink, sheet_ink
+
+# KiCad's default drawing sheet.
+_FRAME_MARGIN = 12.0
+_TITLE_BLOCK = (108.0, 32.0)
+
+
+class Page:
+    def __init__(self, sheet: Sheet, display: Display, figures: Figures) -> None:
+        self.sheet = sheet
+        self.display = display
+        self.figures = [figures.of(placed) for placed in sheet.symbols]
+        self.parts = [figure for figure in self.figures if not figure.placed.is_power]
+        self.ink = sheet_ink(sheet, display)
+        # The same words twice in one place look like one text.
+        self.measured_ink = list({(ink.text, ink.box): ink for ink in self.ink if not ink.face}.values())
+
+        self.frame = frame = Box(0, 0, *sheet.size).grown(-_FRAME_MARGIN)
+        self.title_block = frame._replace(
+            left=frame.right - _TITLE_BLOCK[0], top=frame.bottom - _TITLE_BLOCK[1]
+        )
+
+        self.figure_grid = Grid((figure.reach, figure) for figure in self.figures)
+        self.ink_grid: Grid[tuple[int, Ink]] = Grid(
+            (ink.box, (n, ink)) for n, ink in enumerate(self.measured_ink)
+        )
+        self.wire_grid = segment_grid(sheet.wires)
+        self.edge_grid = segment_grid(edge for box in sheet.rectangles for edge in edges(box))
+
+    @cached_property
+    def boxes(self) -> list[Box]:
+        """Every drawn rectangle. KiCad 6 had none, so four lines that close one count as well."""
+        return [*self.sheet.rectangles, *_closed_boxes(self.sheet.lines)]
+
+    @cached_property
+    def groups(self) -> list[Box]:
+        """The boxes that hold a part, smallest first. A text box around parts is one too."""
+        boxes = [*self.boxes, *(item.box for item in self.sheet.text_boxes)]
+        return sorted(filter(self.parts_in, boxes), key=lambda box: box.width * box.height)
+
+    def parts_in(self, box: Box) -> list[Figure]:
+        near = self.figure_grid.touching(box)
+        return [figure for figure in near if not figure.placed.is_power and box.holds(figure.centre)]
+
+    def group_at(self, point: Point) -> Box | None:
+        return next((box for box in self.groups if box.holds(point)), None)
+
+    @cached_property
+    def group_of(self) -> dict[Figure, Box | None]:
+        return {part: self.group_at(part.centre) for part in self.parts}
+
+    @cached_property
+    def wiring(self) -> Wiring:
+        return Wiring(self.sheet, self.figures, self.wire_grid)
+
+    @cached_property
+    def used_share(self) -> float:
+        """How much of the room inside the frame the drawing spans."""
+        sheet = self.sheet
+        boxes = [*(figure.reach for figure in self.figures), *(ink.box for ink in self.ink), *self.groups]
+        boxes += [*map(extent, sheet.wires), *(child.box for child in sheet.sheet_boxes)]
+        room = self.frame.width * self.frame.height - _TITLE_BLOCK[0] * _TITLE_BLOCK[1]
+        if not boxes or room <= 0:
+            return 1.0 if boxes else 0.0
+        drawn = union(boxes)
+        return min(1.0, drawn.width * drawn.height / room)
+
+
+def _closed_boxes(lines: list[Segment]) -> Iterator[Box]:
+    spans = {extent(line) for line in lines}
+    sides = defaultdict(list)
+    for span in sorted(spans):
+        if span.height and not span.width:
+            sides[span.left, span.top].append(span.bottom)
+    for left, top, right, _ in sorted(span for span in spans if span.width and not span.height):
+        for bottom in sides.get((left, top), ()):
+            if Box(right, top, right, bottom) in spans and Box(left, bottom, right, bottom) in spans:
+                yield Box(left, top, right, bottom)
