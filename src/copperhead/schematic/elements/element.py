@@ -1,0 +1,62 @@
+"""What every element has."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+
+from copperhead.design.circuit import natural
+from copperhead.design.roles import Role
+from copperhead.geometry import Direction
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.shape import Shape, Wiring
+from copperhead.schematic.units import Terminal, Unit
+
+
+class Element(ABC):
+    def __init__(self, units: Iterable[Unit], terminals: Iterable[Terminal]) -> None:
+        self.units = list(units)
+        self.terminals = list(terminals)  # those that have to do with the rest of the circuit
+
+    @abstractmethod
+    def shapes(self, wiring: Wiring) -> list[Shape]:
+        """Every acceptable drawing, at least one, each with a port for each net of its wired terminals."""
+
+    @property
+    def poles(self) -> tuple[Terminal, Terminal] | None:
+        """The two ends, if the element is a plain link between two nets."""
+        return None
+
+    def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
+        """A link drawn from pole `first` in `direction`, with its text in the given place."""
+        return None
+
+    @cached_property
+    def nets(self) -> list[DrawnNet]:
+        return list(dict.fromkeys(terminal.net for terminal in self.terminals))
+
+    @cached_property
+    def roles(self) -> set[Role]:
+        return {unit.role for unit in self.units}
+
+    @cached_property
+    def order(self) -> tuple[object, ...]:
+        return min((natural(unit.part.ref), unit.number) for unit in self.units)
+
+    @cached_property
+    def kind(self) -> Hashable:
+        """Equal for elements that should be drawn alike."""
+        rails = tuple(terminal.net.level if terminal.net.is_rail else None for terminal in self.terminals)
+        return type(self).__name__, tuple(unit.part.symbol.lib_id for unit in self.units), rails
+
+    def other_pole(self, pole: Terminal) -> Terminal:
+        assert self.poles
+        return self.poles[self.poles[0] is pole]
+
+    def pole_on(self, net: DrawnNet) -> Terminal:
+        assert self.poles
+        return self.poles[self.poles[0].net is not net]
+
+    def __repr__(self) -> str:
+        return "+".join(unit.part.ref for unit in self.units)

@@ -1,0 +1,30 @@
+"""Prices a shape by the habits of the trade: flow runs to the right, and voltage falls downward."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
+from copperhead.schematic.figure import LabelMark
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.shape import Shape, Wiring
+
+_AGAINST_FLOW = 45
+_UPHILL = 90
+_LEAST_FALL = 0.05
+
+
+def habit_cost(shape: Shape, pins: Iterable[tuple[DrawnNet, Direction]], wiring: Wiring) -> int:
+    """`pins` gives the net of each of a small element's terminals, and the way that it points."""
+    facing = {direction: net for net, direction in pins}
+    cost = 0
+    if LEFT in facing and RIGHT in facing:
+        cost += _AGAINST_FLOW * (wiring.depth.get(facing[LEFT], 0) > wiring.depth.get(facing[RIGHT], 1e9))
+    if UP in facing and DOWN in facing and {facing[UP], facing[DOWN]} <= wiring.height.keys():
+        cost += _UPHILL * (wiring.height[facing[DOWN]] - wiring.height[facing[UP]] > _LEAST_FALL)
+    nets = {net.name: net for net in facing.values()}
+    for mark in shape.figure.marks:
+        if isinstance(mark, LabelMark) and mark.shape and mark.net in nets:
+            wrong_way = wiring.inputs if mark.direction == RIGHT else wiring.outputs
+            cost += _AGAINST_FLOW * (nets[mark.net] in wrong_way)
+    return cost

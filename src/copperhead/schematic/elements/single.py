@@ -1,0 +1,142 @@
+"""One unit of one part, in each way that it may be turned."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from copperhead.design.roles import Role
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, opposite
+from copperhead.schematic.dressing import dress
+from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.habits import habit_cost
+from copperhead.schematic.fields import with_fields
+from copperhead.schematic.figure import across, dot, minus
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.shape import Shape, Wiring
+from copperhead.schematic.units import Terminal, Unit
+
+# From the least to the most disturbing.
+_TURNS = [
+    Orientation(*turn)
+    for turn in ((0, ""), (0, "y"), (0, "x"), (180, ""), (90, ""), (270, ""), (90, "x"), (90, "y"))
+]
+LEVEL_TEXT = {"above": 0, "split": 8, "below": 20, "inline": 45}
+UPRIGHT_TEXT = {"right": 0, "left": 25}
+_AROUND = ("above", "top corner", "bottom corner", "below", "right", "left")
+_FACING_AWAY = 120
+
+
+class Single(Element):
+    def __init__(self, unit: Unit) -> None:
+        super().__init__([unit], unit.terminals)
+        self.unit = unit
+
+    @cached_property
+    def poles(self) -> tuple[Terminal, Terminal] | None:
+        if self.unit.role in (Role.IC, Role.TRANSISTOR, Role.CONNECTOR) or self.unit.pin_count > 4:
+            return None
+        for a in self.terminals:
+            for b in self.terminals:
+                in_line = not dot(minus(a.at, b.at), across(a.pin.outward))
+                if in_line and a.pin.outward == opposite(b.pin.outward) and a.net is not b.net:
+                    rest = [other.net for other in self.terminals if other not in (a, b)]
+                    if self._needs_no_wire(rest, a, b):
+                        return a, b
+        return None
+
+    def _needs_no_wire(self, nets: list[DrawnNet], a: Terminal, b: Terminal) -> bool:
+        """A crystal's case and a rheostat's wiper leave it a plain link."""
+        if self.unit.role == Role.CRYSTAL:
+            return all(net.is_ground for net in nets)
+        return not nets or (self.unit.role == Role.POTENTIOMETER and nets[0] in (a.net, b.net))
+
+    def shapes(self, wiring: Wiring) -> list[Shape]:
+        found = self._link_shapes(wiring) if self.poles else self._turned_shapes(wiring)
+        if not found:
+            shape = with_fields(self.unit, _TURNS[0], dress(self.unit, _TURNS[0], wiring), "outside")
+            found = [shape] if shape else []
+        return found
+
+    def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
+        turns = [turn for turn in _TURNS if turn.apply(first.pin.outward) == opposite(direction)]
+        if len(self.terminals) == 2:
+            turns = turns[:1]
+        shapes = (with_fields(self.unit, turn, dress(self.unit, turn, wiring), text) for turn in turns)
+        return min(filter(None, shapes), key=lambda shape: shape.cost, default=None)
+
+    def _link_shapes(self, wiring: Wiring) -> list[Shape]:
+        assert self.poles
+        a, b = self.poles
+        found = []
+        for direction in (RIGHT, DOWN, LEFT, UP):
+            for text, cost in (LEVEL_TEXT if direction[0] else UPRIGHT_TEXT).items():
+                if shape := self.along(a, direction, text, wiring):
+                    pins = [(a.net, opposite(direction)), (b.net, direction)]
+                    shape.cost += cost + habit_cost(shape, pins, wiring) + self._posture_cost(direction)
+                    found.append(shape)
+        return found
+
+    def _posture_cost(self, direction: Direction) -> int:
+        """Resistors lie any way; a battery, a microphone or a button is known by its usual posture."""
+        native = self.terminals[0].pin.outward[0] == 0
+        keeps_posture = self.unit.role in (Role.SWITCH, Role.BATTERY, Role.OTHER)
+        return 40 * (keeps_posture and native != (direction[0] == 0))
+
+    def _turned_shapes(self, wiring: Wiring) -> list[Shape]:
+        found = []
+        for turn, cost in self._turns(wiring).items():
+            bare = dress(self.unit, turn, wiring)
+            for extra, places in enumerate(self._text_places(turn)):
+                if shape := with_fields(self.unit, turn, bare, *places):
+                    shape.cost += cost + 20 * extra
+                    if self.unit.pin_count <= 3 and self.unit.role not in (Role.CONNECTOR, Role.IC):
+                        pins = [(each.net, turn.apply(each.pin.outward)) for each in self.terminals]
+                        shape.cost += habit_cost(shape, pins, wiring)
+                    found.append(shape)
+        return found
+
+    def _turns(self, wiring: Wiring) -> dict[Orientation, int]:
+        role, pins = self.unit.role, self.unit.pin_count
+        plain, mirrored, flipped, upside_down = _TURNS[:4]
+        if not self.terminals:
+            return {plain: 0}
+        if role == Role.CONNECTOR:
+            costs = {plain: 0, mirrored: 10} | ({flipped: 110, upside_down: 120} if pins <= 3 else {})
+            wanted = wiring.facing.get(self.unit.part.ref)
+            return {
+                turn: cost + _FACING_AWAY * self._faces_away(turn, wanted) for turn, cost in costs.items()
+            }
+        if role == Role.TRANSISTOR:
+            return {turn: (0, 50, 15, 65, 110, 110, 110, 110)[index] for index, turn in enumerate(_TURNS)}
+        if self.is_amplifier:
+            return {plain: 0, flipped: 25, mirrored: 330, upside_down: 350}
+        if role == Role.IC or pins > 4:
+            wired = any(terminal in wiring.wired for terminal in self.terminals)
+            return {plain: 0, mirrored: 260} if wired else {plain: 0}
+        return {turn: (0, 15, 30, 40, 45, 45, 45, 45)[index] for index, turn in enumerate(_TURNS)}
+
+    def _faces_away(self, turn: Orientation, wanted: Direction | None) -> bool:
+        return bool(wanted) and sum(dot(turn.apply(t.pin.outward), wanted or UP) for t in self.terminals) < 0
+
+    @cached_property
+    def is_amplifier(self) -> bool:
+        """An op-amp, a comparator or a gate: up to three inputs on the left, one output on the right."""
+        pins = [terminal.pin for terminal in self.terminals] + self.unit.unused
+        left, right = ([pin for pin in pins if pin.outward == side] for side in (LEFT, RIGHT))
+        driven = bool(left) and all(pin.type == "input" for pin in left)
+        return self.unit.role == Role.IC and driven and len(left) <= 3 and len(right) == 1
+
+    def _text_places(self, turn: Orientation) -> list[tuple[str, ...]]:
+        """Lists of places, each of which makes one variant."""
+        used = {turn.apply(terminal.pin.outward) for terminal in self.terminals}
+        if self.is_amplifier:
+            # The feedback loop goes round the side of the inverting input.
+            minus_high = any(t.pin.name == "-" and turn.apply(t.at)[1] < 0 for t in self.terminals)
+            return [("below", "bottom corner", *_AROUND) if minus_high else _AROUND]
+        if self.unit.pin_count <= 3 and used and used <= {UP, DOWN, LEFT} and used != {LEFT}:
+            return [("right", *_AROUND)]
+        if self.unit.pin_count <= 3 and used == {UP, DOWN, RIGHT}:
+            return [("left", *_AROUND)]
+        if self.unit.pin_count <= 4 and self.unit.role != Role.IC and used:
+            return [_AROUND, ("below", "bottom corner")]
+        return [_AROUND]

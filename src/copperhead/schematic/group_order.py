@@ -1,0 +1,37 @@
+"""Puts the groups in flow order: the author's, and for the rest, from the supply along the signals."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from copperhead.design.circuit import Circuit
+from copperhead.schematic.nets import DrawnNet
+
+
+def flow_order(circuit: Circuit, nets: Iterable[DrawnNet]) -> list[str]:
+    links: Counter[tuple[str, str]] = Counter()
+    supplies: Counter[str] = Counter()
+    connected: set[str] = set()
+    for net in nets:
+        connected |= net.groups
+        if net.is_rail:
+            supplies.update(net.driver_groups or filter(None, [net.flag_group]))
+        else:
+            links.update((a, b) for a in net.groups for b in net.groups if a != b)
+    order = list(circuit.group_order)
+    rest = [group for group in circuit.groups if group not in order]
+    while rest:
+        order.append(
+            max(
+                rest,
+                key=lambda group: (
+                    group in connected,
+                    supplies[group] > 0,
+                    sum(links[before, group] / (age + 1) for age, before in enumerate(reversed(order))),
+                    supplies[group],
+                ),
+            )
+        )
+        rest.remove(order[-1])
+    return order

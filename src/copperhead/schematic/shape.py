@@ -1,0 +1,63 @@
+"""One way to draw an element, and what the drawing has been told about its terminals."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from copperhead.geometry import Direction
+from copperhead.schematic.figure import Cell, Figure, Rect, plus
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.units import Terminal
+
+# Costs are in tenths of a step of wire.
+WIRE = 10
+BEND = 40
+CROSSING = 220
+
+
+class Port(NamedTuple):
+    """The free end of a stub."""
+
+    net: DrawnNet
+    at: Cell
+    outward: Direction
+
+    def moved(self, by: Cell) -> Port:
+        return Port(self.net, plus(self.at, by), self.outward)
+
+
+@dataclass(eq=False)
+class Shape:
+    figure: Figure
+    ports: list[Port] = field(default_factory=list)
+    cost: int = 0  # how far it is from the way that an engineer would draw it
+
+    @cached_property
+    def bounds(self) -> Rect:
+        return self.figure.bounds
+
+    def port(self, net: DrawnNet) -> Port:
+        return next(port for port in self.ports if port.net is net)
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """A wired terminal gets a port. Any other is finished with a power symbol, a label or nothing more."""
+
+    wired: Set[Terminal] = frozenset()
+    inputs: Set[DrawnNet] = frozenset()  # nets that come into the group
+    outputs: Set[DrawnNet] = frozenset()
+    depth: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows along the flow
+    height: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows with the resting voltage
+    facing: Mapping[str, Direction] = field(default_factory=dict)  # where a connector's pins point
+
+    def also(self, *terminals: Terminal) -> Wiring:
+        return replace(self, wired={*self.wired, *terminals})
+
+    def label_shape(self, net: DrawnNet, pin_type: str = "passive") -> str:
+        if pin_type in ("input", "output", "bidirectional"):
+            return pin_type
+        return "input" if net in self.inputs else "output" if net in self.outputs else "passive"
