@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from copperhead.errors import FormatError
 from copperhead.geometry import Box, Direction, Orientation, Point
 from copperhead.kicad.font import SIZE
 from copperhead.kicad.sexpr import Node
 from copperhead.kicad.symbols import Pin, Symbol
+
+MAX_COORDINATE = 200_000.0  # mm; KiCad's own integers end a little further out
 
 
 class Style(NamedTuple):
@@ -30,16 +33,16 @@ class Style(NamedTuple):
         font, justify = effects.child("font"), effects.child("justify")
         size = font.child("size")
         return cls(
-            height=size.number(1, SIZE),
-            width=size.number(2, SIZE),
+            height=bounded(size, 1, SIZE),
+            width=bounded(size, 2, SIZE),
             align="left" if "left" in justify else "right" if "right" in justify else "center",
             baseline="top" if "top" in justify else "bottom" if "bottom" in justify else "center",
             bold=font.flag("bold"),
             italic=font.flag("italic"),
-            thickness=font.child("thickness").number(1),
+            thickness=bounded(font.child("thickness"), 1),
             hidden=effects.flag("hide") or item.flag("hide"),
             face="" if (face := font.value("face")) == "KiCad Font" else face,
-            line_spacing=font.child("line_spacing").number(1, 1.0),
+            line_spacing=bounded(font.child("line_spacing"), 1, 1.0),
         )
 
 
@@ -142,6 +145,13 @@ class TitleBlock(NamedTuple):
     revision: str
     company: str
     comments: tuple[str, ...]
+
+
+def bounded(item: Node, index: int, default: float = 0.0) -> float:
+    number = item.number(index, default)
+    if not abs(number) <= MAX_COORDINATE:
+        raise FormatError(f"({item.atom(0)} ...) has {item.atom(index)}, which is out of range")
+    return number
 
 
 def snap(point: Point) -> Point:

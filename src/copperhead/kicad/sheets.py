@@ -12,6 +12,7 @@ from copperhead.errors import FormatError
 from copperhead.geometry import Box, Orientation, Point, Segment
 from copperhead.kicad.sexpr import Node, Quoted, parse
 from copperhead.kicad.sheet_items import (
+    MAX_COORDINATE,
     Field,
     Label,
     PlacedSymbol,
@@ -20,13 +21,13 @@ from copperhead.kicad.sheet_items import (
     Text,
     TextBox,
     TitleBlock,
+    bounded,
     snap,
 )
 from copperhead.kicad.symbols import Symbol
 
 MAX_SHEETS = 2000
 MAX_DEPTH = 50
-MAX_COORDINATE = 200_000.0  # mm; KiCad's own integers end a little further out
 
 PAPERS = {
     "A5": (210.0, 148.0),
@@ -215,23 +216,16 @@ def _sheet(top: Node, file: Path, name: str, symbols: list[PlacedSymbol]) -> She
     )
 
 
-def _number(item: Node, index: int, default: float = 0.0) -> float:
-    number = item.number(index, default)
-    if not abs(number) <= MAX_COORDINATE:
-        raise FormatError(f"({item.atom(0)} ...) has {item.atom(index)}, which is out of range")
-    return number
-
-
 def _whole(item: Node, index: int, default: int) -> int:
-    return round(_number(item, index, default))
+    return round(bounded(item, index, default))
 
 
 def _point(item: Node) -> Point:
-    return snap((_number(item, 1), _number(item, 2)))
+    return snap((bounded(item, 1), bounded(item, 2)))
 
 
 def _angle(item: Node) -> int:
-    return round(_number(item.child("at"), 3) / 90) % 4 * 90
+    return round(bounded(item.child("at"), 3) / 90) % 4 * 90
 
 
 def _span(item: Node) -> Segment:
@@ -253,7 +247,7 @@ def _text(item: Node, text: str) -> Text:
 
 def _text_box(item: Node) -> TextBox:
     text = _text(item, item.atom(1))
-    return TextBox(text, Box.around(_span(item)), item.child("margins").number(1, 0.75 * text.style.height))
+    return TextBox(text, Box.around(_span(item)), bounded(item.child("margins"), 1, 0.75 * text.style.height))
 
 
 def _fields(item: Node, overrides: dict[str, str] | None = None) -> tuple[Field, ...]:
@@ -285,7 +279,7 @@ def _sheet_box(item: Node) -> SheetBox:
 def _paper_size(paper: Node) -> tuple[float, float]:
     name = paper.atom(1, "A4")
     if name == "User":
-        width, height = _number(paper, 2), _number(paper, 3)
+        width, height = bounded(paper, 2), bounded(paper, 3)
         if min(width, height) <= 0:
             raise FormatError("its paper has no size")
         return width, height

@@ -60,7 +60,7 @@ class Display:
 def shown(text: str, variables: Mapping[str, str]) -> str:
     """Variables, whose names are given in capitals, and escapes such as `{slash}` are spelled out."""
     if "{" not in text:
-        return "" if text == "~" else text
+        return text
     for _ in range(2):  # a variable's text may name another
         text = _VARIABLE.sub(lambda match: variables.get(match[1].upper(), match[0]), text)
     return _ESCAPE.sub(lambda match: _ESCAPES[match[1]], text)

@@ -23,8 +23,10 @@ _FIRST_LINE = 1.17  # the height that a first line counts for
 _OVERBAR, _OVERBAR_TRIM = 1.23, 0.1
 _SCRIPT_SCALE = 0.8
 _SCRIPT_DROP = {"_": 0.15, "^": -0.35}
+_LETTER_GAP = 0.2
 _TAB_STOP = 4
 _TOKEN = re.compile(r"[~_^]\{|.", re.DOTALL)
+_ENDS_IN_SCRIPT = re.compile(r"[_^]\{[^{}]*\}+$")
 
 Lines = tuple[tuple[str, Box], ...]  # each line that leaves ink, and the box around it
 
@@ -43,7 +45,7 @@ def _glyphs() -> dict[str, tuple[float, ...]]:
     return {glyph: tuple(float(number) / _EM for number in numbers) for glyph, numbers in table.items()}
 
 
-def _glyph(glyph: str) -> tuple[float, ...]:
+def glyph_metrics(glyph: str) -> tuple[float, ...]:
     """The advance, then the ink if there is any. A glyph that was not measured counts as a capital."""
     if measured := _glyphs().get(glyph):
         return measured
@@ -85,7 +87,7 @@ def _set_line(line: str, italic: bool) -> _Line:
         elif token == "\t":
             x, column = _next_tab_stop(x, column)
         else:
-            advance, *ink = _glyph(token)
+            advance, *ink = glyph_metrics(token)
             sides = ink[4:] if italic else ink[0:4:2]
             for dx, dy in zip(sides, ink[1:4:2], strict=True):
                 points.append((x + dx * scale, (dy + _BASELINE + drop) * scale))
@@ -96,7 +98,7 @@ def _set_line(line: str, italic: bool) -> _Line:
 
 def _next_tab_stop(x: float, column: int) -> tuple[float, int]:
     column = (column // _TAB_STOP + 1) * _TAB_STOP
-    while (stop := column - 1 + _glyph(" ")[0]) <= x:
+    while (stop := column - 1 + glyph_metrics(" ")[0]) <= x:
         column += _TAB_STOP
     return stop, column
 
@@ -138,16 +140,14 @@ def _set_lines(lines: list[str], style: Style) -> Iterator[tuple[str, Box]]:
 @lru_cache(maxsize=16384)
 def field_centre(text: str, style: Style) -> tuple[float, float]:
     """KiCad turns a field by the centre of a padded box, and then draws the text centred there."""
+    lines = text.split("\n")
     padding = 3 * pen_width(style, style.width / 8)
-    width = max(advance(line, style) for line in text.split("\n")) - 0.2 * style.width + padding
+    trailing = _LETTER_GAP * (_SCRIPT_SCALE if _ENDS_IN_SCRIPT.search(text) else 1)
+    width = max(advance(line, style) for line in lines) - trailing * style.width + padding
     height = style.height + padding
-    if "^{" in text:
-        height += 0.08 * style.height
-    if "_{" in text:
-        height += 0.12 * style.height
     lean = _SLANT * style.height * style.italic
     slack = (_FIRST_LINE - 1) * height
-    height += slack + height / 6 * ("~{" in text)
+    height += slack + height / 6 * ("~{" in text) + LINE_PITCH * style.height * (len(lines) - 1)
     x = {"left": width / 2, "center": lean / 2, "right": lean - width / 2}[style.align]
     y = {"top": height / 2 - slack, "center": 0.0, "bottom": slack - height / 2}[style.baseline]
     return x, y

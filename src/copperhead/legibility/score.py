@@ -69,6 +69,8 @@ def score_pages(pages: list[Page], *, has_errors: bool) -> Score:
 def _metric(scale: _Scale, pages: list[Page]) -> Metric:
     """With nothing to measure a metric is met, but a schematic with no parts earns nothing."""
     amount, base = map(sum, zip(*map(scale.measure, pages), strict=True))
-    raw = amount / base if base else scale.best if any(page.parts for page in pages) else scale.worst
+    raw = float(amount / base if base else scale.best)
+    if not any(page.parts for page in pages):
+        raw = float(scale.worst)
     score = round(100 * min(1.0, max(0.0, (raw - scale.worst) / (scale.best - scale.worst))), 1)
     return Metric(scale.name, round(raw, 3), score, scale.weight, round(score * scale.weight, 2))

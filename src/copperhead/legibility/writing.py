@@ -12,13 +12,14 @@ from copperhead.kicad.sheets import Sheet
 from copperhead.kicad.symbols import Pin, Symbol
 from copperhead.legibility.display import Display, shown
 from copperhead.legibility.lettering import PEN, field_centre, pen_width, set_text, wrapped
+from copperhead.legibility.spatial import union
 
 _NOTE_RISE = 0.25  # KiCad lifts free text by this much, whichever way it runs
 _PIN_TEXT_GAP = 0.1016 + PEN
 
 
 class Ink(NamedTuple):
-    """One line of text."""
+    """One line of text, or a whole field."""
 
     text: str
     box: Box
@@ -51,7 +52,7 @@ def _is_upright(text: Text) -> bool:
 
 
 def _lines(text: str, style: Style, at: Point, upright: bool, kind: str, ref: str = "") -> Iterator[Ink]:
-    if style.hidden or style.height <= 0:
+    if style.hidden or style.height <= 0 or (text == "~" and kind != "field"):  # a lone ~ stands for no text
         return
     x, y = at
     for line, (left, top, right, bottom) in set_text(text, style):
@@ -65,7 +66,8 @@ def _turned(text: Text, words: str, turn: Orientation, kind: str, ref: str = "")
     dx, dy = turn.apply(Orientation(text.angle).apply(field_centre(words, text.style)))
     centred = text.style._replace(align="center", baseline="center")
     upright = (text.angle + turn.angle) % 180 == 90
-    return _lines(words, centred, (text.at[0] + dx, text.at[1] + dy), upright, kind, ref)
+    if lines := list(_lines(words, centred, (text.at[0] + dx, text.at[1] + dy), upright, kind, ref)):
+        yield lines[0]._replace(text=words, box=union(line.box for line in lines))
 
 
 def _named(field: Field, words: str) -> str:
