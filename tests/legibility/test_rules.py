@@ -194,6 +194,14 @@ def test_hidden_text_and_a_text_written_twice_do_not_collide(findings):
     assert findings(sketch) == []
 
 
+def test_each_text_in_a_pile_is_named(findings):
+    sketch = sound().text("a long line", SPOT).text("one", (102, 102)).text("two", (108, 102))
+    assert [f.detail.split(". ")[0] for f in findings(sketch)] == [
+        "The text 'a long line' runs into the text 'one'",
+        "The text 'two' runs into the text 'a long line'",
+    ]
+
+
 @given(
     angle=st.sampled_from([0, 90, 180, 270]),
     mirror=st.sampled_from(["", "x", "y"]),

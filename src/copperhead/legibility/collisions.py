@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import islice
 
 from copperhead.geometry import Box
 from copperhead.legibility.figures import Figure, part_refs
@@ -59,22 +60,25 @@ def wires_through_symbols(page: Page, settings: Settings) -> Iterator[Fault]:
 
 
 def text_collisions(page: Page, settings: Settings) -> Iterator[Fault]:
-    """One fault for each text, and for two texts that meet, one for the pair."""
-    for index, ink in enumerate(page.measured_ink):
-        later = (other for number, other in page.ink_grid.touching(ink.box) if number > index)
-        if hit := next(_obstacles(page, ink.box, later), None):
-            obstacle, ref = hit
-            yield Fault(
-                ink.box.centre, _shown_refs(ink.ref, ref), f"The {_described(ink)} runs into {obstacle}"
-            )
+    """Every text that collides is named, in one fault of its own at most. Two that meet share one."""
+    named = set()
+    for ink in page.measured_ink:
+        other = next(_texts_under(page, ink.box, ink), None) if ink not in named else None
+        hit = (f"the {_described(other)}", other.ref) if other else next(_obstacles(page, ink.box), None)
+        if hit:
+            named.add(other)
+            what = f"The {_described(ink)} runs into {hit[0]}"
+            yield Fault(ink.box.centre, _shown_refs(ink.ref, hit[1]), what)
 
 
-def _obstacles(page: Page, box: Box, texts: Iterator[Ink]) -> Iterator[tuple[str, str]]:
-    """What a text in this box would run into, each with the reference that it belongs to."""
+def _texts_under(page: Page, box: Box, itself: Ink) -> Iterator[Ink]:
     core = box.grown(-TOUCH)
-    for other in texts:
-        if core.overlaps(other.box):
-            yield f"the {_described(other)}", other.ref
+    return (ink for ink in page.ink_grid.touching(box) if core.overlaps(ink.box) and ink != itself)
+
+
+def _obstacles(page: Page, box: Box) -> Iterator[tuple[str, str]]:
+    """The lines and symbols that a text in this box would run into, each with its reference."""
+    core = box.grown(-TOUCH)
     for name, grid in (("a wire", page.wire_grid), ("the edge of a box", page.edge_grid)):
         if any(passes_through(line, core) for line in grid.touching(box)):
             yield name, ""
@@ -104,18 +108,16 @@ def upright_labels(page: Page, settings: Settings) -> Iterator[Fault]:
         if text.angle % 180 == 0 or label.kind == "netclass_flag":
             continue
         bare = label._replace(fields=())
-        itself = {ink.box for ink in label_ink(bare, page.display, {})}
-        for align in ("left", "right"):
-            level = bare._replace(text=text._replace(angle=0, style=text.style._replace(align=align)))
-            inks = list(label_ink(level, page.display, {}))
-            if inks and all(_is_free(page, ink.box, itself) for ink in inks):
-                yield Fault(text.at, (), f"The label {inks[0].text!r} is vertical, and has room to lie level")
-                break
+        for itself in islice(label_ink(bare, page.display, {}), 1):
+            styles = (text.style._replace(align=align) for align in ("left", "right"))
+            levelled = (bare._replace(text=text._replace(angle=0, style=style)) for style in styles)
+            ways = (ink.box for level in levelled for ink in label_ink(level, page.display, {}))
+            if any(_is_free(page, box, itself) for box in ways):
+                yield Fault(text.at, (), f"The label {itself.text!r} is vertical, and has room to lie level")
 
 
-def _is_free(page: Page, box: Box, ignored: set[Box]) -> bool:
-    others = (ink for _, ink in page.ink_grid.touching(box) if ink.box not in ignored)
-    return not _trespass(page, box) and not any(_obstacles(page, box, others))
+def _is_free(page: Page, box: Box, itself: Ink) -> bool:
+    return not (_trespass(page, box) or any(_texts_under(page, box, itself)) or any(_obstacles(page, box)))
 
 
 def out_of_frame(page: Page, settings: Settings) -> Iterator[Fault]:

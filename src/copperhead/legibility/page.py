@@ -12,7 +12,7 @@ from copperhead.legibility.display import Display
 from copperhead.legibility.figures import Figure, Figures
 from copperhead.legibility.spatial import Grid, edges, extent, segment_grid, union
 from copperhead.legibility.wiring import Wiring
-from copperhead.legibility.writing import Ink, sheet_ink
+from copperhead.legibility.writing import sheet_ink
 
 # KiCad's default drawing sheet.
 _FRAME_MARGIN = 12.0
@@ -35,9 +35,7 @@ class Page:
         )
 
         self.figure_grid = Grid((figure.reach, figure) for figure in self.figures)
-        self.ink_grid: Grid[tuple[int, Ink]] = Grid(
-            (ink.box, (n, ink)) for n, ink in enumerate(self.measured_ink)
-        )
+        self.ink_grid = Grid((ink.box, ink) for ink in self.measured_ink)
         self.wire_grid = segment_grid(sheet.wires)
         self.edge_grid = segment_grid(edge for box in sheet.rectangles for edge in edges(box))
 
