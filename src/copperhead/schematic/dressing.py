@@ -195,7 +195,7 @@ def _rail_ways(bunch: _Bunch) -> Iterator[tuple[Figure, int]]:
     net, outward, wanted = bunch.net, bunch.outward, rail_direction(bunch.net)
     if outward[0]:
         start = bunch.exits[-1 if wanted == DOWN else 0]
-        for reach in range(9):
+        for reach in range(5):
             corner = plus(start, outward, reach)
             at = plus(corner, wanted)
             yield power_symbol(net, at, wanted).wire(net.name, start, corner, at), _TURNED_RAIL

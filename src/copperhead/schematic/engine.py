@@ -14,7 +14,7 @@ from copperhead.schematic.levelling import origins
 from copperhead.schematic.marks import FLAG
 from copperhead.schematic.nets import classify_nets
 from copperhead.schematic.overview import Child, overview
-from copperhead.schematic.packing import Panel, pack
+from copperhead.schematic.packing import Panel, pack, room_on
 from copperhead.schematic.paging import Page, paginate
 from copperhead.schematic.paper import PAPERS, USUAL
 from copperhead.schematic.result import Draft
@@ -31,7 +31,9 @@ def draft(circuit: Circuit, name: str) -> Draft:
     order = flow_order(circuit, nets)
     papers = (PAPERS[circuit.paper],) if circuit.paper in PAPERS else USUAL
     panels = [
-        panel for group in order for panel in pack(group, draw_group(circuit, group, net_at, order), papers)
+        panel
+        for group in order
+        for panel in pack(group, draw_group(circuit, group, net_at, order, room_on(papers[-1])), papers)
     ]
     pages = paginate(panels, papers)
 

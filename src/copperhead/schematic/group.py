@@ -1,32 +1,135 @@
-"""Draws one group as blocks in reading order."""
+"""Draws one group as blocks in reading order. Nothing here depends on how another group is drawn."""
 
 from __future__ import annotations
 
+from collections import Counter
+from dataclasses import dataclass
+
 from copperhead.design.circuit import Circuit, Endpoint
-from copperhead.geometry import DOWN, RIGHT, UP
-from copperhead.schematic.elements.bank import banks, is_bypass
+from copperhead.design.roles import Role
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
+from copperhead.schematic.attempts import draw_cluster
+from copperhead.schematic.clusters import Cluster, bulk, clusters_of
+from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
-from copperhead.schematic.figure import Figure
+from copperhead.schematic.figure import Cell, Figure, size
+from copperhead.schematic.flow import boundary, depths, heights
+from copperhead.schematic.growing import StuckError
 from copperhead.schematic.marks import global_label, power_flag, power_symbol, rail_direction
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.packing import Block
+from copperhead.schematic.reduction import reduce
 from copperhead.schematic.shape import Wiring
-from copperhead.schematic.units import units_of
+from copperhead.schematic.supply import SupplyLine, trace_supply
+from copperhead.schematic.units import Terminal, units_of
+
+_MOST_BULK = 90
 
 
 def draw_group(
-    circuit: Circuit, group: str, net_at: dict[Endpoint, DrawnNet], order: list[str]
+    circuit: Circuit, group: str, net_at: dict[Endpoint, DrawnNet], order: list[str], room: Cell
 ) -> list[Block]:
-    singles: list[Element] = [
-        Single(u) for u in units_of([p for p in circuit.parts if p.group == group], net_at)
+    """`room` is the most that one block may take."""
+    parts = [part for part in circuit.parts if part.group == group]
+    singles: list[Element] = [Single(unit) for unit in units_of(parts, net_at)]
+    terminals = [terminal for single in singles for terminal in single.terminals]
+    supply = trace_supply(singles, group, circuit.serves)
+    wirable = {t for t in terminals if t.net.is_wired} | supply.terminals | supply.hangers
+    bypass = [single for single in singles if is_bypass(single) and wirable.isdisjoint(single.terminals)]
+    elements = reduce([single for single in singles if single not in bypass], supply.terminals)
+
+    inputs, outputs = boundary(singles, group, order, supply)
+    depth = depths(singles, inputs, outputs, supply)
+    hinted = {ref: RIGHT if side == "left" else LEFT for ref, side in circuit.sides.items()}
+    facing = _facing(singles, inputs, supply, group == order[0]) | hinted
+    wiring = Wiring(frozenset(), inputs, outputs, depth, heights(singles), facing, hinted)
+    flags = [net for net in dict.fromkeys(terminal.net for terminal in terminals) if net.flag_group == group]
+    drafter = _Drafter(wiring, supply, Counter(terminal.net for terminal in terminals), flags, room)
+
+    clusters = clusters_of(elements, wirable, _MOST_BULK)
+    clusters += [Cluster([bank], set()) for bank in banks(bypass, circuit.serves)]
+    blocks = [
+        block
+        for cluster in _in_reading_order(clusters, supply)
+        for block in drafter.draw(cluster, _MOST_BULK)
     ]
-    elements = [e for e in singles if not is_bypass(e)] + list(
-        banks([e for e in singles if is_bypass(e)], {})
-    )
-    blocks = [Block(min(e.shapes(Wiring()), key=lambda shape: shape.cost).figure, e.kind) for e in elements]
-    nets = dict.fromkeys(net for e in singles for net in e.nets)
-    return blocks + [Block(_lone_flag(net), "flag") for net in nets if net.flag_group == group]
+    return blocks + [Block(_lone_flag(net), "flag") for net in flags]
+
+
+def _facing(
+    singles: list[Element], inputs: set[DrawnNet], supply: SupplyLine, first: bool
+) -> dict[str, Direction]:
+    """A connector that feeds the board stands on the left, with its pins towards the circuit."""
+    found = {}
+    for plug in (single for single in singles if single.roles == {Role.CONNECTOR}):
+        feeds = bool(supply.made) and not supply.terminals.isdisjoint(plug.terminals)
+        driven = any(
+            net.driver_groups and all(t.pin.type != "power_out" for t in plug.terminals) for net in plug.nets
+        )
+        source = (feeds and not driven) or (first and not inputs)
+        found[plug.units[0].part.ref] = RIGHT if source else LEFT
+    return found
+
+
+def _in_reading_order(clusters: list[Cluster], supply: SupplyLine) -> list[Cluster]:
+    """The supply line, then the circuits from the largest down, then what only stands by."""
+
+    def rank(cluster: Cluster) -> tuple[int, int]:
+        first = cluster.elements[0]
+        if not supply.terminals.isdisjoint(cluster.wired) and sum(map(bulk, cluster.elements)) < 30:
+            return 0, 0
+        if any(net.is_wired for element in cluster.elements for net in element.nets) or not first.terminals:
+            return (4, 0) if first.roles <= {Role.MECHANICAL} else (1, -sum(map(bulk, cluster.elements)) // 4)
+        return (3 if isinstance(first, Bank) else 2), 0
+
+    return sorted(clusters, key=rank)
+
+
+@dataclass
+class _Drafter:
+    wiring: Wiring
+    supply: SupplyLine
+    pin_counts: Counter[DrawnNet]
+    flags: list[DrawnNet]  # still to be drawn
+    room: Cell
+
+    def draw(self, cluster: Cluster, most: int) -> list[Block]:
+        counts = Counter(terminal.net for terminal in cluster.wired)
+        whole = {
+            net for net, count in counts.items() if count == self.pin_counts[net] and len(net.groups) == 1
+        }
+        flags = {net for net in self.flags if net in counts}
+        try:
+            figure = draw_cluster(cluster, self.wiring, self.supply, whole, flags)
+        except StuckError as error:
+            return self._redraw(
+                _loosened(cluster.elements, error.net), _without(cluster.wired, error.net), most
+            )
+        width, height = size(figure.bounds)
+        if (width > self.room[0] or height > self.room[1]) and cluster.wired:
+            smaller = min(most, sum(map(bulk, cluster.elements))) * 3 // 5
+            if len(cluster.elements) > 1 and max(map(bulk, cluster.elements)) < 2 * smaller:
+                return self._redraw(cluster.elements, cluster.wired, smaller)
+        self.flags[:] = [net for net in self.flags if net not in flags]
+        alike = not isinstance(cluster.elements[0], Bank)
+        return [Block(figure, tuple(element.kind for element in cluster.elements) if alike else None)]
+
+    def _redraw(self, elements: list[Element], wirable: set[Terminal], most: int) -> list[Block]:
+        return [block for part in clusters_of(elements, wirable, most) for block in self.draw(part, most)]
+
+
+def _without(terminals: set[Terminal], net: DrawnNet) -> set[Terminal]:
+    return {terminal for terminal in terminals if terminal.net is not net}
+
+
+def _loosened(elements: list[Element], net: DrawnNet) -> list[Element]:
+    """Takes apart the small circuits that wire `net` inside themselves."""
+    found: list[Element] = []
+    for element in elements:
+        inner = not isinstance(element, Single) and sum(t.net is net for t in element.terminals) > 1
+        found += map(Single, element.units) if inner else [element]
+    return found
 
 
 def _lone_flag(net: DrawnNet) -> Figure:

@@ -34,10 +34,15 @@ class Shape:
     figure: Figure
     ports: list[Port] = field(default_factory=list)
     cost: int = 0  # how far it is from the way that an engineer would draw it
+    open_ends: list[Cell] = field(default_factory=list)  # besides the ports, where its wires may be continued
 
     @cached_property
     def bounds(self) -> Rect:
         return self.figure.bounds
+
+    @cached_property
+    def lines(self) -> list[Rect]:
+        return self.figure.lines
 
     def port(self, net: DrawnNet) -> Port:
         return next(port for port in self.ports if port.net is net)
@@ -53,6 +58,7 @@ class Wiring:
     depth: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows along the flow
     height: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows with the resting voltage
     facing: Mapping[str, Direction] = field(default_factory=dict)  # where a connector's pins point
+    hinted: Mapping[str, Direction] = field(default_factory=dict)  # those of them that the author chose
 
     def also(self, *terminals: Terminal) -> Wiring:
         return replace(self, wired={*self.wired, *terminals})

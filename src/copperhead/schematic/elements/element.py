@@ -60,3 +60,11 @@ class Element(ABC):
 
     def __repr__(self) -> str:
         return "+".join(unit.part.ref for unit in self.units)
+
+
+def members_of(elements: Iterable[Element]) -> dict[DrawnNet, list[Element]]:
+    members: dict[DrawnNet, list[Element]] = {}
+    for element in elements:
+        for net in element.nets:
+            members.setdefault(net, []).append(element)
+    return members

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
+from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import LabelMark
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.shape import Shape, Wiring
@@ -28,3 +30,13 @@ def habit_cost(shape: Shape, pins: Iterable[tuple[DrawnNet, Direction]], wiring:
             wrong_way = wiring.inputs if mark.direction == RIGHT else wiring.outputs
             cost += _AGAINST_FLOW * (nets[mark.net] in wrong_way)
     return cost
+
+
+def has_fall(link: Element, wiring: Wiring) -> bool:
+    """Whether it carries direct current from a higher net to a lower one."""
+    heights = [wiring.height[net] for net in link.nets if net in wiring.height]
+    return (
+        Role.CAPACITOR not in link.roles
+        and len(heights) > 1
+        and max(heights) - min(heights) > 2 * _LEAST_FALL
+    )

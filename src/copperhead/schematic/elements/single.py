@@ -9,6 +9,7 @@ from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, o
 from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.habits import habit_cost
+from copperhead.schematic.elements.link import link_shapes
 from copperhead.schematic.fields import with_fields
 from copperhead.schematic.figure import across, dot, minus
 from copperhead.schematic.nets import DrawnNet
@@ -20,8 +21,6 @@ _TURNS = [
     Orientation(*turn)
     for turn in ((0, ""), (0, "y"), (0, "x"), (180, ""), (90, ""), (270, ""), (90, "x"), (90, "y"))
 ]
-LEVEL_TEXT = {"above": 0, "split": 8, "below": 20, "inline": 45}
-UPRIGHT_TEXT = {"right": 0, "left": 25}
 _AROUND = ("above", "top corner", "bottom corner", "below", "right", "left")
 _FACING_AWAY = 120
 
@@ -51,7 +50,7 @@ class Single(Element):
         return not nets or (self.unit.role == Role.POTENTIOMETER and nets[0] in (a.net, b.net))
 
     def shapes(self, wiring: Wiring) -> list[Shape]:
-        found = self._link_shapes(wiring) if self.poles else self._turned_shapes(wiring)
+        found = link_shapes(self, wiring) if self.poles else self._turned_shapes(wiring)
         if not found:
             shape = with_fields(self.unit, _TURNS[0], dress(self.unit, _TURNS[0], wiring), "outside")
             found = [shape] if shape else []
@@ -63,24 +62,6 @@ class Single(Element):
             turns = turns[:1]
         shapes = (with_fields(self.unit, turn, dress(self.unit, turn, wiring), text) for turn in turns)
         return min(filter(None, shapes), key=lambda shape: shape.cost, default=None)
-
-    def _link_shapes(self, wiring: Wiring) -> list[Shape]:
-        assert self.poles
-        a, b = self.poles
-        found = []
-        for direction in (RIGHT, DOWN, LEFT, UP):
-            for text, cost in (LEVEL_TEXT if direction[0] else UPRIGHT_TEXT).items():
-                if shape := self.along(a, direction, text, wiring):
-                    pins = [(a.net, opposite(direction)), (b.net, direction)]
-                    shape.cost += cost + habit_cost(shape, pins, wiring) + self._posture_cost(direction)
-                    found.append(shape)
-        return found
-
-    def _posture_cost(self, direction: Direction) -> int:
-        """Resistors lie any way; a battery, a microphone or a button is known by its usual posture."""
-        native = self.terminals[0].pin.outward[0] == 0
-        keeps_posture = self.unit.role in (Role.SWITCH, Role.BATTERY, Role.OTHER)
-        return 40 * (keeps_posture and native != (direction[0] == 0))
 
     def _turned_shapes(self, wiring: Wiring) -> list[Shape]:
         found = []

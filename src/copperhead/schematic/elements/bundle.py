@@ -1,0 +1,74 @@
+"""Links in parallel, side by side."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import count
+
+from copperhead.geometry import Direction, opposite
+from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.link import link_shapes
+from copperhead.schematic.figure import Figure, across, dot, minus, plus
+from copperhead.schematic.shape import Port, Shape, Wiring
+from copperhead.schematic.units import Terminal
+
+
+class Bundle(Element):
+    def __init__(self, links: list[Element]) -> None:
+        # The link with the most parts is the main line, and the others stand off it.
+        self.links = sorted(links, key=lambda link: -len(link.units))
+        super().__init__(
+            (unit for link in self.links for unit in link.units),
+            (terminal for link in self.links for terminal in link.terminals),
+        )
+
+    @cached_property
+    def poles(self) -> tuple[Terminal, Terminal] | None:
+        return self.links[0].poles
+
+    def shapes(self, wiring: Wiring) -> list[Shape]:
+        return link_shapes(self, wiring)
+
+    def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
+        """The further links stack up on the side of the text."""
+        if text in ("split", "inline"):
+            return None
+        start, stop = first.net, self.other_pole(first).net
+        wiring = wiring.also(*(terminal for terminal in self.terminals if terminal.net in (start, stop)))
+        shapes = [link.along(link.pole_on(start), direction, text, wiring) for link in self.links]
+        drawn = [shape for shape in shapes if shape]
+        if len(drawn) < len(shapes):
+            return None
+        outward = opposite(across(direction)) if text in ("above", "left") else across(direction)
+        extents = [_extent(shape, shape.port(start), direction) for shape in drawn]
+        span = max(high - low for low, high in extents)
+        figure, offset = Figure(), 0
+        for shape, (low, high) in zip(drawn, extents, strict=True):
+            lead = (span - (high - low)) // 2 - low
+            rung = shape.figure.moved(minus(plus((0, 0), direction, lead), shape.port(start).at))
+            end = plus(
+                (0, 0), direction, lead + dot(minus(shape.port(stop).at, shape.port(start).at), direction)
+            )
+            rung.wire(start.name, (0, 0), plus((0, 0), direction, lead))
+            rung.wire(stop.name, end, plus((0, 0), direction, span))
+            if figure.marks:
+                offset = next(
+                    n for n in count(offset + 4) if rung.moved(plus((0, 0), outward, n - 1)).clear_of(figure)
+                )
+            figure.add(rung, plus((0, 0), outward, offset))
+        ports = []
+        for net, corner, way in (
+            (start, (0, 0), opposite(direction)),
+            (stop, plus((0, 0), direction, span), direction),
+        ):
+            figure.wire(net.name, plus(corner, outward, offset), corner, plus(corner, way))
+            ports.append(Port(net, plus(corner, way), way))
+        return Shape(figure, ports, sum(shape.cost for shape in drawn))
+
+
+def _extent(shape: Shape, port: Port, direction: Direction) -> tuple[int, int]:
+    """How far the shape reaches back and forth from the port, its text included."""
+    corners = [corner for box in shape.figure.boxes for corner in (box[:2], box[2:])]
+    reach = [dot(minus(corner, port.at), direction) + slack for corner in corners for slack in (-1, 1)]
+    reach += [dot(minus(each.at, port.at), direction) for each in shape.ports]
+    return min(reach), max(reach)

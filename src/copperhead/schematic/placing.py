@@ -1,0 +1,239 @@
+"""Finds the best shape and place for one more element, with the wires that join it to what is there.
+
+Every position of every shape is priced at once from arrays. Only the cheapest few are really wired.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from copperhead.geometry import opposite
+from copperhead.schematic.canvas import (
+    BOX,
+    BY_BOX,
+    BY_LEVEL,
+    BY_UPRIGHT,
+    FENCE,
+    LEVEL,
+    NEAR_BOX,
+    UPRIGHT,
+    Canvas,
+    Lane,
+    table,
+)
+from copperhead.schematic.figure import Cell, Figure, Rect, around, grown, meet, plus, size, spanning
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.routing import BLOCKED, Field, corners
+from copperhead.schematic.scene import Piece, Scene, extent
+from copperhead.schematic.shape import Port, Shape
+
+Numbers = NDArray[np.int64]
+Taste = Callable[[Shape, Numbers, Numbers], Numbers]  # a shape and places for it -> what each costs besides
+
+_MARGINS = (18, 48)
+_TRIALS = 10
+_FIRST_LOOK = 260
+_LANE_AHEAD = 12
+_WIRES = LEVEL | UPRIGHT
+# What a cell costs to a box, a line and a fence of the new shape, and to the lane before an open port.
+_PLANES = (
+    table({BY_BOX | FENCE | _WIRES: BLOCKED, NEAR_BOX: 4, BY_LEVEL | BY_UPRIGHT: 3}),
+    table({BOX | FENCE | _WIRES: BLOCKED, BY_BOX: 2}),
+    table({BOX | _WIRES: BLOCKED}),
+    table({BOX | FENCE: 45, _WIRES: 45, BY_BOX: 4}),
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    shapes: list[Shape]
+    joins: dict[DrawnNet, list[Piece]]  # what is there already of the element's nets
+    opens: frozenset[DrawnNet]  # nets on which more will follow
+    lanes: list[Lane]
+    taste: Taste
+    worth: dict[DrawnNet, int]  # the dearest wire that is still better than a label
+
+
+class Placement(NamedTuple):
+    cost: int
+    shape: Shape
+    at: Cell
+    paths: dict[DrawnNet, list[Cell]]
+
+
+def place(scene: Scene, request: Request) -> Placement | None:
+    reach = around(extent(pieces) for pieces in request.joins.values())
+    largest = max(max(size(shape.bounds)) for shape in request.shapes)
+    best = None
+    for margin in _MARGINS:
+        found = _Search(scene, request, grown(reach, largest + margin)).best()
+        best = min(filter(None, (best, found)), key=lambda each: each.cost, default=None)
+        if best and best.cost < 900 + 300 * len(request.joins):
+            break
+    return best
+
+
+class _Search:
+    def __init__(self, scene: Scene, request: Request, rect: Rect) -> None:
+        self.request = request
+        self.window = scene.canvas.window(rect)
+        self.sources = {net: scene.sources(pieces) for net, pieces in request.joins.items()}
+        self.fields = {
+            net: Field(self.window, net.name, cells, request.lanes) for net, cells in self.sources.items()
+        }
+        height, width = self.window.cover.shape
+        planes = np.zeros((len(_PLANES), height + 1, width + 1), np.int64)
+        kept = np.zeros((2, height, width), np.int32)
+        for lane in request.lanes:
+            kept[0][self.window.span(lane.rect)] += lane.price
+            if all(lane.net != net.name for net in request.joins):
+                kept[1][self.window.span(lane.rect)] += lane.price
+        for plane, prices, extra in zip(
+            planes, _PLANES, (kept[0], kept[0] + kept[1], 0, kept[1] // 3), strict=True
+        ):
+            plane[1:, 1:] = prices.take(self.window.cover) + extra
+        self.stride = width + 1
+        self.sums = planes.cumsum(1).cumsum(2)
+
+    def best(self) -> Placement | None:
+        waiting = list(self._candidates())
+        heapq.heapify(waiting)
+        best: Placement | None = None
+        for _ in range(_TRIALS):
+            if not waiting or (best and best.cost <= waiting[0][0]):
+                break
+            estimate, wiring, index, at = heapq.heappop(waiting)
+            shape = self.request.shapes[index]
+            if wired := self._wire(shape, at):
+                cost = estimate - wiring + wired[0]
+                best = Placement(cost, shape, at, wired[1]) if not best or cost < best.cost else best
+        return best
+
+    def _candidates(self) -> Iterator[tuple[int, int, int, Cell]]:
+        """The few cheapest places of each shape, as (whole cost, of which wires, shape, place)."""
+        bound = BLOCKED
+        for index, shape in sorted(enumerate(self.request.shapes), key=lambda item: item[1].cost):
+            area = around([shape.bounds, *self._lanes_ahead(shape)])
+            wiring = self._wiring_costs(shape, area)
+            if not wiring.size:
+                continue
+            low, high = -1, min(bound - shape.cost, int(wiring.min()) + _FIRST_LOOK)
+            while low < high:
+                rows, columns = np.nonzero((wiring > low) & (wiring <= high))
+                xs, ys = columns + (self.window.rect[0] - area[0]), rows + (self.window.rect[1] - area[1])
+                room = self._room_costs(shape, xs, ys)
+                free = room < BLOCKED
+                xs, ys, wires = xs[free], ys[free], wiring[rows[free], columns[free]]
+                costs = room[free] + wires + self.request.taste(shape, xs, ys) + shape.cost
+                for best in np.argsort(costs, kind="stable")[:3].tolist():
+                    yield int(costs[best]), int(wires[best]), index, (int(xs[best]), int(ys[best]))
+                    bound = min(bound, int(costs[best]) + 200)
+                low, high = (
+                    high,
+                    min(bound - shape.cost, high + 3 * _FIRST_LOOK if high < 4000 else BLOCKED - 1),
+                )
+                high = min(high, BLOCKED - 1)
+
+    def _wiring_costs(self, shape: Shape, area: Rect) -> NDArray[np.int32]:
+        """For each place at which `area` lies inside the window."""
+        height, width = self.window.cover.shape
+        rows, columns = max(0, height - size(area)[1]), max(0, width - size(area)[0])
+        total = np.zeros((rows, columns), np.int32)
+        nearest = np.full_like(total, BLOCKED)
+        for net, field in self.fields.items():
+            cheapest = np.full_like(total, BLOCKED)
+            for port in (port for port in shape.ports if port.net is net):
+                y, x = port.at[1] - area[1], port.at[0] - area[0]
+                np.minimum(cheapest, field.arrival(port.outward)[y : y + rows, x : x + columns], out=cheapest)
+            if len(self.fields) == 1:
+                return cheapest
+            total += np.minimum(cheapest, self.request.worth[net])
+            np.minimum(nearest, cheapest - self.request.worth[net], out=nearest)
+        return total + np.maximum(nearest, 0)
+
+    def _lanes_ahead(self, shape: Shape) -> list[Rect]:
+        ports = (
+            port for port in shape.ports if port.net in self.request.opens and port.net not in self.fields
+        )
+        return [
+            spanning(plus(at, way), plus(at, way, _LANE_AHEAD if way[0] else _LANE_AHEAD // 2))
+            for _, at, way in ports
+        ]
+
+    def _room_costs(self, shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
+        ahead = self._lanes_ahead(shape)
+        ports = (port for port in shape.ports if port.net not in self.fields)
+        exits = [spanning(plus(at, way), plus(at, way)) for _, at, way in ports]
+        offsets = []
+        for plane, rects in enumerate((shape.figure.boxes, shape.lines + exits, shape.figure.fences, ahead)):
+            base = plane * self.sums[0].size
+            for left, top, right, bottom in rects:
+                upper, lower = base + top * self.stride, base + (bottom + 1) * self.stride
+                offsets += [upper + left, lower + right + 1, upper + right + 1, lower + left]
+        origins = (ys - self.window.rect[1]) * self.stride + xs - self.window.rect[0]
+        values = self.sums.take(origins[:, None] + np.array(offsets), mode="clip")
+        costs: Numbers = values @ np.tile(np.array([1, 1, -1, -1]), len(offsets) // 4)
+        return costs
+
+    def _wire(self, shape: Shape, at: Cell) -> tuple[int, dict[DrawnNet, list[Cell]]] | None:
+        """The real wires for a place. The estimate knew nothing of the shape itself, nor of the other wires."""
+        figure = shape.figure.moved(at)
+        ports = [port.moved(at) for port in shape.ports]
+        obstacles = figure.boxes + figure.fences + figure.lines
+        total, paths = 0, {}
+        for net in sorted(self.fields, key=lambda net: _nearest(self.fields[net], ports, net)[0]):
+            lanes = [
+                Lane(port.net.name, _ahead(port), port.outward, 40)
+                for port in ports
+                if port.net not in (net, *paths)
+            ]
+            cost, path = _nearest(self.fields[net], ports, net)
+            if not path or meet(
+                (spanning(cell, cell) for cell in path[1:]), obstacles + [lane.rect for lane in lanes]
+            ):
+                window = Canvas(self.window.rect, self.window.cover.copy())
+                window.paint(figure)
+                ends = [port.at for port in ports if port.net is net]
+                field = Field(window, net.name, self.sources[net], self.request.lanes + lanes, ends)
+                cost, path = _nearest(field, ports, net)
+            if cost > self.request.worth[net] and (paths or not path):
+                total += self.request.worth[net]
+                continue
+            total, paths[net] = total + cost, path
+            figure.wire(net.name, *corners(path))
+            obstacles = figure.boxes + figure.fences + figure.lines
+        return (total, paths) if paths else None
+
+
+def _ahead(port: Port) -> Rect:
+    return spanning(plus(port.at, port.outward), plus(port.at, port.outward, 4))
+
+
+def _nearest(field: Field, ports: list[Port], net: DrawnNet) -> tuple[int, list[Cell]]:
+    routes = (field.route(port.at, {opposite(port.outward)}) for port in ports if port.net is net)
+    return min(routes, key=lambda route: route[0])
+
+
+def join(scene: Scene, net: DrawnNet, piece: Piece, lanes: list[Lane], worth: int) -> int:
+    """Wires a piece to the nearest other piece of its net, if that is better than a label. Gives the cost."""
+    others = [other for other in scene.pieces[net] if other is not piece]
+    window = scene.canvas.window(grown(extent(scene.pieces[net]), 30))
+    ends = scene.sources([piece])
+    field = Field(window, net.name, scene.sources(others), lanes, ends)
+    end = min(ends, key=lambda cell: field.cheapest(cell, ends[cell])[0], default=None)
+    cost, path = field.route(end, ends[end]) if end else (BLOCKED, [])
+    if cost > worth:
+        return 0
+    first = max(index for index, cell in enumerate(path) if cell in ends)
+    scene.connect(net, path[first:])
+    return cost
+
+
+def is_free(scene: Scene, figure: Figure) -> bool:
+    return not any(scene.canvas.any(box, BY_BOX | FENCE | _WIRES) for box in figure.boxes)
