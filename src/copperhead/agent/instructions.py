@@ -1,0 +1,102 @@
+"""The stages' instructions, from the templates in `prompts/`. A model and a person get the same advice."""
+
+from __future__ import annotations
+
+import json
+from contextlib import suppress
+from dataclasses import asdict
+
+import jinja2
+
+from copperhead.agent.pins import chosen_pins
+from copperhead.agent.tools.completion import described
+from copperhead.errors import FormatError
+from copperhead.gates.constraints import MEASURED
+from copperhead.gates.firmware import LINE_FORM
+from copperhead.gates.stages import Unmet
+from copperhead.project import docs
+from copperhead.project.constraints import read_constraints
+from copperhead.project.project import Project
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("copperhead.agent", "prompts"),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+)
+# A tool -> what a person does in its place.
+_BY_HAND = {
+    "search_symbols": "`copperhead search symbols WORDS`",
+    "search_footprints": "`copperhead search footprints WORDS`",
+    "symbol_pins": "`copperhead pins LIB:NAME`",
+    "draft_schematic": "`copperhead draft schematic`",
+    "check_legibility": "`copperhead check`",
+    "run_drc": "`copperhead check`",
+    "list_nets": "the schematic",
+}
+# What each stage would have to read anyway. Handing it over saves a turn.
+_DOCUMENTS = {
+    "spec-seed": ("SPEC.md",),
+    "architecture": ("SPEC.md", "SUBSYSTEMS.md"),
+    "part-selection": ("SPEC.md", "SUBSYSTEMS.md", "DECISIONS.md", "BOM.md"),
+    "schematic": ("SPEC.md", "SUBSYSTEMS.md", "BOM.md", "PINOUT.md"),
+    "layout-draft": ("SPEC.md", "LAYOUT.md"),
+    "outputs": ("LAYOUT.md",),
+    "firmware": ("SPEC.md", "SUBSYSTEMS.md", "PINOUT.md"),
+    "devplan": ("SPEC.md", "SUBSYSTEMS.md", "BOM.md", "PINOUT.md", "LAYOUT.md", "DEVPLAN.md"),
+}
+_DOCUMENT_CHARACTERS = 30_000
+
+
+def system_prompt() -> str:
+    return _TEMPLATES.get_template("system.md").render()
+
+
+def instruction(project: Project, stage: str, *, agent: bool) -> str:
+    """With `agent` it names tools, and otherwise commands."""
+    folder = project.relative(project.docs_dir)
+    groups = None
+    with suppress(FormatError):
+        groups = docs.subsystems(project)
+    text = _TEMPLATES.get_template(f"{stage}.md").render(
+        agent=agent,
+        use={name: f"`{name}`" for name in _BY_HAND} if agent else _BY_HAND,
+        docs="" if folder == "." else f"{folder}/",
+        intent=project.relative(project.intent),
+        intent_exists=project.intent.exists(),
+        board=project.relative(project.board),
+        groups=groups,
+        pins=chosen_pins(project) if stage == "schematic" else "",
+        measured=MEASURED,
+        header_line=LINE_FORM,
+    )
+    return text.strip()
+
+
+def task(project: Project, stage: str, brief: str | None, unmet: list[Unmet]) -> str:
+    """The opening of a conversation. It is built from the files, so it includes any work so far."""
+    documents = {}
+    for name in _DOCUMENTS[stage]:
+        with suppress(FormatError):  # the unmet conditions say so
+            if text := (project.read_doc(name) or "").strip():
+                rest = "\n[read_file has the rest.]" * (len(text) > _DOCUMENT_CHARACTERS)
+                documents[project.relative(project.doc(name))] = text[:_DOCUMENT_CHARACTERS] + rest
+    return _TEMPLATES.get_template("task.md").render(
+        instruction=instruction(project, stage, agent=True),
+        brief=brief,
+        documents=documents,
+        constraints=_constraints(project),
+        unmet=described(unmet),
+    )
+
+
+def _constraints(project: Project) -> list[str]:
+    recorded = {
+        constraint.name: {
+            key: value
+            for key, value in asdict(constraint).items()
+            if key != "name" and value not in (None, "", ())
+        }
+        for constraint in read_constraints(project)
+    }
+    limits = {**project.config.budgets, **recorded}
+    return [f"{name}: {json.dumps(limit, ensure_ascii=False)}" for name, limit in limits.items()]

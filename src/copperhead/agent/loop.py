@@ -1,0 +1,186 @@
+"""Ask the model, run the tools that it calls, hand back their answers, and again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from pydantic_ai.messages import (
+    BinaryContent,
+    ModelMessage,
+    ModelRequest,
+    ModelRequestPart,
+    ModelResponse,
+    SystemPromptPart,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
+from pydantic_ai.tools import ToolDefinition
+
+from copperhead.agent.outcome import Ending, Outcome, Usage
+from copperhead.agent.providers import RAISE_CONTEXT, Connection, Fault, ProviderError
+from copperhead.agent.repetition import RepetitionWatch
+from copperhead.agent.tools.tool import Answer, Toolbox
+from copperhead.agent.transcript import Transcript
+
+_UNUSABLE_REPLIES_IN_A_ROW = 3
+_CUT_OFF = (
+    "Your reply was cut off at the token limit, so its last part was dropped. Send less at a time: write "
+    "the start of a file and extend it with edit_file, or build the intent up in patches."
+)
+_EMPTY = "Your reply was empty. Call a tool to go on, or call finish if the stage's work is done."
+_NO_PICTURES = "This model cannot be shown pictures. Rely on check_legibility instead."
+
+
+class Conversation:
+    """One stage's exchange with the model. Calling `run` again goes on from where it stopped."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        toolbox: Toolbox,
+        transcript: Transcript,
+        usage: Usage,
+        *,
+        system: str,
+        prompt: str,
+        report: Callable[[str], None],
+    ) -> None:
+        self._connection = connection
+        self._toolbox = toolbox
+        self._transcript = transcript
+        self._usage = usage
+        self._report = report
+        self._watch = RepetitionWatch()
+        self._pictures_refused = False
+        self._messages: list[ModelMessage] = [
+            ModelRequest([SystemPromptPart(system), UserPromptPart(prompt)])
+        ]
+        transcript.record("prompt", system=system, text=prompt, tools=[tool.name for tool in toolbox.tools])
+
+    def run(self, max_turns: int) -> Outcome:
+        unusable = 0
+        for _ in range(max_turns):
+            try:
+                reply = self._ask()
+            except ProviderError as error:
+                return self._after_fault(error)
+            cut_off = reply.finish_reason == "length"
+            has_text = bool((reply.text or "").strip())
+            if reply.finish_reason == "content_filter":
+                return Outcome(
+                    Ending.HOPELESS, "The provider's content filter stopped the reply. Reword the brief."
+                )
+            if reply.tool_calls:
+                if outcome := self._run_calls(reply, cut_off):
+                    return outcome
+            elif has_text and not cut_off:
+                return Outcome(Ending.REPORTED_SUCCESS, reply.text or "")
+            else:
+                self._nudge(reply, _CUT_OFF if cut_off else _EMPTY)
+            unusable = unusable + 1 if cut_off or not reply.tool_calls else 0
+            if unusable == _UNUSABLE_REPLIES_IN_A_ROW:
+                how = (
+                    f"cut off at the token limit. {RAISE_CONTEXT}" if cut_off else "empty. Try another model."
+                )
+                return Outcome(
+                    Ending.OVERGROWN, f"The model's replies were unusable {unusable} times in a row: {how}"
+                )
+        step = "Raise `maxTurns` or `stageMaxTurns` in .copperhead/config.json if the stage needs more."
+        return Outcome(Ending.INTERRUPTED, f"The model reached the limit of {max_turns} turns. {step}")
+
+    def _ask(self) -> ModelResponse:
+        tools = [
+            ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
+            )
+            for tool in self._toolbox.tools
+        ]
+        try:
+            reply = self._connection.ask(self._messages, tools)
+        except ProviderError:
+            # Servers of text-only models refuse a picture, each with a status and wording of its own.
+            if not self._withdraw_pictures():
+                raise
+            reply = self._connection.ask(self._messages, tools)
+        price = None
+        with suppress(LookupError):
+            price = float(reply.cost().total_price)
+        tokens = {"input": reply.usage.input_tokens, "output": reply.usage.output_tokens}
+        self._usage.add_turn(tokens["input"], tokens["output"], price)
+        self._transcript.record("reply", text=reply.text or "", stop=reply.finish_reason, tokens=tokens)
+        return reply
+
+    def _after_fault(self, error: ProviderError) -> Outcome:
+        if error.fault is Fault.PASSING:
+            return Outcome(Ending.INTERRUPTED, str(error))
+        # If the opening request was too much already, starting afresh cannot help.
+        return Outcome(Ending.OVERGROWN if len(self._messages) > 1 else Ending.HOPELESS, str(error))
+
+    def _run_calls(self, reply: ModelResponse, cut_off: bool) -> Outcome | None:
+        returns: list[ModelRequestPart] = []
+        for call in reply.tool_calls:
+            # A call that was cut short can still parse, and would then write half a file.
+            truncated = cut_off and call is reply.tool_calls[-1]
+            arguments, answer = self._run_call(call, truncated)
+            if answer.finished:
+                return Outcome(Ending.REPORTED_SUCCESS, answer.text)
+            if not truncated and (cause := self._watch.cause_to_stop(call.tool_name, arguments, answer)):
+                return Outcome(Ending.HOPELESS, cause)
+            returns.append(_returned(call, answer))
+        self._messages += [reply, ModelRequest(returns)]
+        return None
+
+    def _run_call(self, call: ToolCallPart, truncated: bool) -> tuple[object, Answer]:
+        self._usage.tool_calls += 1
+        sent: object = call.args
+        try:
+            sent = arguments = call.args_as_dict(raise_if_invalid=True)
+        except (ValueError, AssertionError) as error:
+            call.args = {}  # some servers refuse a history that holds broken JSON
+            fault = f"The arguments are not a JSON object ({error}). Send the call again."
+            answer = Answer(_CUT_OFF if truncated else fault, failed=True)
+        else:
+            self._report(f"{call.tool_name} {_subject(arguments)}".strip())
+            answer = (
+                Answer(_CUT_OFF, failed=True) if truncated else self._toolbox.call(call.tool_name, arguments)
+            )
+        if answer.picture and self._pictures_refused:
+            answer = Answer(_NO_PICTURES, failed=True)
+        answer = replace(answer, text=self._transcript.redact(answer.text))
+        self._transcript.record(
+            "tool", name=call.tool_name, args=sent, result=answer.text, failed=answer.failed
+        )
+        return sent, answer
+
+    def _nudge(self, reply: ModelResponse, text: str) -> None:
+        # Providers refuse an assistant message with nothing in it.
+        said = (reply.text or "").strip() or "(nothing)"
+        self._messages += [ModelResponse([TextPart(said)]), ModelRequest([UserPromptPart(text)])]
+        self._transcript.record("nudge", text=text)
+
+    def _withdraw_pictures(self) -> bool:
+        parts = self._messages[-1].parts
+        shown = [part for part in parts if isinstance(part, ToolReturnPart) and part.files]
+        for part in shown:
+            part.content = _NO_PICTURES
+            self._pictures_refused = True
+        return bool(shown)
+
+
+def _returned(call: ToolCallPart, answer: Answer) -> ToolReturnPart:
+    content: str | Sequence[object] = answer.text
+    if answer.picture:
+        content = [answer.text, BinaryContent(answer.picture, media_type="image/png")]
+    return ToolReturnPart(
+        call.tool_name, content, call.tool_call_id, outcome="failed" if answer.failed else "success"
+    )
+
+
+def _subject(arguments: dict[str, object]) -> str:
+    """The argument that tells a person what a call is about."""
+    first = next(iter(arguments.values()), "")
+    return first if isinstance(first, str) and len(first) < 60 and first.isprintable() else ""

@@ -1,0 +1,34 @@
+"""How a run of the agent ended, and what it used."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Ending(Enum):
+    REPORTED_SUCCESS = "reported success"  # only the model's word; the stage's contract decides
+    INTERRUPTED = "interrupted"  # the same conversation can go on
+    OVERGROWN = "overgrown"  # a new conversation can go on from the files
+    HOPELESS = "hopeless"  # another run would end the same way
+
+
+@dataclass(frozen=True)
+class Outcome:
+    ending: Ending
+    text: str  # the model's last words, or the cause of a failure
+
+
+@dataclass
+class Usage:
+    turns: int = 0
+    tool_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    dollars: float | None = 0.0  # an estimate; None once a turn had no known price
+
+    def add_turn(self, input_tokens: int, output_tokens: int, dollars: float | None) -> None:
+        self.turns += 1
+        self.input_tokens += input_tokens
+        self.output_tokens += output_tokens
+        self.dollars = None if dollars is None or self.dollars is None else self.dollars + dollars

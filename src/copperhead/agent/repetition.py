@@ -1,0 +1,60 @@
+"""Notices a model that has stopped making progress, before it spends its remaining turns."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+
+from copperhead.agent.tools.tool import Answer
+
+_TIMES_WITH_NOTHING_CHANGED = 3
+_TIMES_IN_ALL = 5
+_TIMES_UNDONE = 3
+_QUOTED_CHARACTERS = 600
+
+
+class RepetitionWatch:
+    def __init__(self) -> None:
+        self._failures: Counter[str] = Counter()
+        self._failures_since_change: Counter[str] = Counter()
+        self._changes: Counter[str] = Counter()
+        self._last_change = ""
+        self._refusals: list[str] = []
+
+    def cause_to_stop(self, name: str, arguments: object, answer: Answer) -> str | None:
+        # What the model says to `finish` has no bearing on its answer.
+        call = json.dumps([name, None if name == "finish" else arguments, answer.text], sort_keys=True)
+        if answer.failed:
+            return self._after_failure(name, call, answer)
+        if answer.wrote and arguments and call != self._last_change:
+            return self._after_change(name, call)
+        return None
+
+    def _after_failure(self, name: str, call: str, answer: Answer) -> str | None:
+        self._failures[call] += 1
+        self._failures_since_change[call] += 1
+        self._refusals.append(answer.text)
+        if (
+            self._failures_since_change[call] >= _TIMES_WITH_NOTHING_CHANGED
+            or self._failures[call] >= _TIMES_IN_ALL
+        ):
+            times = self._failures[call]
+            cause = f"The model repeated a failing {name} call {times} times."
+            return f"{cause} The answer was: {_quoted(answer.text)}"
+        return None
+
+    def _after_change(self, name: str, call: str) -> str | None:
+        self._last_change = call
+        self._failures_since_change.clear()
+        self._changes[call] += 1
+        if self._changes[call] < _TIMES_UNDONE:
+            return None
+        demands = " And: ".join(map(_quoted, dict.fromkeys(self._refusals[-2:])))
+        cause = (
+            f"The model keeps making and undoing one {name} change, as if two checks wanted opposite things."
+        )
+        return f"{cause} It was last told: {demands}" if demands else cause
+
+
+def _quoted(text: str) -> str:
+    return text if len(text) <= _QUOTED_CHARACTERS else text[:_QUOTED_CHARACTERS].rpartition(" ")[0] + " ..."

@@ -1,0 +1,41 @@
+"""Asks whether a stage is done."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pydantic import ConfigDict
+
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.gates import stages
+from copperhead.gates.stages import STAGES, Unmet
+from copperhead.project.project import Project
+
+
+def first_incomplete(project: Project, through: str) -> tuple[str, list[Unmet]] | None:
+    """Work on one stage can undo an earlier one, as when a part is swapped in the BOM, so all are asked."""
+    for stage in STAGES[: STAGES.index(through) + 1]:
+        if unmet := stages.unmet(project, stage):
+            return stage, unmet
+    return None
+
+
+def described(unmet: Iterable[Unmet]) -> str:
+    return "\n".join(f"- {item.condition}: {item.detail} {item.hint}" for item in unmet)
+
+
+class Finish(Arguments):
+    # The answer depends on the files alone, so no argument is worth a refusal.
+    model_config = ConfigDict(extra="ignore")
+
+    summary: str = ""
+    """What was done, and what a person should check. It goes into the run's summary."""
+
+
+@tool
+def finish(workspace: Workspace, arguments: Finish) -> Answer:
+    """End the stage. While its checks do not pass, this lists what is unmet and the work goes on."""
+    if incomplete := first_incomplete(workspace.project, workspace.stage):
+        stage, unmet = incomplete
+        return Answer(f"The stage {stage} is not complete:\n{described(unmet)}", failed=True)
+    return Answer(arguments.summary or "The stage is complete.", finished=True)

@@ -1,0 +1,87 @@
+"""The one way for an author to change the schematic."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+from pydantic import BeforeValidator
+
+from copperhead.agent.tools.files import safety_copy
+from copperhead.agent.tools.intent_patch import Json, Patch, patched
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.design.intent import IntentError
+from copperhead.errors import CopperheadError
+from copperhead.operations import draft_schematic as operation
+from copperhead.project import files
+
+REPAIR = (
+    "Repair each error by revising the intent and calling draft_schematic again, with a patch. "
+    "That regenerates the whole sheet, which is never edited."
+)
+
+# Models often send an object as a string of JSON.
+_DECODED = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+
+
+class DraftSchematic(Arguments):
+    intent: Annotated[Json | None, _DECODED] = None
+    """The whole circuit: {version: 1, parts: [{ref, libId, value, footprint, group}],
+    nets: [{name, kind, pins}], noConnect, symbols, hints}. It replaces the saved one."""
+    patch: Annotated[Patch | None, _DECODED] = None
+    """A change to the saved intent, or to the whole intent that was last refused."""
+
+
+@tool
+def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
+    """Draw the whole schematic from the intent, and report on it. Give a whole intent, a patch, or neither
+    to draw the saved intent as it is. A faulty intent changes no file, and all its faults are listed."""
+    project = workspace.project
+    intent = _wanted(workspace, arguments)
+    copy = {} if intent is None else safety_copy(project, project.intent)
+    try:
+        report = operation.draft_schematic(project, intent_text=None if intent is None else _as_text(intent))
+    except operation.SheetsChangedError as error:
+        raise CopperheadError(f"{error} That choice is a person's: stop here, and say so.") from None
+    except IntentError as error:
+        return Answer(f"{error}\n{_after_refusal(workspace, arguments, intent)}", failed=True)
+    project.write_all(copy)
+    workspace.refused_intent = None
+    advice = [REPAIR] * bool(report.legibility.counts["error"])
+    return Answer("\n".join([report.as_text(), *advice]), wrote=True)
+
+
+def _wanted(workspace: Workspace, arguments: DraftSchematic) -> Json | None:
+    """None stands for the saved intent, untouched."""
+    saved = workspace.project.intent
+    intent = arguments.intent
+    if intent is None and arguments.patch is not None:
+        intent = workspace.refused_intent
+    if intent is None and not saved.is_file():
+        raise CopperheadError(f"There is no {saved.name} yet. Give the whole circuit as `intent`.")
+    if arguments.patch is None:
+        return intent
+    return patched(files.read_object(saved) if intent is None else intent, arguments.patch)
+
+
+def _after_refusal(workspace: Workspace, arguments: DraftSchematic, intent: Json | None) -> str:
+    if arguments.intent is not None or (intent is not None and workspace.refused_intent is not None):
+        workspace.refused_intent = intent
+        return (
+            "No file was changed. This intent is held: mend it with a `patch` rather than sending it again."
+        )
+    workspace.refused_intent = None
+    if intent is None:
+        return "No file was changed. Mend the intent with a `patch`."
+    return "No file was changed, and this patch is dropped. Send it again, corrected."
+
+
+def _as_text(intent: Json) -> str:
+    """A part or net to a line, which reads and diffs well."""
+
+    def member(value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(f"    {member(item)}" for item in value) + "\n  ]"
+        return json.dumps(value, ensure_ascii=False)
+
+    return "{\n" + ",\n".join(f"  {member(key)}: {member(value)}" for key, value in intent.items()) + "\n}\n"

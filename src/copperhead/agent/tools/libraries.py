@@ -1,0 +1,64 @@
+"""Look-ups in the symbol and footprint libraries that the project sees."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from copperhead.agent.pins import pin_list
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.errors import CopperheadError
+from copperhead.kicad import search
+from copperhead.kicad.libraries import Libraries
+
+_MATCHES = 12
+
+
+class Query(Arguments):
+    query: str = Field(min_length=1)
+    """A part number, or a few words such as "ldo 3.3V SOT-23"."""
+
+
+@tool
+def search_symbols(workspace: Workspace, arguments: Query) -> Answer:
+    """Find schematic symbols, best match first. A near match is another part, and its pins may differ."""
+    matches = search.search_symbols(_libraries(workspace), arguments.query, _MATCHES)
+    return _listed(
+        matches, "Try fewer words. A part that no library has is defined under `symbols` in the intent."
+    )
+
+
+@tool
+def search_footprints(workspace: Workspace, arguments: Query) -> Answer:
+    """Find footprints, best match first."""
+    matches = search.search_footprints(_libraries(workspace), arguments.query, _MATCHES)
+    return _listed(matches, 'Try the name of the package, such as "SOIC-8" or "R 0603".')
+
+
+class SymbolPins(Arguments):
+    lib_id: str = Field(min_length=1)
+    """Library:Name, as search_symbols gives it."""
+
+
+@tool
+def symbol_pins(workspace: Workspace, arguments: SymbolPins) -> Answer:
+    """List the real pins of a library symbol: number, name and electrical type."""
+    libraries = _libraries(workspace)
+    if symbol := libraries.symbol(arguments.lib_id.strip()):
+        return Answer(pin_list(symbol))
+    similar = search.similar_symbols(libraries, arguments.lib_id)
+    nearest = (
+        f" The nearest are {', '.join(similar)}; take one only if it is the same part." if similar else ""
+    )
+    raise CopperheadError(f"No library has {arguments.lib_id}.{nearest} search_symbols finds more.")
+
+
+def _libraries(workspace: Workspace) -> Libraries:
+    return Libraries(workspace.project.schematic.parent)
+
+
+def _listed(matches: list[search.Match], advice: str) -> Answer:
+    lines = (
+        f"{match.id} - {match.description}" + (f" [footprint {match.footprint}]" if match.footprint else "")
+        for match in matches
+    )
+    return Answer("\n".join(lines) or f"Nothing matches. {advice}")

@@ -1,0 +1,67 @@
+"""What an author leaves for later stages and later readers: limits and decisions."""
+
+from __future__ import annotations
+
+from datetime import date
+
+from pydantic import Field
+
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.errors import CopperheadError
+from copperhead.project import constraints
+
+# Before the schematic nothing is measured against a limit, so an author may still correct one.
+_STAGES_THAT_SET_LIMITS = ("spec-seed", "architecture", "part-selection")
+
+
+class RecordConstraint(Arguments):
+    name: str = Field(min_length=1)
+    """With its unit, such as sleep_current_uA or board.width_mm."""
+    min: float | None = None
+    max: float | None = None
+    value: float | str | None = None
+    forbidden: list[str] | None = None
+    source: str
+    """Where the limit comes from, such as "the brief" or "ASSUMED"."""
+    affects: list[str] = Field([])
+    """The subsystems, parts or stages that have to respect it."""
+
+
+@tool
+def record_constraint(workspace: Workspace, arguments: RecordConstraint) -> Answer:
+    """Record a hard limit of the design, which later stages are shown and the checks hold it to."""
+    entry = arguments.model_dump(exclude={"name"}, exclude_none=True)
+    if entry.keys() <= {"source", "affects"}:
+        raise CopperheadError("A constraint needs a min, a max, a value or a forbidden list. Give one.")
+    recorded = {constraint.name for constraint in constraints.read_constraints(workspace.project)}
+    if arguments.name in recorded and workspace.stage not in _STAGES_THAT_SET_LIMITS:
+        raise CopperheadError(
+            f"{arguments.name} is recorded already, and at this stage only a person may change it. "
+            "Meet it, or say why it cannot be met."
+        )
+    constraints.record_constraint(workspace.project, arguments.name, entry)
+    return Answer(f"Recorded {arguments.name}.", wrote=True)
+
+
+class RecordDecision(Arguments):
+    decision: str = Field(min_length=1)
+    """What was chosen, in one line."""
+    rationale: str = Field(min_length=1)
+    """Why, and what was rejected."""
+    affects: str = ""
+    """The parts, nets or subsystems concerned."""
+
+
+@tool
+def record_decision(workspace: Workspace, arguments: RecordDecision) -> Answer:
+    """Add a choice to DECISIONS.md. Use it where a later reader would ask why."""
+    project = workspace.project
+    decision, rationale, affects = (
+        " ".join(text.split()) for text in (arguments.decision, arguments.rationale, arguments.affects)
+    )
+    log = project.read_doc("DECISIONS.md") or "# Decisions\n"
+    entry = f"## {decision}\n\n{rationale}\n"
+    if entry not in log:
+        footer = f"Stage {workspace.stage}, {date.today()}." + (f" Affects: {affects}" if affects else "")
+        project.write(project.doc("DECISIONS.md"), f"{log.rstrip()}\n\n{entry}\n{footer}\n")
+    return Answer("Recorded in DECISIONS.md.", wrote=True)

@@ -1,0 +1,45 @@
+"""Every tool, and which of them each stage offers."""
+
+from __future__ import annotations
+
+from copperhead.agent.tools import checks, completion, drafting, files, inspection, libraries, notes
+from copperhead.agent.tools.tool import Tool, Toolbox, Workspace
+from copperhead.project.project import Project
+
+_WRITING = (files.read_file, files.write_file, files.edit_file, files.search)
+_NOTES = (notes.record_constraint, notes.record_decision)
+_LIBRARIES = (libraries.search_symbols, libraries.symbol_pins, libraries.search_footprints)
+_CIRCUIT = (inspection.list_symbols, inspection.list_nets)
+_DRAFTING = (
+    drafting.draft_schematic,
+    checks.run_erc,
+    checks.check_drift,
+    checks.check_legibility,
+    checks.score_schematic,
+    inspection.render,
+)
+
+TOOLS: tuple[Tool, ...] = (
+    *_WRITING,
+    *_NOTES,
+    *_LIBRARIES,
+    *_CIRCUIT,
+    *_DRAFTING,
+    checks.run_drc,
+    completion.finish,
+)
+
+_BESIDE_WRITING = {
+    "spec-seed": _NOTES,
+    "architecture": (*_NOTES, libraries.search_symbols),
+    "part-selection": (*_NOTES, *_LIBRARIES),
+    "schematic": (notes.record_decision, *_LIBRARIES, *_CIRCUIT, *_DRAFTING),
+    "layout-draft": (notes.record_decision, *_CIRCUIT, checks.run_drc),
+    "outputs": (*_LIBRARIES, *_CIRCUIT, *_DRAFTING, checks.run_drc),
+    "firmware": (notes.record_decision, *_CIRCUIT),
+    "devplan": _CIRCUIT,
+}
+
+
+def toolbox_for(project: Project, stage: str) -> Toolbox:
+    return Toolbox(Workspace(project, stage), (*_WRITING, *_BESIDE_WRITING[stage], completion.finish))

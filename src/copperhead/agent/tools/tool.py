@@ -1,0 +1,100 @@
+"""What a tool is, and how one is called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from inspect import cleandoc
+from typing import Any, TypeVar, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.project.project import Project
+
+ANSWER_CHARACTERS = 24_000
+
+
+@dataclass
+class Workspace:
+    project: Project
+    stage: str  # the one whose contract `finish` asks about
+    # A failed draft changes no file, so its intent waits here for the patch that mends it.
+    refused_intent: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    text: str
+    failed: bool = False
+    wrote: bool = False  # the call changed the project's files
+    finished: bool = False  # the stage's contract is met
+    picture: bytes | None = None  # a PNG
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[Arguments]
+    run: Callable[[Workspace, Any], Answer]
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        return self.arguments.model_json_schema()
+
+
+_Arguments = TypeVar("_Arguments", bound=Arguments)
+
+
+def tool(run: Callable[[Workspace, _Arguments], Answer]) -> Tool:
+    """Makes a tool of a function. Its name and docstring are what the model is told."""
+    description = " ".join(cleandoc(run.__doc__ or "").split())
+    return Tool(run.__name__, description, get_type_hints(run)["arguments"], run)
+
+
+@dataclass(frozen=True)
+class Toolbox:
+    workspace: Workspace
+    tools: tuple[Tool, ...]
+
+    def call(self, name: str, arguments: Mapping[str, object]) -> Answer:
+        """Whatever the caller can mend comes back as a failed answer. Only a `SetupError` is raised."""
+        found = next((tool for tool in self.tools if tool.name == name), None)
+        if found is None:
+            offered = ", ".join(tool.name for tool in self.tools)
+            return Answer(f"There is no tool {name!r} in this stage. Use one of: {offered}.", failed=True)
+        try:
+            parsed = found.arguments.model_validate(arguments)
+        except ValidationError as error:
+            return Answer(_argument_faults(found, error), failed=True)
+        try:
+            answer = found.run(self.workspace, parsed)
+        except SetupError:
+            raise
+        except CopperheadError as error:
+            answer = Answer(str(error), failed=True)
+        except OSError as error:
+            answer = Answer(f"The file cannot be used: {error.strerror}. Give another path.", failed=True)
+        return replace(answer, text=_clipped(answer.text))
+
+
+def _argument_faults(tool: Tool, error: ValidationError) -> str:
+    faults = "; ".join(
+        f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors()
+    )
+    expected = ", ".join(tool.schema["properties"]) or "no arguments"
+    return f"Wrong arguments for {tool.name} ({faults}). It takes: {expected}."
+
+
+def _clipped(text: str) -> str:
+    """Keeps both ends, since an answer ends with its next step."""
+    if len(text) <= ANSWER_CHARACTERS:
+        return text
+    half = ANSWER_CHARACTERS // 2
+    return f"{text[:half]}\n[... {len(text) - 2 * half} characters left out ...]\n{text[-half:]}"

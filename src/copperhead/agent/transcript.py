@@ -1,0 +1,34 @@
+"""The record of a run, one JSON object to a line."""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+
+from copperhead.agent.redaction import Redactor
+
+VERSION = 1
+
+
+class Transcript:
+    """Each event is on disk as soon as it is recorded, so a killed run keeps its history."""
+
+    def __init__(self, path: Path, redact: Redactor) -> None:
+        self.path = path
+        self.redact = redact
+
+    def record(self, event: str, **fields: object) -> None:
+        entry = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "event": event}
+        line = json.dumps(self._redacted(entry | fields), ensure_ascii=False)
+        with self.path.open("a", encoding="utf-8", errors="replace") as file:
+            file.write(line + "\n")
+
+    def _redacted(self, value: object) -> object:
+        if isinstance(value, str):
+            return self.redact(value)
+        if isinstance(value, dict):
+            return {self._redacted(key): self._redacted(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self._redacted(item) for item in value]
+        return value

@@ -1,0 +1,102 @@
+"""The commands that run the pipeline or look at it: `create`, `status` and `demo`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+from copperhead.cli.common import current_project, repo_dir, show, wants_json
+
+if TYPE_CHECKING:
+    from copperhead.pipeline.result import CreateResult
+
+_MODEL_HELP = "anthropic:ID, openai:ID, compat:ID for a compatible server, or none."
+
+
+@click.command()
+@click.option("--brief", metavar="FILE", help="What the product has to do. Needed only the first time.")
+@click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
+@click.option("--until", metavar="STAGE", help="Stop after this stage, such as schematic.")
+def create(brief: str | None, model: str | None, until: str | None) -> None:
+    """Run or resume the pipeline, from a brief to a design.
+
+    The stages are spec-seed, architecture, part-selection, schematic, layout-draft, outputs, firmware and
+    devplan. Without a model, it does what needs no author and prints the instruction for the rest.
+
+    \b
+    Example:
+      copperhead create --brief brief.md --until schematic
+    """
+    from copperhead.pipeline.create import run_create
+
+    with _progress() as progress:
+        result = run_create(repo_dir(), brief=brief, model=model, until=until, progress=progress)
+    _show_run(result, {}, f"Summary: {result.summary}")
+
+
+@click.command()
+def status() -> None:
+    """Show which stages are complete, what is unmet, and the next step."""
+    from copperhead.pipeline import status as stages
+
+    found = stages.status(current_project())
+    if found.notice:
+        click.echo(f"Note: {found.notice}", err=True)
+    show(found.as_json(), found.as_text())
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", required=False)
+@click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: none]")
+def demo(folder: str | None, model: str | None) -> None:
+    """Take a packaged example through `create`. It needs no model.
+
+    DIR is a new or empty folder: by default the one that --repo names, or else copperhead-demo.
+    """
+    from pathlib import Path
+
+    from copperhead.pipeline.demo import run_demo
+
+    place = repo_dir() / Path(folder).expanduser() if folder else repo_dir()
+    if not folder and place == Path():
+        place = Path("copperhead-demo")
+    with _progress() as progress:
+        done = run_demo(place, model=model, progress=progress)
+    lines = [
+        "The example is a model-written 5 V supply. This version of copperhead ends at the schematic. Open:",
+        *(f"  {what}: {path}" for what, path in done.to_open.items()),
+    ]
+    closing = "\n".join(lines) if done.result.ok else f"Summary: {done.result.summary}"
+    _show_run(done.result, {"open": [*map(str, done.to_open.values())]}, closing)
+
+
+def _show_run(result: CreateResult, more: dict[str, object], closing: str) -> None:
+    for notice in result.notices:
+        click.echo(f"Note: {notice}", err=True)
+    if halted := result.halted:
+        if halted.instruction:
+            click.echo(f"\n{halted.instruction}\n", err=wants_json())
+        unmet = (f"  {item.condition}: {item.detail}" for item in halted.unmet)
+        lines = [f"Halted at {halted.stage}. Unmet:", *unmet, halted.hint]
+    else:
+        lines = [f"Complete: {', '.join(result.completed)}."]
+    show(result.as_json() | more, "\n".join([*lines, closing]), ok=result.ok)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """Lines on stderr; a terminal also gets a spinner, since a model may think for minutes."""
+    if not sys.stderr.isatty():
+        yield lambda line: click.echo(line, err=True)
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+    with Progress(SpinnerColumn(), TimeElapsedColumn(), console=console, transient=True) as spinner:
+        spinner.add_task("", total=None)
+        yield console.print

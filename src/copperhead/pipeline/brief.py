@@ -1,0 +1,71 @@
+"""Finds the brief, keeps it with the project, and notices when it has changed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from copperhead.errors import FormatError, SetupError
+from copperhead.project import files, records
+from copperhead.project.project import Project
+
+USUAL_NAME = "brief.md"
+MAX_CHARACTERS = 100_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    path: Path
+    named: bool  # given for this run, rather than found in the project
+
+
+def find_brief(project: Project, named: Path | None) -> Brief | None:
+    """Writes nothing, so that a wrong path leaves no trace."""
+    if named:
+        in_project = project.root / named
+        path = in_project if in_project.exists() and not named.exists() else named
+    else:
+        path = project.resolve((records.brief_record(project) or {}).get("path", USUAL_NAME))
+        if not path.exists():
+            return None
+    try:
+        text = files.read_text(path)
+    except FormatError as error:
+        raise SetupError(f"The brief cannot be used. {error}") from None
+    if not text.strip():
+        raise SetupError(f"The brief {path} is empty. Say in it what the product has to do.")
+    if len(text) > MAX_CHARACTERS:
+        raise SetupError(
+            f"The brief {path} has over {MAX_CHARACTERS:,} characters. Cut it to the requirements."
+        )
+    return Brief(text, path.resolve(), named is not None)
+
+
+def keep_brief(project: Project, brief: Brief) -> None:
+    """A brief from outside is copied in, so that the project resumes on any machine."""
+    place = brief.path
+    if not place.is_relative_to(project.root):
+        place = project.state_dir / USUAL_NAME
+        project.write(place, brief.text)
+    records.record_brief(project, project.relative(place), brief.text)
+
+
+def brief_notice(project: Project, brief: Brief | None, *, specified: bool) -> str | None:
+    """Until the specification exists, nothing depends on the brief and it may change freely."""
+    recorded = records.brief_record(project)
+    if recorded is None or not specified:
+        return None
+    if brief is None:
+        return f"The brief {recorded.get('path')} is gone. Restore it, or name another with `create --brief`."
+    if recorded.get("hash") == files.digest(brief.text):
+        return None
+    then = (
+        "The new brief is now on record."
+        if brief.named
+        else "Then name it with `create --brief` to accept it."
+    )
+    return (
+        "The brief has changed since the specification was written, and complete stages are not redone. "
+        f"Revise the documents that it affects, or remove them to have them written again. {then}"
+    )

@@ -1,0 +1,125 @@
+"""`create`: takes a project through its stages, for as long as each one's contract is met."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from copperhead.agent.choice import ModelChoice, choose_model
+from copperhead.agent.redaction import Redactor
+from copperhead.agent.transcript import Transcript
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates import stages
+from copperhead.gates.stages import STAGES
+from copperhead.kicad import install
+from copperhead.pipeline.brief import Brief, brief_notice, find_brief, keep_brief
+from copperhead.pipeline.result import CreateResult
+from copperhead.pipeline.run import Run, StageRecord, new_run_folder
+from copperhead.pipeline.runner import StageRunner
+from copperhead.pipeline.summary import summary_text
+from copperhead.project import files, git
+from copperhead.project.project import Project
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+
+def run_create(
+    repo: Path | str = ".",
+    *,
+    brief: Path | str | None = None,
+    model: str | Model | None = None,
+    until: str | None = None,
+    progress: Callable[[str], None] | None = None,
+) -> CreateResult:
+    """Runs or resumes the pipeline in the folder `repo`, which is made if need be.
+
+    `brief` is a file, needed only the first time. `model` is a name as for `--model`, or a pydantic-ai
+    model; left out, it comes from COPPERHEAD_MODEL or the config. `until` is the last stage to run.
+    `progress` gets a line for each step.
+
+    A stage that falls short is no exception: the result is not `ok`, and `halted` says why. `SetupError` is
+    raised for wrong arguments or a missing prerequisite, such as KiCad or a valid key. Either way the work so
+    far is kept, and another call resumes.
+    """
+    project = Project(Path(repo).expanduser())
+    wanted = _stages_until(until)
+    chosen = _chosen(project, model)
+    found = find_brief(project, Path(brief).expanduser() if brief else None)
+    specified = not stages.unmet(project, STAGES[0])
+    if found is None and not specified:
+        raise SetupError(
+            "There is no brief to start from. Describe the product in a text file and run "
+            "`copperhead create --brief FILE`, or see an example with `copperhead demo`."
+        )
+    if "part-selection" in wanted:
+        install.command()  # better to learn that KiCad is missing before a model is paid
+    redact = Redactor(chosen.key_variable if isinstance(chosen, ModelChoice) else None)
+    with project.lock(), ExitStack() as cleanup:
+        git.ensure_repository(project.root)
+        name = str(chosen) if isinstance(chosen, ModelChoice) else chosen and chosen.model_name
+        run = Run(new_run_folder(project), name or None, {stage: StageRecord(stage) for stage in STAGES})
+        cleanup.callback(lambda: files.write_atomic(run.summary, redact(summary_text(project, run))))
+        transcript = Transcript(run.folder / "transcript.jsonl", redact)
+        transcript.record("start", model=run.model, until=wanted[-1])
+        runner = StageRunner(
+            project,
+            run,
+            transcript,
+            model=chosen,
+            brief=found.text if found else None,
+            resume=_resume_command(project, model, until),
+            progress=lambda line: progress(redact(line)) if progress else None,
+        )
+        try:
+            _prepare(project, run, found, specified)
+            runner.run_stages(wanted)
+        except BaseException as error:
+            run.fault = str(error) if isinstance(error, CopperheadError) else f"Interrupted ({error!r})."
+            transcript.record("fault", text=run.fault)
+            raise
+    return CreateResult(run.completed, run.halted, run.summary, tuple(run.notices))
+
+
+def _stages_until(until: str | None) -> tuple[str, ...]:
+    if until is not None and until not in STAGES:
+        raise SetupError(f"There is no stage called {until!r}. Choose one of {', '.join(STAGES)}.")
+    return STAGES[: STAGES.index(until) + 1] if until else STAGES
+
+
+def _chosen(project: Project, model: str | Model | None) -> ModelChoice | Model | None:
+    config = project.config
+    if model is None or isinstance(model, str):
+        return choose_model(
+            model, configured=config.model, base_url=config.base_url, key_variable=config.api_key_env
+        )
+    return model
+
+
+def _prepare(project: Project, run: Run, brief: Brief | None, specified: bool) -> None:
+    if project.config.origin is None:
+        project.update_config(origin="create")
+    if notice := brief_notice(project, brief, specified=specified):
+        run.notices.append(notice)
+    # A change that was only noticed is reported again on each run, until the user names the new brief.
+    if brief and (brief.named or not notice):
+        keep_brief(project, brief)
+
+
+def _resume_command(project: Project, model: object, until: str | None) -> str:
+    options = {
+        "--repo": None if project.root == Path.cwd() else str(project.root),
+        "--model": model,
+        "--until": until,
+    }
+    words = [word for flag, value in options.items() if isinstance(value, str) for word in (flag, value)]
+    return shell_command("copperhead", "create", *words)
+
+
+def shell_command(*words: str) -> str:
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,0 +1,59 @@
+"""`demo`: a packaged example, taken through `create` as far as the product goes."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from copperhead.agent.picture import png_of
+from copperhead.errors import SetupError
+from copperhead.kicad import cli, install
+from copperhead.pipeline.brief import USUAL_NAME
+from copperhead.pipeline.create import run_create
+from copperhead.pipeline.result import CreateResult
+from copperhead.pipeline.steps import LAST_AUTOMATIC_STAGE
+from copperhead.project import files, git
+from copperhead.project.project import Project
+
+EXAMPLE = Path(__file__).parent.parent / "examples" / "buck-5v"
+
+
+@dataclass(frozen=True)
+class Demo:
+    result: CreateResult
+    to_open: dict[str, Path]  # by what each file is
+
+
+def run_demo(folder: Path, *, model: str | None, progress: Callable[[str], None]) -> Demo:
+    """Uses a model only if one is named here: a first look must cost nothing. A second run resumes."""
+    project = Project(folder)
+    install.command()
+    if files.file_digest(project.root / USUAL_NAME) != files.file_digest(EXAMPLE / USUAL_NAME):
+        _copy_example(project)
+    result = run_create(project.root, model=model or "none", until=LAST_AUTOMATIC_STAGE, progress=progress)
+    if not result.ok:
+        return Demo(result, {})
+    picture = result.summary.with_name("schematic.png")
+    files.write_atomic(picture, png_of(next(iter(cli.plot_svg(project.schematic).values()))))
+    return Demo(
+        result,
+        {
+            "the KiCad project": project.schematic.with_suffix(".kicad_pro"),
+            "a picture of the schematic": picture,
+            "the intent that it was drawn from": project.intent,
+            "the run's summary": result.summary,
+        },
+    )
+
+
+def _copy_example(project: Project) -> None:
+    if project.root.exists() and (project.root.is_file() or any(project.root.iterdir())):
+        raise SetupError(f"{project.root} is in use. Name a new or empty folder: `copperhead demo DIR`.")
+    sources = (path for path in sorted(EXAMPLE.rglob("*")) if path.is_file())
+    project.write_all({path.relative_to(EXAMPLE): path.read_bytes() for path in sources})
+    git.ensure_repository(project.root)
+    if not (project.root / ".git").exists():
+        # A demo must add no commit to a repository that it happens to lie in.
+        subprocess.run(["git", "init", "--quiet"], cwd=project.root, check=True)

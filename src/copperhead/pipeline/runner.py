@@ -1,0 +1,147 @@
+"""Runs stages in order: the work, the re-check of the contract, the commit."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from copperhead.agent.choice import ModelChoice
+from copperhead.agent.outcome import Ending
+from copperhead.agent.transcript import Transcript
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates import stages
+from copperhead.gates.stages import STAGES, Unmet
+from copperhead.pipeline import steps
+from copperhead.pipeline.result import Halt
+from copperhead.pipeline.run import Run, StageRecord
+from copperhead.project.project import Project
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+_TURN_TIMEOUT_MS = 600_000
+_NEEDS_AUTHOR = "This stage needs an author: follow its instruction yourself, or name a model with --model."
+_NO_TOOL_CALLED = (
+    "The model called no tool, so it changed nothing. If it is a local one, check that it can call tools, "
+    "that its server passes them on (llama.cpp needs --jinja), and that its context is 32768 tokens or more."
+)
+
+
+class _Attempt(NamedTuple):
+    """What to tell the user, should the contract still be unmet after the work."""
+
+    cause: str
+    left_to_a_person: bool = False
+
+
+@dataclass
+class StageRunner:
+    project: Project
+    run: Run
+    transcript: Transcript
+    model: ModelChoice | Model | None
+    brief: str | None
+    resume: str  # the command
+    progress: Callable[[str], None]
+
+    def run_stages(self, names: Sequence[str]) -> None:
+        for name in names:
+            record = self.run.stages[name]
+            started = time.monotonic()
+            try:
+                self._run_stage(record)
+            except BaseException:
+                record.outcome = "interrupted"
+                with suppress(CopperheadError):  # the first fault is the one to report; the next run commits
+                    record.commit = self.project.commit(f"Keep the work so far on the {name} stage")
+                raise
+            finally:
+                record.seconds = time.monotonic() - started
+                self.transcript.record("stage-end", stage=name, outcome=record.outcome, commit=record.commit)
+            if self.run.halted:
+                return
+            self.run.completed.append(name)
+        self.project.commit("Update copperhead's records and files")
+
+    def _run_stage(self, record: StageRecord) -> None:
+        name = record.name
+        heading = f"[{STAGES.index(name) + 1}/{len(STAGES)}] {name}"
+        self.transcript.record("stage", stage=name)
+        if not (unmet := stages.unmet(self.project, name)):
+            record.outcome = "already complete"
+        else:
+            self.progress(f"{heading}: working")
+            attempt = self._work_on(record, unmet)
+            self.run.halted = self._recheck(name, attempt)
+            record.outcome = "halted" if self.run.halted else "complete"
+            message = (
+                f"Keep the work so far on the {name} stage"
+                if self.run.halted
+                else f"Complete the {name} stage"
+            )
+            record.commit = self.project.commit(message)
+        self.progress(f"{heading}: {record.outcome}")
+
+    def _work_on(self, record: StageRecord, unmet: list[Unmet]) -> _Attempt:
+        if reason := steps.out_of_reach(record.name, unmet):
+            return _Attempt(reason, left_to_a_person=True)
+        if self.model is not None:
+            return self._run_agent(record, self.model)
+        try:
+            if (step := steps.AUTOMATIC.get(record.name)) and (did := step(self.project)):
+                record.account = did
+                self.progress(f"  {did}")
+        except SetupError:
+            raise
+        except CopperheadError as error:
+            return _Attempt(str(error), left_to_a_person=True)
+        return _Attempt(_NEEDS_AUTHOR, left_to_a_person=True)
+
+    def _run_agent(self, record: StageRecord, model: ModelChoice | Model) -> _Attempt:
+        from copperhead.agent.author import Author
+        from copperhead.agent.providers import connect
+
+        timeout = (self.project.config.turn_timeout_ms or _TURN_TIMEOUT_MS) / 1000
+        try:
+            with connect(model, timeout=timeout) as connection:
+                author = Author(
+                    self.project,
+                    connection,
+                    self.transcript,
+                    self.brief,
+                    lambda line: self.progress(f"  {line}"),
+                )
+                outcome = author.work_on(record.name, record.usage)
+        except SetupError as error:
+            raise SetupError(self.transcript.redact(f"{error} Then resume with `{self.resume}`.")) from None
+        record.account = outcome.text
+        if outcome.ending is not Ending.REPORTED_SUCCESS:
+            return _Attempt(outcome.text)
+        cause = "The model stopped with the stage incomplete." if record.usage.tool_calls else _NO_TOOL_CALLED
+        return _Attempt(f"{cause} Its last words are in the summary.")
+
+    def _recheck(self, name: str, attempt: _Attempt) -> Halt | None:
+        from copperhead.agent.instructions import instruction
+        from copperhead.agent.tools.completion import first_incomplete
+
+        if (incomplete := first_incomplete(self.project, name)) is None:
+            return None
+        stage, unmet = incomplete
+        cause = attempt.cause
+        if stage != name:
+            cause = f"The work on {name} has left {stage} incomplete again. {cause}"
+            del self.run.completed[STAGES.index(stage) :]
+            self.run.stages[stage].outcome = "undone"
+        redact = self.transcript.redact
+        hint = "\n".join(
+            [cause, *dict.fromkeys(item.hint for item in unmet), f"Then resume with `{self.resume}`."]
+        )
+        return Halt(
+            stage,
+            tuple(item._replace(detail=redact(item.detail)) for item in unmet),
+            redact(hint),
+            instruction(self.project, stage, agent=False) if attempt.left_to_a_person else None,
+        )

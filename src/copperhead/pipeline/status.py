@@ -1,0 +1,50 @@
+"""`status`: what each stage's contract says of the project as it is. Nothing is written."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from copperhead.gates import stages
+from copperhead.gates.stages import STAGES, Unmet
+from copperhead.pipeline import steps
+from copperhead.pipeline.brief import brief_notice, find_brief
+from copperhead.project.project import Project
+
+
+@dataclass(frozen=True)
+class Status:
+    unmet: dict[str, list[Unmet]]  # by stage
+    next_step: str
+    notice: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "stages": [
+                {"name": name, "complete": not unmet, "unmet": [item._asdict() for item in unmet]}
+                for name, unmet in self.unmet.items()
+            ]
+        }
+
+    def as_text(self) -> str:
+        lines = []
+        for name, unmet in self.unmet.items():
+            lines.append(f"{name:<16}{'not complete' if unmet else 'complete'}")
+            lines += [f"  {item.condition}: {item.detail}" for item in unmet]
+        return "\n".join([*lines, "", self.next_step])
+
+
+def status(project: Project) -> Status:
+    unmet = {name: stages.unmet(project, name) for name in STAGES}
+    brief = find_brief(project, None)
+    specified = not unmet[STAGES[0]]
+    pending = next((name for name in STAGES if unmet[name]), None)
+    if pending is None:
+        next_step = "Every stage is complete."
+    elif brief is None and not specified:
+        next_step = "Next: describe the product in a text file, and run `copperhead create --brief FILE`."
+    else:
+        hints = dict.fromkeys(item.hint for item in unmet[pending])
+        then = steps.out_of_reach(pending, unmet[pending]) or "`copperhead create` goes on from this stage."
+        next_step = " ".join([f"Next, for {pending}:", *hints, then])
+    return Status(unmet, next_step, brief_notice(project, brief, specified=specified))
