@@ -7,6 +7,7 @@ from support.indicator import DOCS, start
 from copperhead.agent.instructions import instruction, task
 from copperhead.agent.pins import chosen_pins
 from copperhead.agent.tools.registry import TOOLS, toolbox_for
+from copperhead.design.intent import parse_intent
 from copperhead.gates.circuit import circuit_of
 from copperhead.gates.stages import STAGES
 from copperhead.kicad.libraries import Libraries
@@ -32,7 +33,7 @@ def test_the_examples_in_the_schematic_instruction_are_valid(tmp_path):
     example |= json.loads("{" + re.search(r'`("symbols": .*)`', text)[1] + "}")
     example["parts"].append({"ref": "U1", "libId": "XY123", "value": "XY123", "group": "Input"})
     example["nets"][0]["pins"].append("U1.VDD")
-    assert len(circuit_of(project, json.dumps(example), Libraries()).parts) == 4
+    assert len(circuit_of(project, parse_intent(json.dumps(example)), Libraries()).parts) == 4
 
 
 def test_the_task_has_the_configured_paths_and_limits_and_the_brief_as_typed(tmp_path):

@@ -145,3 +145,11 @@ def test_a_key_in_a_file_reaches_neither_the_model_nor_the_transcript(run, tmp_p
     for text in (json.dumps(server.requests[1].body), (tmp_path / "transcript.jsonl").read_text()):
         assert "Mine: [redacted]. An old one: [redacted]" in text
         assert KEY not in text
+
+
+@each_provider
+def test_an_answer_in_the_wrong_format_is_a_fault_of_the_server(run, provider):
+    with serving({"status": "ok"}) as server:
+        outcome, _ = run(server, provider)
+    assert outcome.ending is Ending.INTERRUPTED
+    assert "could not answer" in outcome.text

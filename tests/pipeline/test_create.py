@@ -214,3 +214,10 @@ def test_a_changed_brief_is_reported_until_it_is_named_again(tmp_path):
     assert not notices()
     brief.unlink()
     assert "brief.md is gone" in notices()
+
+
+def test_a_complete_stage_does_not_hide_a_broken_constraint(tmp_path):
+    result = run_create(start(tmp_path, with_intent=True, budgets={"parts.count": 2}), until="schematic")
+    assert result.ok
+    assert result.notices == ("`copperhead check` will fail: parts.count is 3, and has to be at most 2.",)
+    assert result.notices[0] in result.summary.read_text()

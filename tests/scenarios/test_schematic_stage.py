@@ -7,6 +7,7 @@ from support.indicator import AUTHORED_STAGES, RESISTOR, conditions, copperhead,
 from support.scripted_model import ScriptedModel, call
 
 from copperhead import run_create
+from copperhead.design.intent import parse_intent
 from copperhead.gates.circuit import circuit_of
 from copperhead.kicad.libraries import Libraries
 from copperhead.project.project import Project
@@ -24,7 +25,8 @@ def create(folder, *replies):
 
 
 def engines_sheet(folder):
-    circuit = circuit_of(Project(folder), (folder / "schematic.intent.json").read_text(), Libraries(folder))
+    saved = parse_intent((folder / "schematic.intent.json").read_text())
+    circuit = circuit_of(Project(folder), saved, Libraries(folder))
     return engine.draft(circuit, "board").sheets["board.kicad_sch"]
 
 

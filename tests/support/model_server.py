@@ -34,7 +34,7 @@ class Request:
 
 
 class ModelServer(ThreadingHTTPServer):
-    """A reply is a text, a list of `scripted_model.call`s, a `CutOff`, a `Refusal`, `HANG_UP` or `STALL`."""
+    """A reply is a text, a list of `scripted_model.call`s, a whole body, or one of the faults above."""
 
     def __init__(self, replies):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -88,6 +88,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(
                 reply.status, {"type": "error", "error": {"type": reply.type, "message": reply.message}}
             )
+        elif isinstance(reply, dict):
+            self._send(200, reply)
         elif reply is not HANG_UP:
             dialect = _DIALECTS[self.path.partition("?")[0]]
             text = reply if isinstance(reply, str) else ""

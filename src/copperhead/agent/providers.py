@@ -71,6 +71,10 @@ class Connection:
             return self.portal.call(request)
         except (faults.ModelAPIError, faults.UnexpectedModelBehavior) as error:
             raise self._explained(error) from None
+        except (TypeError, AttributeError) as error:
+            # The SDKs do not validate a reply, so one of the wrong shape fails wherever it is first read.
+            fault = f"{self.name} could not answer: its reply is not of the API's form ({error})."
+            raise ProviderError(Fault.PASSING, f"{fault} Check the server's address.") from None
 
     def _explained(self, error: faults.AgentRunError) -> Exception:
         said = _quoted(error)

@@ -54,7 +54,7 @@ def test_with_no_schematic_a_tool_says_to_draft_one(use, tool):
 
 
 def test_with_no_intent_a_patch_or_nothing_asks_for_one(use):
-    for answer in (use("draft_schematic"), use("draft_schematic", patch={})):
+    for answer in (use("draft_schematic"), use("draft_schematic", intent={}, patch={"noConnect": ["R1.1"]})):
         assert "Give the whole circuit as `intent`" in answer.text
 
 

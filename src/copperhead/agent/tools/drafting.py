@@ -20,15 +20,17 @@ REPAIR = (
     "That regenerates the whole sheet, which is never edited."
 )
 
-# Models often send an object as a string of JSON.
-_DECODED = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+
+def _decoded(value: object) -> object:
+    """Models send an object as a string of JSON, and fill an argument that they do not use with "" or {}."""
+    return (json.loads(value) if value and isinstance(value, str) else value) or None
 
 
 class DraftSchematic(Arguments):
-    intent: Annotated[Json | None, _DECODED] = None
+    intent: Annotated[Json | None, BeforeValidator(_decoded)] = None
     """The whole circuit: {version: 1, parts: [{ref, libId, value, footprint, group}],
     nets: [{name, kind, pins}], noConnect, symbols, hints}. It replaces the saved one."""
-    patch: Annotated[Patch | None, _DECODED] = None
+    patch: Annotated[Patch | None, BeforeValidator(_decoded)] = None
     """A change to the saved intent, or to the whole intent that was last refused."""
 
 
