@@ -84,6 +84,14 @@ def _glows(part: Part) -> bool:
     return "LED" in f"{part.symbol.name} {part.symbol.properties.get('ki_keywords', '')}".upper()
 
 
+def is_p_type(transistor: Part) -> bool:
+    symbol = transistor.symbol
+    words = (
+        f"{symbol.name} {symbol.properties.get('ki_keywords', '')} {symbol.properties.get('Description', '')}"
+    )
+    return bool(re.search(r"PNP|P-?MOS|P-?JFET|P[- ]Chan|(?<![A-Z])MOS(FET)?_P", words, re.IGNORECASE))
+
+
 def ohms(value: str) -> float | None:
     """The resistance that a value such as 4k7, 0R or 100 states."""
     if not (match := _RESISTANCE.match(value)):

@@ -1,24 +1,24 @@
 """Splits a group into clusters that each read as one circuit, and decides which terminals get wires.
 
-Ensures: a small part is in the cluster of a pin that it serves. Within a cluster, the wired terminals of a
-net are two or more.
+Ensures: a small part is in the cluster of a pin that it serves. The elements of a cluster hang together by
+wired terminals, and a net has either none of those or at least two.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.elements.single import Single
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.units import Terminal
 
-_LARGE = 5  # signal nets, from which on a part is joined to its like by labels
-_MOST_LINKS = 4  # wires between two large parts
-_MOST_LARGE = 4
+_MOST_LINKS = 4  # wires between two hubs
+_MOST_LINKS_FROM_ONE_SIDE = 9
+_LITTLE = 10  # pins of a hub that is drawn on another's pins, like a small part
+_MOST_BIG_HUBS = 2
 
 Pins = dict[DrawnNet, dict[Element, list[Terminal]]]
 
@@ -28,96 +28,134 @@ class Cluster:
     elements: list[Element]
     wired: set[Terminal]
 
-
-def is_large(element: Element) -> bool:
-    return isinstance(element, Single) and sum(net.is_wired for net in element.nets) >= _LARGE
-
-
-def bulk(element: Element) -> int:
-    """Roughly the paper that it takes, in small parts."""
-    return sum(1 + unit.pin_count // 4 for unit in element.units)
+    @property
+    def bulk(self) -> int:
+        return sum(element.bulk for element in self.elements)
 
 
 class _Sets:
-    def __init__(self, elements: list[Element], most: int) -> None:
+    def __init__(self, elements: list[Element], most: float) -> None:
         self.of = {element: [element] for element in elements}
         self.most = most
 
-    def large(self, element: Element) -> int:
-        return sum(map(is_large, self.of[element]))
+    def hubs(self, element: Element) -> list[Element]:
+        return [each for each in self.of[element] if each.is_hub]
 
     def join(self, a: Element, b: Element, spare: float = 1) -> None:
         first, second = self.of[a], self.of[b]
-        fits = sum(map(bulk, first + second)) <= self.most * spare
-        if first is not second and fits:
+        if first is not second and sum(each.bulk for each in first + second) <= self.most * spare:
             first += second
             self.of.update(dict.fromkeys(second, first))
 
+    def all(self) -> list[list[Element]]:
+        distinct = {id(members): members for members in self.of.values()}
+        return [sorted(members, key=lambda element: element.order) for members in distinct.values()]
 
-def clusters_of(elements: list[Element], wirable: Set[Terminal], most: int) -> list[Cluster]:
+
+def clusters_of(elements: list[Element], wirable: Set[Terminal], most: float) -> list[Cluster]:
     """`most` limits a cluster's bulk."""
-    pins: Pins = defaultdict(lambda: defaultdict(list))
+    pins = _pins(elements, wirable)
+    hubs = {net: _by_claim(listed) for net, listed in pins.items()}
+    sets = _Sets(elements, most)
+    # Nets with few parts bind them most tightly.
+    for net in sorted(pins, key=lambda net: (net.is_rail, len(pins[net]))):
+        if len(hubs[net]) < 2 or net.is_rail:
+            for a, b in pairwise(element for element in pins[net] if not element.is_hub):
+                sets.join(a, b)
+    for members in sets.all():
+        if not members[0].is_hub and (host := _host(members, hubs)):
+            sets.join(host, members[0], spare=1.5)
+    _join_hubs(sets, pins, hubs)
+    wired = {terminal for members in sets.all() for terminal in _wired(members, pins, hubs)}
+    return _connected(elements, wired, sets)
+
+
+def _pins(elements: list[Element], terminals: Set[Terminal]) -> Pins:
+    pins: Pins = {}
     for element in elements:
         for terminal in element.terminals:
-            if terminal in wirable:
-                pins[terminal.net][element].append(terminal)
-    # Nets with few parts bind them most tightly.
-    nets = sorted(pins, key=lambda net: (net.is_rail, len(pins[net])))
-    sets = _Sets(elements, most)
-    for net in nets:
-        for a, b in pairwise(element for element in pins[net] if not is_large(element)):
-            sets.join(a, b)
-    for net in nets:
-        hosts = sorted(filter(is_large, pins[net]), key=lambda host: _claim(host, pins[net][host]))
-        for small in (element for element in pins[net] if hosts and not is_large(element)):
-            if not sets.large(small):
-                sets.join(hosts[0], small, spare=1.5)
-    _join_large(sets, pins)
-    groups = {id(sets.of[element]): sets.of[element] for element in elements}
-    return [_cluster(sorted(group, key=lambda element: element.order), pins) for group in groups.values()]
+            if terminal in terminals:
+                pins.setdefault(terminal.net, {}).setdefault(element, []).append(terminal)
+    return pins
 
 
-def _claim(host: Element, terminals: list[Terminal]) -> tuple[bool, bool, int]:
+def _by_claim(listed: dict[Element, list[Terminal]]) -> list[Element]:
     """A pull-up or a filter belongs to the input that it serves, and to an IC sooner than to a header."""
-    return (
-        all(terminal.pin.type != "input" for terminal in terminals),
-        all(terminal.pin.type == "passive" for terminal in terminals),
-        len(host.terminals),
-    )
+
+    def claim(hub: Element) -> tuple[bool, bool, int]:
+        types = {terminal.pin.type for terminal in listed[hub]}
+        return "input" not in types, types == {"passive"}, len(hub.terminals)
+
+    return sorted((element for element in listed if element.is_hub), key=claim)
 
 
-def _join_large(sets: _Sets, pins: Pins) -> None:
-    """Two clusters become one where a few wires would do, and a label would cut off a small part."""
+def _host(smalls: list[Element], hubs: dict[DrawnNet, list[Element]]) -> Element | None:
+    votes: dict[Element, float] = defaultdict(float)
+    for net in dict.fromkeys(net for small in smalls for net in small.nets if net in hubs):
+        for rank, hub in enumerate(hubs[net]):
+            votes[hub] += (0.3 if net.is_rail else 1) / len(hubs[net]) ** 2 - 0.001 * rank
+    return max(votes, key=lambda hub: (round(votes[hub], 4), hub.bulk), default=None)
+
+
+def _join_hubs(sets: _Sets, pins: Pins, hubs: dict[DrawnNet, list[Element]]) -> None:
+    """Two clusters become one where a few wires will do, and labels would break up one circuit."""
     links: dict[tuple[Element, Element], list[DrawnNet]] = defaultdict(list)
     for net, listed in pins.items():
         heads = sorted({sets.of[element][0] for element in listed}, key=lambda element: element.order)
         for pair in combinations(heads, 2):
             links[pair].append(net)
-
-    def worth(pair: tuple[Element, Element]) -> float:
-        return sum(
-            (1 if any(not is_large(each) for each in pins[net]) else 0.2) / max(1, len(pins[net]) - 3)
-            for net in links[pair]
-        )
-
-    for a, b in sorted(links, key=worth, reverse=True):
-        if worth((a, b)) >= 0.5 and sets.large(a) + sets.large(b) <= _MOST_LARGE:
+    worth = {pair: _worth(pair, nets, pins, hubs) for pair, nets in links.items()}
+    for a, b in sorted(links, key=lambda pair: -worth[pair]):
+        big = sum(hub.units[0].pin_count > _LITTLE for hub in sets.hubs(a) + sets.hubs(b))
+        if worth[a, b] > 0 and big <= _MOST_BIG_HUBS:
             sets.join(a, b)
 
 
-def _cluster(elements: list[Element], pins: Pins) -> Cluster:
-    inside = set(elements)
+def _worth(
+    pair: tuple[Element, Element], nets: list[DrawnNet], pins: Pins, hubs: dict[DrawnNet, list[Element]]
+) -> float:
+    """The labels that joining would save on small parts and supply lines, less the tangle that it risks."""
+    if any(net.is_rail for net in nets):
+        return 10
+    tight = [net for net in nets if len(hubs[net]) <= 2]
+    with_parts = [net for net in tight if len(pins[net]) > len(hubs[net])]
+    little = any(not each.is_hub or each.units[0].pin_count <= _LITTLE for each in pair)
+    if len(nets) <= _MOST_LINKS:
+        private = [net for net in tight if len(net.groups) == 1] if little else []
+        return len(with_parts) + 0.3 * len(private) * (len(private) == len(nets))
+    sides = Counter((hub, t.pin.outward) for net in with_parts for hub in hubs[net] for t in pins[net][hub])
+    in_a_row = len(sides) == 1 and len(with_parts) == len(nets) <= _MOST_LINKS_FROM_ONE_SIDE
+    return len(with_parts) * in_a_row
+
+
+def _wired(members: list[Element], pins: Pins, hubs: dict[DrawnNet, list[Element]]) -> set[Terminal]:
+    inside = set(members)
     wired: set[Terminal] = set()
     direct: dict[tuple[Element, ...], list[DrawnNet]] = defaultdict(list)
-    for net in dict.fromkeys(net for element in elements for net in element.nets if net in pins):
-        here = {element: terminals for element, terminals in pins[net].items() if element in inside}
-        terminals = [terminal for listed in here.values() for terminal in listed]
-        if all(map(is_large, here)) and not net.is_rail:
-            direct[tuple(here)].append(net)
-        elif len(terminals) > 1 and (len(here) > 1 or not net.is_rail):
-            wired.update(terminals)
+    for net in dict.fromkeys(net for element in members for net in element.nets if net in pins):
+        smalls = [each for each in pins[net] if each in inside and not each.is_hub]
+        here = [hub for hub in hubs[net] if hub in inside]
+        if smalls or net.is_rail:
+            joined = smalls + (here if len(hubs[net]) <= 2 or net.is_rail else here[:1])
+            terminals = [terminal for each in joined for terminal in pins[net][each]]
+            wired.update(terminals if len(joined if net.is_rail else terminals) > 1 else ())
+        else:
+            direct[tuple(sorted(here, key=lambda hub: hub.order))].append(net)
     for parts, nets in direct.items():
-        whole = [net for net in nets if len(pins[net]) == len(parts) and len(net.groups) == 1]
         if len(parts) <= 2 and len(nets) <= _MOST_LINKS:
-            wired.update(terminal for net in whole for part in parts for terminal in pins[net][part])
-    return Cluster(elements, wired)
+            whole = [net for net in nets if len(pins[net]) == len(parts) and len(net.groups) == 1]
+            for terminals in ([t for part in parts for t in pins[net][part]] for net in whole):
+                wired.update(terminals if len(terminals) > 1 else ())
+    return wired
+
+
+def _connected(elements: list[Element], wired: set[Terminal], planned: _Sets) -> list[Cluster]:
+    sets = _Sets(elements, float("inf"))
+    for listed in _pins(elements, wired).values():
+        last: dict[int, Element] = {}
+        for element in listed:
+            sets.join(last.setdefault(id(planned.of[element]), element), element)
+    return [
+        Cluster(members, {t for each in members for t in each.terminals if t in wired})
+        for members in sets.all()
+    ]

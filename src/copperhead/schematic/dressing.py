@@ -6,7 +6,7 @@ power symbol in line with its pin is held until a better place is found, so ther
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,7 +30,7 @@ from copperhead.schematic.units import Terminal, Unit, room, tip
 
 _WIDEST_BAR_GAP = 6
 _LEVEL_LANE, _UPRIGHT_LANE = 60, 8
-_TURNED_RAIL, _SIDEWAYS_RAIL, _REVERSED_RAIL, _UPRIGHT_LABEL = 70, 150, 260, 200
+_TURNED_RAIL, _SIDEWAYS_RAIL, _REVERSED_RAIL, _UPRIGHT_LABEL = 70, 150, 420, 200
 
 # Ways for an upright rail to dodge its neighbours, the least conspicuous first: (rise, shift, justify).
 _DODGES = sorted(
@@ -49,47 +49,56 @@ _DODGES = sorted(
 class _Bunch:
     """Neighbouring terminals of one net, joined by a bar whose ends are `exits`."""
 
-    terminal: Terminal
+    terminals: list[Terminal]
     outward: Direction
     exits: list[Cell]
     wired: bool
 
     @property
     def net(self) -> DrawnNet:
-        return self.terminal.net
+        return self.terminals[0].net
 
 
-def dress(unit: Unit, orientation: Orientation, wiring: Wiring) -> Shape:
-    """The unit at the origin, without its reference and value."""
+def dress(
+    unit: Unit, orientation: Orientation, wiring: Wiring, reach: Mapping[Direction, int] | None = None
+) -> Shape:
+    """The unit at the origin, without its reference and value. `reach` lengthens the stubs of a side."""
     shape = Shape(Figure().add(room(unit.part.symbol, unit.number, orientation)))
     for pin in unit.unused:
         at = orientation.apply(tip(pin))
-        shape.figure.posts.append(spanning(at, at))
+        shape.figure.posts.append(spanning(at, plus(at, orientation.apply(pin.outward))))
         shape.figure.marks += [NoConnectMark(at)] if pin.type != "no_connect" else []
     bunches = [
         bunch
         for side in (LEFT, RIGHT, UP, DOWN)
-        for bunch in _side(unit, orientation, side, wiring, shape.figure)
+        for bunch in _side(unit, orientation, side, wiring, shape.figure, (reach or {}).get(side, 0))
     ]
     if unit.pin_count == 3:
         _tie_wiper(bunches, shape.figure)
-    shape.ports = [Port(bunch.net, bunch.exits[0], bunch.outward) for bunch in bunches if bunch.wired]
+    shape.ports = [Port(b.net, b.exits[0], b.outward, tuple(b.terminals)) for b in bunches if b.wired]
     _finish([bunch for bunch in bunches if not bunch.wired], shape, wiring)
+    # A wire that slips between a pin and its label is hard to follow.
+    open_nets = {port.net.name for port in shape.ports}
+    finished = [bunch for bunch in bunches if bunch.net.name not in open_nets and bunch.outward[0]]
+    shape.figure.posts += [spanning(plus(b.exits[0], b.outward, -1), b.exits[0]) for b in finished]
     return shape
 
 
 def lanes(ports: list[Port]) -> list[Rect]:
     return [
         spanning(plus(at, outward), plus(at, outward, _LEVEL_LANE if outward[0] else _UPRIGHT_LANE))
-        for _, at, outward in ports
+        for _, at, outward, _ in ports
     ]
 
 
-def _side(unit: Unit, turn: Orientation, side: Direction, wiring: Wiring, figure: Figure) -> list[_Bunch]:
+def _side(
+    unit: Unit, turn: Orientation, side: Direction, wiring: Wiring, figure: Figure, reach: int
+) -> list[_Bunch]:
     along = across(side)
     terminals = [terminal for terminal in unit.terminals if turn.apply(terminal.pin.outward) == side]
     terminals.sort(key=lambda terminal: dot(turn.apply(terminal.at), along))
-    ends = [_stub(terminal, turn.apply(terminal.at), side, unit, figure) for terminal in terminals]
+    reach += 1 if unit.pin_count <= 3 else 2
+    ends = [_stub(terminal, turn.apply(terminal.at), side, reach, figure) for terminal in terminals]
     ends = _spread(terminals, ends, side, figure)
     bunches: list[_Bunch] = []
     for terminal, end in zip(terminals, ends, strict=True):
@@ -97,8 +106,9 @@ def _side(unit: Unit, turn: Orientation, side: Direction, wiring: Wiring, figure
         last = bunches[-1] if bunches else None
         if last and last.net is terminal.net and last.wired == wired and _bar(last, end, figure):
             last.exits[1:] = [end]
+            last.terminals.append(terminal)
         else:
-            bunches.append(_Bunch(terminal, side, [end], wired))
+            bunches.append(_Bunch([terminal], side, [end], wired))
     for bunch in bunches:
         if len(bunch.exits) > 1 and (bunch.wired or not bunch.net.is_rail):
             start, bunch.exits = bunch.exits[0], [plus(bunch.exits[0], side)]
@@ -106,8 +116,8 @@ def _side(unit: Unit, turn: Orientation, side: Direction, wiring: Wiring, figure
     return bunches
 
 
-def _stub(terminal: Terminal, start: Cell, side: Direction, unit: Unit, figure: Figure) -> Cell:
-    end = plus(start, side, 1 if unit.pin_count <= 3 else 2)
+def _stub(terminal: Terminal, start: Cell, side: Direction, reach: int, figure: Figure) -> Cell:
+    end = plus(start, side, reach)
     while meet([spanning(end, end)], figure.boxes):
         end = plus(end, side)
     figure.wire(terminal.net.name, start, end)
@@ -188,7 +198,7 @@ def _in_line(bunch: _Bunch, wiring: Wiring) -> Figure:
     at = plus(start, bunch.outward, len(bunch.exits) - 1)
     if net.is_rail:
         return power_symbol(net, at, bunch.outward, "inline").wire(net.name, start, at)
-    return global_label(net, at, bunch.outward, wiring.label_shape(net, bunch.terminal.pin.type))
+    return global_label(net, at, bunch.outward, wiring.label_shape(net, bunch.terminals[0].pin.type))
 
 
 def _rail_ways(bunch: _Bunch) -> Iterator[tuple[Figure, int]]:
@@ -221,5 +231,5 @@ def _label_ways(bunch: _Bunch, wiring: Wiring) -> Iterator[tuple[Figure, int]]:
         for direction in (first, opposite(first)):
             corner = plus(start, bunch.outward, rise)
             at = plus(corner, direction, 2)
-            label = global_label(net, at, direction, wiring.label_shape(net, bunch.terminal.pin.type))
+            label = global_label(net, at, direction, wiring.label_shape(net, bunch.terminals[0].pin.type))
             yield label.wire(net.name, start, corner, at), BEND

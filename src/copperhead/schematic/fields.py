@@ -18,7 +18,7 @@ def with_fields(unit: Unit, orientation: Orientation, bare: Shape, *places: str)
     """The dressed unit with its text in the first of `places` that has room for it."""
     widths = [unit.reference_width, steps(unit.part.value), *map(steps, unit.note)]
     taken = Figure(posts=lanes(bare.ports)).add(bare.figure)
-    for gap in range(_FARTHEST):
+    for gap in range(_FARTHEST if len(places) > 1 else 4):
         for place in places:
             for texts in _spots(place, bare.figure, len(widths), gap):
                 boxes = [text_rect(text, width) for text, width in zip(texts, widths, strict=True)]
@@ -27,7 +27,7 @@ def with_fields(unit: Unit, orientation: Orientation, bare: Shape, *places: str)
                     mark = UnitMark((0, 0), unit.part.ref, unit.number, orientation, texts[0], texts[1], note)
                     stacked = place not in ("split", "inline") and len(boxes) == 2
                     figure = Figure([mark], boxes=[around(boxes)] if stacked else boxes).add(bare.figure)
-                    return Shape(figure, bare.ports, bare.cost + 10 * gap)
+                    return Shape(figure, bare.ports, bare.cost + 25 * gap)
     return None
 
 

@@ -74,7 +74,7 @@ def heights(singles: list[Element]) -> dict[DrawnNet, float]:
     for element in singles:
         unit = element.units[0]
         if unit.role in _CONDUCTING or (unit.role == Role.OTHER and element.poles):
-            ends = [t.net for t in element.terminals if t.pin.name.upper() not in ("B", "G")]
+            ends = [t.net for t in element.terminals if not (t.is_input and element.is_stage)]
             for net in ends:
                 neighbours[net] += [other for other in ends if other is not net]
     height = {net: float(net.level) for element in singles for net in element.nets if net.is_rail}

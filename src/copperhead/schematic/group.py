@@ -9,7 +9,7 @@ from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
 from copperhead.schematic.attempts import draw_cluster
-from copperhead.schematic.clusters import Cluster, bulk, clusters_of
+from copperhead.schematic.clusters import Cluster, clusters_of
 from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
@@ -19,6 +19,7 @@ from copperhead.schematic.growing import StuckError
 from copperhead.schematic.marks import global_label, power_flag, power_symbol, rail_direction
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.packing import Block
+from copperhead.schematic.passing import split_passing_lines
 from copperhead.schematic.reduction import reduce
 from copperhead.schematic.shape import Wiring
 from copperhead.schematic.supply import SupplyLine, trace_supply
@@ -32,7 +33,9 @@ def draw_group(
 ) -> list[Block]:
     """`room` is the most that one block may take."""
     parts = [part for part in circuit.parts if part.group == group]
-    singles: list[Element] = [Single(unit) for unit in units_of(parts, net_at)]
+    units = units_of(parts, net_at)
+    split_passing_lines(units)
+    singles: list[Element] = [Single(unit) for unit in units]
     terminals = [terminal for single in singles for terminal in single.terminals]
     supply = trace_supply(singles, group, circuit.serves)
     wirable = {t for t in terminals if t.net.is_wired} | supply.terminals | supply.hangers
@@ -43,9 +46,9 @@ def draw_group(
     depth = depths(singles, inputs, outputs, supply)
     hinted = {ref: RIGHT if side == "left" else LEFT for ref, side in circuit.sides.items()}
     facing = _facing(singles, inputs, supply, group == order[0]) | hinted
-    wiring = Wiring(frozenset(), inputs, outputs, depth, heights(singles), facing, hinted)
+    wiring = Wiring(frozenset(), supply.terminals, inputs, outputs, depth, heights(singles), facing, hinted)
     flags = [net for net in dict.fromkeys(terminal.net for terminal in terminals) if net.flag_group == group]
-    drafter = _Drafter(wiring, supply, Counter(terminal.net for terminal in terminals), flags, room)
+    drafter = _Drafter(wiring, Counter(terminal.net.name for terminal in terminals), flags, room)
 
     clusters = clusters_of(elements, wirable, _MOST_BULK)
     clusters += [Cluster([bank], set()) for bank in banks(bypass, circuit.serves)]
@@ -64,10 +67,9 @@ def _facing(
     found = {}
     for plug in (single for single in singles if single.roles == {Role.CONNECTOR}):
         feeds = bool(supply.made) and not supply.terminals.isdisjoint(plug.terminals)
-        driven = any(
-            net.driver_groups and all(t.pin.type != "power_out" for t in plug.terminals) for net in plug.nets
-        )
-        source = (feeds and not driven) or (first and not inputs)
+        supplies = any(terminal.pin.type == "power_out" for terminal in plug.terminals)
+        driven = any(net.driver_groups for net in plug.nets if net.is_rail) and not supplies
+        source = (feeds and not driven) or supplies or (first and not inputs)
         found[plug.units[0].part.ref] = RIGHT if source else LEFT
     return found
 
@@ -77,10 +79,10 @@ def _in_reading_order(clusters: list[Cluster], supply: SupplyLine) -> list[Clust
 
     def rank(cluster: Cluster) -> tuple[int, int]:
         first = cluster.elements[0]
-        if not supply.terminals.isdisjoint(cluster.wired) and sum(map(bulk, cluster.elements)) < 30:
+        if not supply.terminals.isdisjoint(cluster.wired) and cluster.bulk < 30:
             return 0, 0
         if any(net.is_wired for element in cluster.elements for net in element.nets) or not first.terminals:
-            return (4, 0) if first.roles <= {Role.MECHANICAL} else (1, -sum(map(bulk, cluster.elements)) // 4)
+            return (4, 0) if first.roles <= {Role.MECHANICAL} else (1, -cluster.bulk // 4)
         return (3 if isinstance(first, Bank) else 2), 0
 
     return sorted(clusters, key=rank)
@@ -89,27 +91,30 @@ def _in_reading_order(clusters: list[Cluster], supply: SupplyLine) -> list[Clust
 @dataclass
 class _Drafter:
     wiring: Wiring
-    supply: SupplyLine
-    pin_counts: Counter[DrawnNet]
+    pin_counts: Counter[str]
     flags: list[DrawnNet]  # still to be drawn
     room: Cell
 
     def draw(self, cluster: Cluster, most: int) -> list[Block]:
-        counts = Counter(terminal.net for terminal in cluster.wired)
+        counts = Counter(terminal.net.name for terminal in cluster.wired)
+        nets = {terminal.net for terminal in cluster.wired}
         whole = {
-            net for net, count in counts.items() if count == self.pin_counts[net] and len(net.groups) == 1
+            net for net in nets if counts[net.name] == self.pin_counts[net.name] and len(net.groups) == 1
         }
-        flags = {net for net in self.flags if net in counts}
+        flags = {net for net in self.flags if net in nets and not net.is_rail}
         try:
-            figure = draw_cluster(cluster, self.wiring, self.supply, whole, flags)
+            grown = draw_cluster(cluster, self.wiring, whole, flags)
         except StuckError as error:
             return self._redraw(
                 _loosened(cluster.elements, error.net), _without(cluster.wired, error.net), most
             )
+        if grown.cut_off:
+            return self._redraw(cluster.elements, cluster.wired - grown.cut_off, most)
+        figure = grown.figure
         width, height = size(figure.bounds)
-        if (width > self.room[0] or height > self.room[1]) and cluster.wired:
-            smaller = min(most, sum(map(bulk, cluster.elements))) * 3 // 5
-            if len(cluster.elements) > 1 and max(map(bulk, cluster.elements)) < 2 * smaller:
+        if (width > self.room[0] or height > self.room[1]) and len(cluster.elements) > 1:
+            smaller = min(most, cluster.bulk) * 3 // 5
+            if max(element.bulk for element in cluster.elements) < 2 * smaller:
                 return self._redraw(cluster.elements, cluster.wired, smaller)
         self.flags[:] = [net for net in self.flags if net not in flags]
         alike = not isinstance(cluster.elements[0], Bank)

@@ -25,13 +25,13 @@ def arms(wires: Iterable[Wire]) -> dict[Cell, set[Direction]]:
     return found
 
 
-def segments_and_dots(wires: list[Wire], pins: Set[Cell]) -> tuple[list[Wire], list[Cell]]:
+def segments_and_dots(wires: list[Wire], pins: Set[Cell], labels: Set[Cell]) -> tuple[list[Wire], list[Cell]]:
     by_net: dict[str, list[Wire]] = defaultdict(list)
     for wire in wires:
         by_net[wire.net].append(wire)
     segments, dots = [], []
     for net, own in by_net.items():
-        cells = arms(own)
+        cells = _trimmed(arms(own), pins, labels)
         stops = {cell for cell, ways in cells.items() if cell in pins or not _is_straight(ways)}
         for start in stops:
             dots += [start] if len(cells[start]) + (start in pins) > 2 else []
@@ -41,6 +41,16 @@ def segments_and_dots(wires: list[Wire], pins: Set[Cell]) -> tuple[list[Wire], l
                     end = plus(end, direction)
                 segments.append(Wire(net, start, end))
     return sorted(segments), sorted(dots)
+
+
+def _trimmed(cells: dict[Cell, set[Direction]], *held: Set[Cell]) -> dict[Cell, set[Direction]]:
+    """Without the ends of stubs that a wire met short of their port."""
+    for cell in list(cells):
+        while len(cells.get(cell, ())) == 1 and not any(cell in each for each in held):
+            way = cells.pop(cell).pop()
+            cell = plus(cell, way)
+            cells[cell].discard(opposite(way))
+    return cells
 
 
 def _is_straight(ways: set[Direction]) -> bool:

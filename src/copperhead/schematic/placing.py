@@ -30,7 +30,7 @@ from copperhead.schematic.canvas import (
 from copperhead.schematic.figure import Cell, Figure, Rect, around, grown, meet, plus, size, spanning
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.routing import BLOCKED, Field, corners
-from copperhead.schematic.scene import Piece, Scene, extent
+from copperhead.schematic.scene import Piece, Scene, extent, main_line
 from copperhead.schematic.shape import Port, Shape
 
 Numbers = NDArray[np.int64]
@@ -43,8 +43,8 @@ _LANE_AHEAD = 12
 _WIRES = LEVEL | UPRIGHT
 # What a cell costs to a box, a line and a fence of the new shape, and to the lane before an open port.
 _PLANES = (
-    table({BY_BOX | FENCE | _WIRES: BLOCKED, NEAR_BOX: 4, BY_LEVEL | BY_UPRIGHT: 3}),
-    table({BOX | FENCE | _WIRES: BLOCKED, BY_BOX: 2}),
+    table({BY_BOX | FENCE | _WIRES: BLOCKED, NEAR_BOX: 7, BY_LEVEL | BY_UPRIGHT: 9}),
+    table({BOX | FENCE | _WIRES: BLOCKED, BY_BOX: 10}),
     table({BOX | _WIRES: BLOCKED}),
     table({BOX | FENCE: 45, _WIRES: 45, BY_BOX: 4}),
 )
@@ -58,6 +58,7 @@ class Request:
     lanes: list[Lane]
     taste: Taste
     worth: dict[DrawnNet, int]  # the dearest wire that is still better than a label
+    loyalty: int  # what it costs to branch from anywhere but a net's main line
 
 
 class Placement(NamedTuple):
@@ -84,8 +85,13 @@ class _Search:
         self.request = request
         self.window = scene.canvas.window(rect)
         self.sources = {net: scene.sources(pieces) for net, pieces in request.joins.items()}
+        self.tolls = {
+            net: dict.fromkeys(self.sources[net].keys() - main_line(pieces[0]), request.loyalty)
+            for net, pieces in request.joins.items()
+        }
         self.fields = {
-            net: Field(self.window, net.name, cells, request.lanes) for net, cells in self.sources.items()
+            net: Field(self.window, net.name, cells, request.lanes, (), self.tolls[net])
+            for net, cells in self.sources.items()
         }
         height, width = self.window.cover.shape
         planes = np.zeros((len(_PLANES), height + 1, width + 1), np.int64)
@@ -163,13 +169,13 @@ class _Search:
         )
         return [
             spanning(plus(at, way), plus(at, way, _LANE_AHEAD if way[0] else _LANE_AHEAD // 2))
-            for _, at, way in ports
+            for _, at, way, _ in ports
         ]
 
     def _room_costs(self, shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
         ahead = self._lanes_ahead(shape)
         ports = (port for port in shape.ports if port.net not in self.fields)
-        exits = [spanning(plus(at, way), plus(at, way)) for _, at, way in ports]
+        exits = [spanning(plus(at, way), plus(at, way)) for _, at, way, _ in ports]
         offsets = []
         for plane, rects in enumerate((shape.figure.boxes, shape.lines + exits, shape.figure.fences, ahead)):
             base = plane * self.sums[0].size
@@ -200,7 +206,9 @@ class _Search:
                 window = Canvas(self.window.rect, self.window.cover.copy())
                 window.paint(figure)
                 ends = [port.at for port in ports if port.net is net]
-                field = Field(window, net.name, self.sources[net], self.request.lanes + lanes, ends)
+                field = Field(
+                    window, net.name, self.sources[net], self.request.lanes + lanes, ends, self.tolls[net]
+                )
                 cost, path = _nearest(field, ports, net)
             if cost > self.request.worth[net] and (paths or not path):
                 total += self.request.worth[net]

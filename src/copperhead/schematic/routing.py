@@ -27,9 +27,9 @@ from copperhead.schematic.figure import Cell, across, minus
 from copperhead.schematic.shape import BEND, CROSSING, WIRE
 
 BLOCKED = 100_000
-_TEE, _FOUR_WAY, _CLOSE_TEE = 12, 45, 14
+_TEE, _FOUR_WAY, _CLOSE_TEE = 12, 25, 45
 _ROUNDS = 3
-_BESIDE_WIRE, _BESIDE_BOX = 22, 5
+_BESIDE_WIRE, _BESIDE_BOX = 30, 12
 _STEP_COSTS = (
     table(
         {BOX | FENCE | LEVEL: BLOCKED, UPRIGHT: CROSSING, BY_LEVEL: _BESIDE_WIRE, BY_BOX: _BESIDE_BOX}, WIRE
@@ -52,8 +52,15 @@ def tee_cost(arms: Set[Direction], axis: int) -> int:
 
 class Field:
     def __init__(
-        self, window: Canvas, net: str, sources: Arms, lanes: Iterable[Lane], targets: Iterable[Cell] = ()
-    ):
+        self,
+        window: Canvas,
+        net: str,
+        sources: Arms,
+        lanes: Iterable[Lane],
+        targets: Iterable[Cell] = (),
+        tolls: Mapping[Cell, int] | None = None,
+    ) -> None:
+        """`targets` are drawn cells that the wire may end on. `tolls` make some sources dearer."""
         self.window = window
         self.steps = [costs.take(window.cover) for costs in _STEP_COSTS]
         for lane in lanes:
@@ -67,7 +74,9 @@ class Field:
                 at = window.index(cell)
                 crowded = len(arms) == 2 and any(len(sources.get(minus(cell, arm), ())) > 2 for arm in arms)
                 for axis in (0, 1):
-                    self.starts[axis][at] = tee_cost(arms, axis) + _CLOSE_TEE * crowded
+                    self.starts[axis][at] = (
+                        tee_cost(arms, axis) + _CLOSE_TEE * crowded + (tolls or {}).get(cell, 0)
+                    )
                     self.steps[axis][at] = BLOCKED
         for cell in filter(window.holds, targets):
             self.steps[0][window.index(cell)] = self.steps[1][window.index(cell)] = WIRE

@@ -13,6 +13,7 @@ from copperhead.schematic.junctions import arms
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.routing import corners
 from copperhead.schematic.shape import Port, Shape
+from copperhead.schematic.units import Terminal
 
 
 @dataclass(eq=False)
@@ -21,6 +22,8 @@ class Piece:
 
     port: Port
     cells: dict[Cell, set[Direction]]
+    terminals: set[Terminal]
+    course: int  # 1 if the drawing is going to the right here, -1 if to the left
     tagged: bool = False  # it has a label or a power symbol
 
 
@@ -40,21 +43,24 @@ class Scene:
         self.canvas.paint(figure)
         self.figure.add(figure)
 
-    def put(self, shape: Shape, at: Cell) -> list[Piece]:
-        """Draws the shape. Each port begins a piece of its own."""
+    def put(self, shape: Shape, at: Cell, course: int) -> None:
+        """Draws the shape. Each port begins a piece of its own, an output before an input."""
         figure = shape.figure.moved(at)
         self.draw(figure)
-        made = []
-        for port in (port.moved(at) for port in shape.ports):
-            own = arms(wire for wire in figure.wires if wire.net == port.net.name)
-            cells = _reachable(port.at, own)
-            self._shut |= {
-                cell for cell, ways in cells.items() if len(ways) == 1 and cell not in shape_ends(shape, at)
-            }
+        ends = {plus(cell, at) for cell in [*(port.at for port in shape.ports), *shape.open_ends]}
+        level = {port.outward[0] for port in shape.ports} - {0}
+        course = -level.pop() if len(level) == 1 and len(shape.ports) > 2 else course
+        for port in sorted((port.moved(at) for port in shape.ports), key=lambda port: -port.outward[0]):
+            cells = _reachable(port.at, arms(wire for wire in figure.wires if wire.net == port.net.name))
+            self._shut |= {cell for cell, ways in cells.items() if len(ways) == 1 and cell not in ends}
             self._used.update(cells)
-            made.append(Piece(port, cells))
-            self.pieces[port.net].append(made[-1])
-        return made
+            self.pieces[port.net].append(Piece(port, cells, set(port.terminals), port.outward[0] or course))
+
+    def shut_behind(self, piece: Piece, name: Shape, at: Cell) -> None:
+        """Lets nothing branch off before the end of a name's run, which would then hang loose."""
+        end = plus(name.open_ends[0], at)
+        way = heading(at, end)
+        self._shut |= {cell for cell in piece.cells if cell[1] == end[1] and (end[0] - cell[0]) * way[0] > 0}
 
     def connect(self, net: DrawnNet, path: list[Cell]) -> None:
         """Draws a wire between two pieces, which become one."""
@@ -62,6 +68,7 @@ class Scene:
         first, second = (p for p in self.pieces[net] if path[0] in p.cells or path[-1] in p.cells)
         self.pieces[net].remove(second)
         first.cells |= second.cells
+        first.terminals |= second.terminals
         first.tagged |= second.tagged
         self._shut |= self._used.intersection(path[1:-1])
         self._used.update(path)
@@ -79,8 +86,21 @@ class Scene:
         }
 
 
-def shape_ends(shape: Shape, at: Cell) -> set[Cell]:
-    return {plus(cell, at) for cell in [*(port.at for port in shape.ports), *shape.open_ends]}
+def main_line(piece: Piece) -> set[Cell]:
+    """The straight run from the piece's first port and, if that is upright, the level runs that leave it."""
+    cells = _run(piece, piece.port.at, piece.port.outward) + _run(
+        piece, piece.port.at, opposite(piece.port.outward)
+    )
+    if not piece.port.outward[0]:
+        cells += [each for cell in cells for each in _run(piece, cell, (piece.course, 0))]
+    return set(cells)
+
+
+def _run(piece: Piece, start: Cell, way: Direction) -> list[Cell]:
+    cells = [start]
+    while way in piece.cells[cells[-1]]:
+        cells.append(plus(cells[-1], way))
+    return cells
 
 
 def extent(pieces: list[Piece]) -> Rect:

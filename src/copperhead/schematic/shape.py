@@ -24,9 +24,10 @@ class Port(NamedTuple):
     net: DrawnNet
     at: Cell
     outward: Direction
+    terminals: tuple[Terminal, ...] = ()
 
     def moved(self, by: Cell) -> Port:
-        return Port(self.net, plus(self.at, by), self.outward)
+        return self._replace(at=plus(self.at, by))
 
 
 @dataclass(eq=False)
@@ -53,6 +54,7 @@ class Wiring:
     """A wired terminal gets a port. Any other is finished with a power symbol, a label or nothing more."""
 
     wired: Set[Terminal] = frozenset()
+    carriers: Set[Terminal] = frozenset()  # on the supply line
     inputs: Set[DrawnNet] = frozenset()  # nets that come into the group
     outputs: Set[DrawnNet] = frozenset()
     depth: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows along the flow

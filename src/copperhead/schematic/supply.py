@@ -69,15 +69,10 @@ def _through(element: Element, net: DrawnNet) -> list[tuple[Terminal, Terminal]]
     unit = element.units[0]
     if unit.role not in _PASSING or unit.pin_count > 6:
         return []
-    if (
-        unit.role == Role.RESISTOR
-        and not (r := ohms(unit.part.value)) == 0
-        and (r or 1e9) > _MOST_SERIES_OHMS
-    ):
+    resistance = ohms(unit.part.value)
+    if unit.role == Role.RESISTOR and (resistance is None or resistance > _MOST_SERIES_OHMS):
         return []
-    channel = [
-        t for t in element.terminals if unit.role != Role.TRANSISTOR or t.pin.name.upper() not in ("G", "B")
-    ]
+    channel = [t for t in element.terminals if unit.role != Role.TRANSISTOR or not t.is_input]
     return [
         (a, b) for a in channel if a.net is net for b in channel if b.net is not net and not b.net.is_ground
     ]

@@ -1,4 +1,4 @@
-"""What makes one free place nicer than another: a compact outline, level grounds, and twins drawn alike."""
+"""What makes one free place nicer than another: keeping course, level grounds, and twins drawn alike."""
 
 from __future__ import annotations
 
@@ -9,17 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Cell, PowerMark, Rect, minus
+from copperhead.schematic.figure import Cell, LabelMark, PowerMark, Rect, UnitMark, minus, plus
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Numbers, Placement, Taste
-from copperhead.schematic.scene import Piece, Scene
-from copperhead.schematic.shape import Port, Shape
+from copperhead.schematic.scene import Piece, Scene, extent
+from copperhead.schematic.shape import WIRE, Shape
 
-_GROWTH = 2  # for each step that the outline grows
+_GROWTH = 1  # for each step that the outline grows
 _UNEVEN = 35
-_UNLIKE, _OUT_OF_LINE, _OTHER_OFFSET = 45, 45, 25
-_NEIGHBOURHOOD = 36
-_TAG_PULL = 3
+_UNLIKE, _OUT_OF_LINE = 90, 80
+_NEIGHBOURHOOD = 48
+_BACKWARD_STEP, _TURNING_BACK = 8, 220
+_TAG_PULL = 4
 
 
 class _Twin(NamedTuple):
@@ -28,11 +29,7 @@ class _Twin(NamedTuple):
 
 
 def _look(shape: Shape) -> Hashable:
-    return tuple(
-        (mark.at, mark[3:])
-        for mark in shape.figure.marks
-        if not isinstance(mark, PowerMark) and len(mark) > 4
-    )
+    return tuple((mark.at, *mark[3:6]) for mark in shape.figure.marks if isinstance(mark, UnitMark))
 
 
 class Likings:
@@ -40,41 +37,42 @@ class Likings:
         self.twins: dict[Hashable, list[_Twin]] = defaultdict(list)
         self.symbols: list[PowerMark] = []
 
-    def note(self, scene: Scene, element: Element, placement: Placement) -> None:
+    def note(self, element: Element, placement: Placement) -> None:
         self.twins[element.kind].append(_Twin(_look(placement.shape), placement.at))
-        marks = placement.shape.figure.moved(placement.at).marks
-        self.symbols += [mark for mark in marks if isinstance(mark, PowerMark) and mark.direction[1]]
+        marks = (mark for mark in placement.shape.figure.marks if isinstance(mark, PowerMark))
+        self.symbols += [mark._replace(at=plus(mark.at, placement.at)) for mark in marks if mark.direction[1]]
 
-    def taste(self, scene: Scene, element: Element, joins: Mapping[DrawnNet, list[Piece]]) -> Taste:
-        here = next((pieces[0].port.at for pieces in joins.values()), (0, 0))
-        twins = [twin for twin in self.twins[element.kind] if _is_near(twin.at, here)]
-        symbols = [mark for mark in self.symbols if _is_near(mark.at, here)]
+    def taste(
+        self, scene: Scene, element: Element, stem: Piece | None, partners: Mapping[DrawnNet, list[Piece]]
+    ) -> Taste:
+        """`stem` is the wire that the element hangs from, unless it closes a loop."""
+        twins = [twin for twin in self.twins[element.kind] if stem and _is_near(twin.at, stem.port.at)]
+        symbols = [mark for mark in self.symbols if not stem or _is_near(mark.at, stem.port.at)]
+        goals = [(net, extent([piece])) for net, pieces in partners.items() for piece in pieces]
+        # A resistor is no twin of every other resistor, only of those on the same row of pins.
+        strength = 1 if len(element.units) > 1 or not element.is_passive or len(twins) > 2 else 0.4
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
-            total = _growth(scene.bounds, shape.bounds, xs, ys)
+            total = _growth(scene.bounds, shape.bounds, xs, ys) + _unevenness(shape, symbols, ys)
             if twins:
-                look = _look(shape)
-                alike = [twin.at for twin in twins if twin.look == look]
-                in_line = np.zeros(len(xs), bool)
-                for x, y in alike[-4:]:
-                    in_line |= (xs == x) | (ys == y)
-                total += _UNLIKE * (not alike) + _OUT_OF_LINE * ~in_line
-            level = np.zeros(len(xs), bool)
-            for own in (mark for mark in shape.figure.marks if isinstance(mark, PowerMark)):
-                for y in {mark.at[1] for mark in symbols if mark.direction == own.direction}:
-                    level |= ys + own.at[1] == y
-            return total + _UNEVEN * ~level
+                total += (strength * _unlikeness(shape, twins, xs, ys)).astype(np.int64)
+            if stem:
+                total += _off_course(element, shape, stem, xs)
+            for net, goal in goals:
+                at = shape.port(net).at
+                total += WIRE // 2 * _distance(goal, xs + at[0], ys + at[1])
+            return total
 
         return cost
 
-    def tag_taste(self, scene: Scene, port: Port, kind: str) -> Taste:
+    def tag_taste(self, scene: Scene, piece: Piece, kind: str) -> Taste:
         """A rail's symbol goes to the far end of its wire."""
-        pull = _TAG_PULL * (kind == "rail") * port.outward[0]
+        left, _, right, _ = extent([piece])
+        end = right if piece.course > 0 else left
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
-            return _growth(scene.bounds, shape.bounds, xs, ys) // 2 + np.maximum(
-                0, 40 * abs(pull) - pull * (xs - port.at[0])
-            )
+            short = np.maximum(0, (end - xs) * piece.course)
+            return _growth(scene.bounds, shape.bounds, xs, ys) + _TAG_PULL * (kind == "rail") * short
 
         return cost
 
@@ -83,9 +81,44 @@ def _is_near(a: Cell, b: Cell) -> bool:
     return max(map(abs, minus(a, b))) <= _NEIGHBOURHOOD
 
 
+def _unlikeness(shape: Shape, twins: list[_Twin], xs: Numbers, ys: Numbers) -> Numbers:
+    look = _look(shape)
+    alike = [twin.at for twin in twins if twin.look == look]
+    in_line = np.zeros(len(xs), bool)
+    for x, y in alike[-4:]:
+        in_line |= (xs == x) | (ys == y)
+    return np.where(in_line, 0, _OUT_OF_LINE + _UNLIKE * (not alike))
+
+
+def _unevenness(shape: Shape, symbols: list[PowerMark], ys: Numbers) -> Numbers:
+    level = np.zeros(len(ys), bool)
+    for own in (mark for mark in shape.figure.marks if isinstance(mark, PowerMark)):
+        for y in {mark.at[1] for mark in symbols if mark.direction == own.direction}:
+            level |= ys == y - own.at[1]
+    return np.where(level, 0, _UNEVEN)
+
+
+def _off_course(element: Element, shape: Shape, stem: Piece, xs: Numbers) -> Numbers:
+    """A line that set out to the right keeps going right."""
+    entry = shape.port(stem.port.net)
+    onward = [port.outward[0] for port in shape.ports if port.net is not entry.net]
+    onward += [mark[2][0] for mark in shape.figure.marks if element.poles and isinstance(mark, LabelMark)]
+    turns_back = entry.outward[0] == stem.course or (
+        set(onward) - {0} == {-stem.course} and not entry.outward[0]
+    )
+    behind = np.maximum(0, (stem.port.at[0] - xs - entry.at[0]) * stem.course)
+    return _BACKWARD_STEP * behind + _TURNING_BACK * (
+        turns_back and not (element.is_stage and not entry.outward[0])
+    )
+
+
+def _distance(rect: Rect, xs: Numbers, ys: Numbers) -> Numbers:
+    across = np.maximum(0, np.maximum(rect[0] - xs, xs - rect[2]))
+    return across + np.maximum(0, np.maximum(rect[1] - ys, ys - rect[3]))
+
+
 def _growth(outline: Rect | None, added: Rect, xs: Numbers, ys: Numbers) -> Numbers:
     left, top, right, bottom = outline or added
     wider = np.maximum(left - added[0] - xs, 0) + np.maximum(xs + added[2] - right, 0)
     higher = np.maximum(top - added[1] - ys, 0) + np.maximum(ys + added[3] - bottom, 0)
-    grown: Numbers = _GROWTH * (wider + higher)
-    return grown
+    return _GROWTH * (wider + higher)

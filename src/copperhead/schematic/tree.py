@@ -11,14 +11,14 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from copperhead.design.roles import Role
-from copperhead.schematic.clusters import bulk
 from copperhead.schematic.elements.chain import Column
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.elements.single import Single
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.units import Terminal
 
 Members = dict[DrawnNet, list[Element]]
+
+_UPSTREAM = 30  # so that all that lies downstream is reached along the signal, not back through its feedback
 
 
 @dataclass
@@ -27,39 +27,37 @@ class Tree:
     opener: dict[DrawnNet, Element] = field(default_factory=dict)
     weight: dict[Element, int] = field(default_factory=dict)  # the bulk of all that hangs from it
 
+    def branch(self, top: Element) -> list[Element]:
+        """The element and all that hangs from it."""
+        found = [top]
+        for element, stem in self.stem.items():
+            found += [element] if self.opener[stem] in found else []
+        return found
 
-def is_active(element: Element) -> bool:
-    return isinstance(element, Single) and (element.is_amplifier or element.unit.role == Role.TRANSISTOR)
 
-
-def is_input(terminal: Terminal) -> bool:
-    return terminal.pin.type == "input" or terminal.pin.name.upper() in ("B", "G")
-
-
-def _drives(element: Element, net: DrawnNet) -> bool:
-    return is_active(element) and any(t.net is net and not is_input(t) for t in element.terminals)
+def drives(element: Element, net: DrawnNet) -> bool:
+    return element.is_stage and any(t.net is net and not t.is_input for t in element.terminals)
 
 
 def spread(root: Element, members: Members, carriers: Set[Terminal]) -> Tree:
     tree, tick = Tree(), count()
-    reached: list[Element] = []
     waiting: list[tuple[float, int, Element, DrawnNet | None, bool]] = [(0, next(tick), root, None, True)]
     while waiting:
         distance, _, element, net, entering = heapq.heappop(waiting)
         if entering and element not in tree.weight:
-            reached.append(element)
-            tree.weight[element] = bulk(element)
+            tree.weight[element] = element.bulk
             tree.stem |= {element: net} if net else {}
             for onward in (each for each in element.nets if element in members.get(each, ())):
-                toll = 0 if element is root else _exit_toll(element, onward, members, carriers)
+                toll = _exit_toll(element, onward, members, carriers)
+                if not element.is_passive or element is root:
+                    tree.opener.setdefault(onward, element)
                 heapq.heappush(waiting, (distance + toll, next(tick), element, onward, False))
-        elif net and not entering and net not in tree.opener:
-            tree.opener[net] = element
+        elif net and not entering and tree.opener.setdefault(net, element) is element:
             for member in members[net]:
-                toll = (3 if Role.IC in member.roles else 1) * _drives(member, net)
+                toll = (3 if Role.IC in member.roles else 1) * drives(member, net)
                 heapq.heappush(waiting, (distance + toll, next(tick), member, net, True))
-    for element in reversed(reached[1:]):
-        tree.weight[tree.opener[tree.stem[element]]] += tree.weight[element]
+    for element, stem in reversed(tree.stem.items()):
+        tree.weight[tree.opener[stem]] += tree.weight[element]
     return tree
 
 
@@ -69,5 +67,33 @@ def _exit_toll(element: Element, net: DrawnNet, members: Members, carriers: Set[
     if isinstance(element, Column):
         return 5
     if element.poles:
-        return 1 + 4 * any(_drives(other, net) for other in members[net])
+        return 1 + 4 * any(drives(other, net) for other in members[net])
+    if element.is_stage and not drives(element, net):
+        return _UPSTREAM if Role.IC in element.roles else 3
     return 0.5
+
+
+def reach(stage: Element, members: Members) -> int:
+    """How many stages the signal gets to from this one."""
+    seen, waiting = {stage}, [stage]
+    nets = {t.net for t in stage.terminals if not drives(stage, t.net)}
+    while waiting:
+        element = waiting.pop()
+        for net in element.nets:
+            if (
+                net in members
+                and net not in nets
+                and not net.is_rail
+                and (drives(element, net) or not element.is_stage)
+            ):
+                nets.add(net)
+                onward = [each for each in members[net] if each not in seen and _listens(each, net)]
+                seen.update(onward)
+                waiting += onward
+    return sum(each.is_stage for each in seen)
+
+
+def _listens(element: Element, net: DrawnNet) -> bool:
+    """An op-amp is entered by an input, and a transistor by any pin."""
+    amplifier = element.is_stage and Role.IC in element.roles
+    return not amplifier or not drives(element, net)

@@ -26,6 +26,7 @@ class Terminal:
     ref: str
     pin: Pin
     net: DrawnNet
+    is_input: bool  # also a base, a gate or a grid
 
     @property
     def at(self) -> Cell:
@@ -71,16 +72,29 @@ def units_of(parts: list[Part], nets: dict[Endpoint, DrawnNet]) -> list[Unit]:
 
 
 def _unit(part: Part, number: int, nets: dict[Endpoint, DrawnNet]) -> Unit:
-    unit = Unit(part, number, role_of(part))
+    unit = Unit(part, number, _role(part, number))
     stacks: dict[Cell, list[Pin]] = defaultdict(list)
     for pin in sorted(part.symbol.unit_pins(number), key=lambda pin: (pin.hidden, pin.type == "no_connect")):
         stacks[tip(pin)].append(pin)
     for _, stack in sorted(stacks.items()):
         if net := next(filter(None, (nets.get(Endpoint(part.ref, pin.number)) for pin in stack)), None):
-            unit.terminals.append(Terminal(part.ref, stack[0], net))
+            controls = unit.role == Role.TRANSISTOR and _controls(stack[0])
+            is_input = controls or (unit.role != Role.TRANSISTOR and stack[0].type == "input")
+            unit.terminals.append(Terminal(part.ref, stack[0], net, is_input))
         elif not stack[0].hidden or stack[0].type != "no_connect":
             unit.unused.append(stack[0])
     return unit
+
+
+def _role(part: Part, number: int) -> Role:
+    """A valve's triode or one of an array's transistors is known by its outline: one pin beside a channel."""
+    role, pins = role_of(part), [pin for pin in part.symbol.unit_pins(number) if not pin.hidden]
+    shaped = sorted(pin.outward for pin in pins) == [LEFT, UP, DOWN]
+    return Role.TRANSISTOR if role == Role.IC and shaped and all(p.type != "power_in" for p in pins) else role
+
+
+def _controls(pin: Pin) -> bool:
+    return bool(pin.outward[0]) and pin.name.upper() not in ("C", "E", "D", "S")
 
 
 @lru_cache(maxsize=1024)
@@ -116,7 +130,8 @@ def _pin_texts(symbol: Symbol, pin: Pin, orientation: Orientation) -> list[Rect]
     name = symbol.shows_pin_names and not symbol.pin_name_offset and pin.name and pin.name_size
     lines = [(pin.name, pin.name_size, -1)] if name else []
     if symbol.shows_pin_numbers and pin.number and pin.number_size:
-        lines.append((pin.number, pin.number_size, 1 if symbol.pin_name_offset == 0 else -1))
+        named_above = symbol.shows_pin_names and not symbol.pin_name_offset
+        lines.append((pin.number, pin.number_size, 1 if named_above else -1))
     x, y = orientation.apply(((pin.at[0] + pin.root[0]) / 2, (pin.at[1] + pin.root[1]) / 2))
     found = []
     for text, height, side in lines:

@@ -67,7 +67,8 @@ class Writer:
             if isinstance(mark, UnitMark):
                 own = self.circuit.part[mark.ref].symbol.unit_pins(mark.unit)
                 pins |= {plus(mark.at, mark.orientation.apply(tip(pin))) for pin in own if not pin.hidden}
-        segments, dots = segments_and_dots(panel.figure.wires, pins)
+        labels = {mark.at for mark in panel.figure.marks if isinstance(mark, LabelMark)}
+        segments, dots = segments_and_dots(panel.figure.wires, pins, labels)
         self.wires += len(segments)
         sheet.items += [
             syntax.wire(plus(a, origin), plus(b, origin), identity(panel.caption, a, b))

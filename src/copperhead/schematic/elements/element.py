@@ -50,6 +50,26 @@ class Element(ABC):
         rails = tuple(terminal.net.level if terminal.net.is_rail else None for terminal in self.terminals)
         return type(self).__name__, tuple(unit.part.symbol.lib_id for unit in self.units), rails
 
+    @property
+    def is_hub(self) -> bool:
+        """An IC or a many-pin connector: small parts gather round it, and labels join it to its like."""
+        return False
+
+    @property
+    def is_stage(self) -> bool:
+        """An op-amp, a gate or a transistor: the signal has a way through it."""
+        return False
+
+    @property
+    def is_passive(self) -> bool:
+        """It has no pins worth growing from, and is placed once its nets are there."""
+        return True
+
+    @cached_property
+    def bulk(self) -> int:
+        """Roughly the paper that it takes, in small parts."""
+        return sum(1 + unit.pin_count // 4 for unit in self.units)
+
     def other_pole(self, pole: Terminal) -> Terminal:
         assert self.poles
         return self.poles[self.poles[0] is pole]

@@ -12,7 +12,7 @@ from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.shape import Shape, Wiring
 
 _AGAINST_FLOW = 45
-_UPHILL = 90
+_UPHILL = 160
 _LEAST_FALL = 0.05
 
 

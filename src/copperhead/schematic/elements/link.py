@@ -10,9 +10,10 @@ from copperhead.schematic.shape import Shape, Wiring
 
 _LEVEL_TEXT = {"above": 0, "split": 10, "below": 20, "inline": 60}
 _UPRIGHT_TEXT = {"right": 0, "left": 30}
-_UPRIGHT_SERIES = 70
+_UPRIGHT_SERIES = 110
 _ODD_POSTURE = 50
-_FLAT_SHUNT = 60
+_FLAT_SHUNT = 240
+_OFF_THE_LINE = 500
 
 
 def link_shapes(link: Element, wiring: Wiring) -> list[Shape]:
@@ -35,8 +36,12 @@ def _posture_cost(link: Element, direction: Direction, wiring: Wiring) -> int:
     unit = link.units[0]
     if len(link.units) == 1 and unit.role in (Role.BATTERY, Role.OTHER):
         return 3 * _ODD_POSTURE * (upright == bool(link.poles[0].pin.outward[0]))
-    if any(pole.net.is_rail and pole not in wiring.wired for pole in link.poles):
+    if all(pole in wiring.carriers for pole in link.poles):
+        return _OFF_THE_LINE * upright
+    if any(pole.net.is_rail and pole in wiring.wired for pole in link.poles):
+        return _OFF_THE_LINE * (not upright)
+    if any(pole.net.is_rail for pole in link.poles):
         if all(pole.net.level > 0 for pole in link.poles):
             return _UPRIGHT_SERIES * upright
         return _ODD_POSTURE * upright if link.roles == {Role.SWITCH} else _FLAT_SHUNT * (not upright)
-    return _UPRIGHT_SERIES * (upright and not has_fall(link, wiring))
+    return _UPRIGHT_SERIES * (upright != has_fall(link, wiring))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Hashable
 from functools import cached_property
 
-from copperhead.design.roles import Role
+from copperhead.design.roles import Role, is_p_type
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, opposite
 from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.element import Element
@@ -12,6 +14,7 @@ from copperhead.schematic.elements.habits import habit_cost
 from copperhead.schematic.elements.link import link_shapes
 from copperhead.schematic.fields import with_fields
 from copperhead.schematic.figure import across, dot, minus
+from copperhead.schematic.marks import steps
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.shape import Shape, Wiring
 from copperhead.schematic.units import Terminal, Unit
@@ -29,6 +32,7 @@ class Single(Element):
     def __init__(self, unit: Unit) -> None:
         super().__init__([unit], unit.terminals)
         self.unit = unit
+        self._bare: dict[Hashable, Shape] = {}
 
     @cached_property
     def poles(self) -> tuple[Terminal, Terminal] | None:
@@ -49,6 +53,19 @@ class Single(Element):
             return all(net.is_ground for net in nets)
         return not nets or (self.unit.role == Role.POTENTIOMETER and nets[0] in (a.net, b.net))
 
+    @cached_property
+    def is_hub(self) -> bool:
+        many = self.unit.pin_count > (3 if self.unit.role == Role.CONNECTOR else 4)
+        return not self.is_stage and (many or self.unit.role == Role.IC)
+
+    @cached_property
+    def is_stage(self) -> bool:
+        return self.is_amplifier or self.unit.role == Role.TRANSISTOR
+
+    @property
+    def is_passive(self) -> bool:
+        return self.poles is not None
+
     def shapes(self, wiring: Wiring) -> list[Shape]:
         found = link_shapes(self, wiring) if self.poles else self._turned_shapes(wiring)
         if not found:
@@ -60,8 +77,17 @@ class Single(Element):
         turns = [turn for turn in _TURNS if turn.apply(first.pin.outward) == opposite(direction)]
         if len(self.terminals) == 2:
             turns = turns[:1]
-        shapes = (with_fields(self.unit, turn, dress(self.unit, turn, wiring), text) for turn in turns)
+        shapes = (with_fields(self.unit, turn, self._dressed(turn, text, wiring), text) for turn in turns)
         return min(filter(None, shapes), key=lambda shape: shape.cost, default=None)
+
+    def _dressed(self, turn: Orientation, text: str, wiring: Wiring) -> Shape:
+        """Text in line with the part lies on its stubs, which are then made long enough for it."""
+        stubs = (self.unit.reference_width, steps(self.unit.part.value)) if text == "inline" else (0, 0)
+        key = turn, stubs, tuple(terminal in wiring.wired for terminal in self.terminals)
+        if key not in self._bare:
+            reach = {LEFT: math.ceil(stubs[0]), RIGHT: math.ceil(stubs[1])}
+            self._bare[key] = dress(self.unit, turn, wiring, reach if text == "inline" else None)
+        return self._bare[key]
 
     def _turned_shapes(self, wiring: Wiring) -> list[Shape]:
         found = []
@@ -82,19 +108,35 @@ class Single(Element):
         if not self.terminals:
             return {plain: 0}
         if role == Role.CONNECTOR:
-            costs = {plain: 0, mirrored: 10} | ({flipped: 110, upside_down: 120} if pins <= 3 else {})
+            costs = {plain: 0, mirrored: 10} | ({flipped: 200, upside_down: 210} if pins <= 3 else {})
             wanted = wiring.facing.get(self.unit.part.ref)
             return {
                 turn: cost + _FACING_AWAY * self._faces_away(turn, wanted) for turn, cost in costs.items()
             }
+        on_line = not wiring.carriers.isdisjoint(self.terminals)
         if role == Role.TRANSISTOR:
-            return {turn: (0, 50, 15, 65, 110, 110, 110, 110)[index] for index, turn in enumerate(_TURNS)}
+            return self._transistor_turns(on_line)
         if self.is_amplifier:
-            return {plain: 0, flipped: 25, mirrored: 330, upside_down: 350}
+            return {plain: 0, flipped: 25, mirrored: 900}
         if role == Role.IC or pins > 4:
             wired = any(terminal in wiring.wired for terminal in self.terminals)
-            return {plain: 0, mirrored: 260} if wired else {plain: 0}
-        return {turn: (0, 15, 30, 40, 45, 45, 45, 45)[index] for index, turn in enumerate(_TURNS)}
+            return {plain: 0, mirrored: 330} if wired else {plain: 0}
+        turned = 45 if role == Role.POTENTIOMETER else 250
+        return {turn: (0, 15, 30, 40, *[turned] * 4)[index] for index, turn in enumerate(_TURNS)}
+
+    def _transistor_turns(self, on_line: bool) -> dict[Orientation, int]:
+        """Upright with its current flowing down, unless it passes the supply along."""
+        costs = {}
+        high = "ES" if is_p_type(self.unit.part) else "CD"
+        for turn in _TURNS:
+            ways = {t.pin.name[:1].upper(): turn.apply(t.pin.outward) for t in self.terminals}
+            control = next((turn.apply(t.pin.outward) for t in self.terminals if t.is_input), LEFT)
+            if on_line:
+                costs[turn] = {DOWN: 0, UP: 150}.get(control, 500)
+            else:
+                uphill = any(ways.get(name) == DOWN for name in high)
+                costs[turn] = {LEFT: 0, RIGHT: 130}.get(control, 600) + 220 * uphill
+        return costs
 
     def _faces_away(self, turn: Orientation, wanted: Direction | None) -> bool:
         return bool(wanted) and sum(dot(turn.apply(t.pin.outward), wanted or UP) for t in self.terminals) < 0

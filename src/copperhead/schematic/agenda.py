@@ -1,0 +1,211 @@
+"""What is still to be drawn in a growing cluster, what comes next, and the lanes that are kept for the rest."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from copperhead.geometry import LEFT, RIGHT, Direction, opposite
+from copperhead.schematic.canvas import BOX, FENCE, LEVEL, UPRIGHT, Lane
+from copperhead.schematic.elements.element import Element
+from copperhead.schematic.figure import Cell, plus, spanning
+from copperhead.schematic.marks import name_length
+from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.scene import Piece, Scene
+from copperhead.schematic.shape import Shape, Wiring
+from copperhead.schematic.tree import Members, spread
+
+_LANE_PRICE, _OWN_LANE_PRICE = 70, 40
+# The order of the work on one net. Parts that lead on to more come last, the heaviest at the very end.
+NAME, SHUNT, SIDE_BRANCH, FLAG, LINE_END, TAG, ONWARD = range(7)
+
+
+@dataclass
+class Brief:
+    """All that is known of a cluster before it is drawn."""
+
+    members: Members  # of each wired net
+    shapes: dict[Element, list[Shape]]
+    wiring: Wiring
+    whole: Set[DrawnNet]  # nets that have all their pins here
+    flags: Set[DrawnNet]
+    stem: DrawnNet | None = None  # a net that is left open, for the drawing to hang from
+
+    def nets(self, element: Element) -> list[DrawnNet]:
+        return [net for net in element.nets if element in self.members.get(net, ())]
+
+    def tag_kind(self, net: DrawnNet) -> str:
+        return "rail" if net.is_rail else "name" if net in self.whole else "label"
+
+
+class Task(NamedTuple):
+    """An element to place, or else a tag for the net."""
+
+    rank: float
+    net: DrawnNet
+    element: Element | None = None
+    tag: str = ""
+
+
+class Agenda:
+    def __init__(self, brief: Brief, scene: Scene, root: Element, urgent: Set[Element]) -> None:
+        self.brief, self.scene, self.urgent = brief, scene, urgent
+        self.tree = spread(root, brief.members, brief.wiring.carriers)
+        self.waiting = {element: brief.nets(element) for element in brief.shapes if element is not root}
+        self.closers = [element for element in self.waiting if self._closes(element)]
+        self.tasks: dict[DrawnNet, list[Task]] = defaultdict(list)
+        for element, stem in self.tree.stem.items():
+            if element not in self.closers:
+                self.tasks[stem].append(Task(self._rank(element), stem, element))
+        for net in brief.members:
+            self.tasks[net] += self._tags(net) if net is not brief.stem else []
+            self.tasks[net].sort(key=lambda task: task.rank)
+
+    def _closes(self, element: Element) -> bool:
+        """It runs between nets that other elements begin, so it waits for them."""
+        begun_by_others = sum(self.tree.opener[net] is not element for net in self.waiting[element])
+        return element.is_passive and begun_by_others > 1
+
+    def _rank(self, element: Element) -> float:
+        nets, wiring = self.waiting[element], self.brief.wiring
+        on_line = not wiring.carriers.isdisjoint(element.terminals)
+        if len(nets) > 1:
+            return ONWARD + self.tree.weight[element] + 50 * on_line
+        others = [net for net in element.nets if net not in nets]
+        if on_line or any(net in wiring.outputs for net in others) or not element.is_passive:
+            return LINE_END + 2 * on_line
+        return SHUNT + 0.01 * len(element.units) if any(net.is_rail for net in others) else SIDE_BRANCH
+
+    def _tags(self, net: DrawnNet) -> list[Task]:
+        kind = self.brief.tag_kind(net)
+        found = [Task(FLAG, net, tag="flag")] if net in self.brief.flags else []
+        if kind == "name":
+            return [*found, Task(NAME, net, tag=kind)] if net.named else found
+        return [*found, Task(TAG, net, tag=kind)]
+
+    def __iter__(self) -> Iterator[Task]:
+        while self.waiting or any(self.tasks.values()):
+            task = min(self._ready(), key=self._priority, default=None) or self._any()
+            if task.element:
+                del self.waiting[task.element]
+                self.closers = [each for each in self.closers if each is not task.element]
+            self.tasks[task.net] = [each for each in self.tasks[task.net] if each != task]
+            yield task
+
+    def _is_drawn(self, net: DrawnNet) -> bool:
+        return bool(self.scene.pieces.get(net))
+
+    def _ready(self) -> Iterator[Task]:
+        closing = [each for each in self.closers if all(map(self._is_drawn, self.waiting[each]))]
+        held: set[DrawnNet] = set()
+        for element in closing:
+            nets = self.waiting[element]
+            if not any(self._name_comes_first(net) for net in nets):
+                held.update(nets)
+                yield Task(NAME + 0.5, nets[0], element)
+        for net, tasks in self.tasks.items():
+            if tasks and self._is_drawn(net) and net not in held:
+                yield tasks[0]
+
+    def _name_comes_first(self, net: DrawnNet) -> bool:
+        """At an IC the name lies on the pin's stub. At an op-amp the feedback loop has the first choice."""
+        return bool(self.tasks[net]) and self.tasks[net][0].rank == NAME and self.tree.opener[net].is_hub
+
+    def _any(self) -> Task:
+        """For elements that wait for each other."""
+        element = max(self.waiting, key=lambda each: sum(map(self._is_drawn, self.waiting[each])))
+        return next(
+            (task for tasks in self.tasks.values() for task in tasks if task.element is element),
+            Task(ONWARD, self.waiting[element][0], element),
+        )
+
+    def _priority(self, task: Task) -> tuple[bool, bool, int, float, int]:
+        calm = task.element not in self.urgent and all(
+            t.element not in self.urgent for t in self.tasks[task.net]
+        )
+        crossed = self._in_the_way(task)
+        # A closer that has to cross lines gives way to the simple parts on them.
+        rank = SIDE_BRANCH if crossed and task.element in self.closers else task.rank
+        return task.rank != NAME, calm, crossed, rank, self.scene.pieces[task.net][0].port.at[1]
+
+    def _in_the_way(self, task: Task) -> int:
+        """How many unfinished lines it would stand across. Taking the fewest first makes shunts nest."""
+        port = self.scene.pieces[task.net][0].port
+        if not task.element or not port.outward[0]:
+            return 0
+        own = self.waiting[task.element]
+        rows = [self.scene.pieces[net][0].port.at[1] for net in own if self._is_drawn(net)]
+        above, below = _overhang(self.brief.shapes[task.element], task.net, port.outward)
+        top, bottom = min(*rows, port.at[1] - above), max(*rows, port.at[1] + below)
+        awaited = {net for nets in self.waiting.values() for net in nets}
+        others = (
+            pieces[0].port
+            for net, pieces in self.scene.pieces.items()
+            if pieces and net not in own and (self.tasks[net] or net in awaited)
+        )
+        return sum(
+            other.outward == port.outward
+            and top <= other.at[1] <= bottom
+            and abs(other.at[0] - port.at[0]) <= 6
+            for other in others
+        )
+
+    def lanes(self, own: Set[DrawnNet]) -> list[Lane]:
+        """`own` holds the nets of what is being placed, which keep their lanes only for further tasks."""
+        awaited = {net for nets in self.waiting.values() for net in nets} | {self.brief.stem}
+        lanes = []
+        for net, pieces in self.scene.pieces.items():
+            tasks = self.tasks[net]
+            if net in own:
+                length = 20 * any(task.rank >= LINE_END for task in tasks) or 6 * bool(tasks)
+            elif net is self.brief.stem or any(task.element for task in tasks):
+                length = 30
+            else:
+                length = name_length(net) + 8 if tasks else 14 if net in awaited else 4 * (len(pieces) > 1)
+            lanes += [
+                lane for piece in pieces if length for lane in self._piece_lanes(piece, length, net in own)
+            ]
+        return lanes
+
+    def _piece_lanes(self, piece: Piece, length: int, own: bool) -> Iterator[Lane]:
+        net, start, outward = piece.port[:3]
+        ways = [(outward, length)] if outward[0] else [] if own else [(outward, min(length, 12))]
+        goes_on = any(task.rank >= LINE_END for task in self.tasks[net])
+        if not outward[0] and goes_on and not self.tree.opener[net].is_hub:
+            ways.append((RIGHT if piece.course > 0 else LEFT, length // 2))
+        for way, steps in ways:
+            cell = _end_of_run(piece, start, way)
+            stop = BOX | FENCE | (LEVEL if way[0] else UPRIGHT)
+            free = next(
+                (n for n in range(steps) if self.scene.canvas.at(plus(cell, way, n + 1)) & stop), steps
+            )
+            if free:
+                rect = spanning(plus(cell, way), plus(cell, way, free))
+                yield Lane(net.name, rect, way, _OWN_LANE_PRICE if own else _LANE_PRICE)
+
+    def partners(self, element: Element) -> dict[DrawnNet, list[Piece]]:
+        """For each net that the element begins, the drawn wire that a closer will have to reach from it."""
+        found: dict[DrawnNet, list[Piece]] = {}
+        for net in (net for net in self.brief.nets(element) if not self._is_drawn(net)):
+            for closer in (each for each in self.closers if net in self.waiting[each]):
+                for other in filter(self._is_drawn, self.waiting[closer]):
+                    found.setdefault(net, []).append(self.scene.pieces[other][0])
+        return found
+
+
+def _end_of_run(piece: Piece, cell: Cell, way: Direction) -> Cell:
+    while way in piece.cells[cell]:
+        cell = plus(cell, way)
+    return cell
+
+
+def _overhang(shapes: list[Shape], net: DrawnNet, outward: Direction) -> tuple[int, int]:
+    """How far the element's best shape reaches above and below the line that it is on."""
+    options = ((shape, port) for shape in shapes for port in shape.ports if port.net is net)
+    shape, port = min(options, key=lambda each: each[0].cost + 200 * (each[1].outward == outward))
+    if port.outward == opposite(outward) and shape.bounds[3] - shape.bounds[1] <= 6:
+        return 0, 0
+    lift = 2 * port.outward[1]
+    return max(0, port.at[1] - shape.bounds[1] + lift), max(0, shape.bounds[3] - port.at[1] - lift)
