@@ -1,0 +1,90 @@
+"""Compares a circuit with the netlist that KiCad reads from its drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from copperhead.design.circuit import Circuit, Endpoint, Net, natural
+from copperhead.design.faults import listing
+from copperhead.design.terminals import stacks
+from copperhead.kicad.markup import as_typed
+from copperhead.kicad.netlist import Netlist, NetlistNet
+
+
+def differences(circuit: Circuit, netlist: Netlist) -> list[str]:
+    """Empty if the parts, their values and footprints, the nets and their given names are all the same."""
+    return [*_part_differences(circuit, netlist), *_net_differences(circuit, netlist)]
+
+
+def _part_differences(circuit: Circuit, netlist: Netlist) -> Iterator[str]:
+    for ref in netlist.repeated:
+        yield f"{ref} is drawn more than once."
+    for ref in sorted(netlist.parts.keys() - circuit.part.keys(), key=natural):
+        yield f"{ref} is drawn, but is not in the intent."
+    for part in circuit.parts:
+        if not (drawn := netlist.parts.get(part.ref)):
+            yield f"{part.ref} is not drawn."
+            continue
+        for field, wanted, got in (
+            ("value", part.value, drawn.value),
+            ("footprint", part.footprint, drawn.footprint),
+        ):
+            if _plain(wanted) != _plain(got):
+                yield f'{part.ref} is drawn with the {field} "{got}" instead of "{wanted}".'
+        if part.dnp != drawn.dnp:
+            yield f"{part.ref} is drawn as {'not ' * drawn.dnp}fitted, unlike in the intent."
+
+
+def _net_differences(circuit: Circuit, netlist: Netlist) -> Iterator[str]:
+    # A pin that several units share is in several nets if their copies are wired differently.
+    holders: dict[Endpoint, list[NetlistNet]] = {}
+    for drawn in netlist.nets:
+        for pin in _pins(drawn):
+            holders.setdefault(pin, []).append(drawn)
+    for net in circuit.nets:
+        yield from _compare(
+            net, list({id(each): each for pin in net.pins for each in holders.get(pin, [])}.values())
+        )
+    for drawn in netlist.nets:
+        pins = _pins(drawn)
+        if (
+            len(pins) > 1
+            and not any(pin in circuit.net_at for pin in pins)
+            and not _is_one_stack(pins, circuit)
+        ):
+            yield f"{_listed(pins)} are joined, but are meant to be unconnected."
+
+
+def _compare(net: Net, drawn: list[NetlistNet]) -> Iterator[str]:
+    wanted = set(net.pins)
+    got = {pin for piece in drawn for pin in _pins(piece)}
+    if absent := wanted - got:
+        yield f"Net {net.name} lacks {_listed(absent)}."
+    if foreign := got - wanted:
+        yield f"Net {net.name} also reaches {_listed(foreign)}."
+    if len(drawn) > 1:
+        pieces = "; ".join(_listed(_pins(piece) & wanted) for piece in drawn[:6])
+        yield f"Net {net.name} is in {len(drawn)} pieces: {pieces}."
+    elif got == wanted and net.named and not drawn[0].is_named(as_typed(net.name)):
+        yield f"Net {net.name} is named {drawn[0].name}."
+
+
+def _is_one_stack(pins: set[Endpoint], circuit: Circuit) -> bool:
+    first = min(pins)
+    if not (part := circuit.part.get(first.ref)):
+        return False
+    return pins <= {Endpoint(first.ref, number) for number in stacks(part.symbol).get(first.pin, ())}
+
+
+def _pins(net: NetlistNet) -> set[Endpoint]:
+    return {Endpoint(pin.ref, pin.number) for pin in net.pins}
+
+
+def _listed(pins: Iterable[Endpoint]) -> str:
+    return listing(sorted(map(str, pins), key=natural), limit=8)
+
+
+def _plain(text: str) -> str:
+    """KiCad trims a field, and writes an empty one as a tilde."""
+    text = as_typed(text).strip()
+    return "" if text == "~" else text

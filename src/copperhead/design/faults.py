@@ -1,0 +1,75 @@
+"""Gathers everything that is wrong with an intent, so that its author can mend it in one go."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from copperhead.errors import CopperheadError
+
+Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
+
+_SHOWN = 200
+
+
+class Fault(NamedTuple):
+    place: Place
+    message: str  # what is wrong, then the fix
+    owner: str = ""  # the reference or name by which the author knows that place
+
+    def __str__(self) -> str:
+        path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in self.place)
+        owner = f" ({self.owner})" if self.owner else ""
+        return f"{path.removeprefix('.')}{owner}: {self.message}" if path else self.message
+
+
+class IntentError(CopperheadError):
+    """`faults` holds each fault as a line of text; the message numbers them."""
+
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = [str(fault) for fault in faults]
+        count = len(self.faults)
+        lines = [f"{number}. {fault}" for number, fault in enumerate(self.faults[:_SHOWN], 1)]
+        if count > _SHOWN:
+            lines.append(f"... and {count - _SHOWN} more.")
+        heading = f"The intent has {count} fault{'s' * (count != 1)}:"
+        super().__init__("\n".join([heading, *lines, "Mend the intent and draft again."]))
+
+
+class Faults:
+    """Keeps one fault for a place: whatever else is found at or below it would only follow from that one."""
+
+    def __init__(self, known: Iterable[Fault] = ()) -> None:
+        self._found = {fault.place: fault for fault in known}
+
+    def add(self, place: Place, message: str, owner: str = "") -> None:
+        if not any(place[:depth] in self._found for depth in range(1, len(place) + 1)):
+            self._found[place] = Fault(place, message, owner)
+
+    def raise_any(self) -> None:
+        if self._found:
+            raise IntentError(self._found.values())
+
+
+def nearest(word: str, choices: Iterable[str], limit: int = 3) -> list[str]:
+    from rapidfuzz import fuzz, process, utils  # slow to import, and a sound intent never needs it
+
+    matches = process.extract(
+        word,
+        sorted(set(choices)),
+        scorer=fuzz.ratio,
+        processor=utils.default_process,
+        score_cutoff=60,
+        limit=limit,
+    )
+    return [match[0] for match in matches]
+
+
+def listing(words: Sequence[str], joiner: str = "and", limit: int = 40) -> str:
+    if len(words) > limit:
+        return f"{', '.join(words[:limit])} and {len(words) - limit} more"
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def did_you_mean(words: Sequence[str]) -> str:
+    return f" Did you mean {listing(words, 'or')}?" if words else ""

@@ -1,0 +1,23 @@
+"""Matches the groups that parts name with the headings of SUBSYSTEMS.md."""
+
+from __future__ import annotations
+
+import re
+
+_NUMBERING = re.compile(r"(?:\d+(?:\.\d+)*[.):]?|(?:[A-Z]|[IVX]+)[.)])\s+(?:[-–—]\s+)?|\d+[.)](?!\d)")
+_ASIDE = re.compile(r"\s*[(\[:]|\s+[-–—]\s|[–—]")
+_LABEL = re.compile(r"subsystem(?:\s+\w+)?\s*[:–—-]\s*|\s+subsystem$", re.IGNORECASE)
+
+
+def group_key(name: str) -> str:
+    """The same for spellings that differ in letter case, spaces, punctuation or emphasis."""
+    return re.sub(r"[\W_]", "", name.casefold().replace("&", "and"))
+
+
+def heading_names(heading: str, group: str) -> bool:
+    """`2. Power (5 V)` names the group `Power`, as well as `Power (5 V)`."""
+    heading = heading.strip("*_` ")
+    bare = heading[match.end() :] if (match := _NUMBERING.match(heading)) else heading
+    forms = [heading, bare, _LABEL.sub("", bare)]
+    forms += [_LABEL.sub("", _ASIDE.split(form)[0]) for form in forms]
+    return group_key(group) in map(group_key, forms)
