@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
 from pydantic.alias_generators import to_camel
@@ -30,12 +30,16 @@ def _keyword(value: object) -> object:
     return re.sub(r"[ -]", "_", value.strip().lower()) if isinstance(value, str) else value
 
 
-def _capitals(value: object) -> object:
-    return value.strip().upper() if isinstance(value, str) else value
+def _paper(value: object) -> object:
+    spelled = str(value).replace(" ", "").casefold()
+    return next((paper for paper in get_args(Paper) if paper.casefold() in (spelled, f"us{spelled}")), value)
 
 
 Text = Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_one_line)]
 Prose = Annotated[Text, BeforeValidator(_flowed)]
+Paper = Literal[
+    "A5", "A4", "A3", "A2", "A1", "A0", "A", "B", "C", "D", "E", "USLetter", "USLegal", "USLedger"
+]
 Side = Literal["left", "right", "top", "bottom"]
 PinType = Literal[
     "input",
@@ -106,7 +110,7 @@ class Hints(_Strict):
     """Wishes for the drawing. None of them changes the circuit."""
 
     group_order: list[Prose] = Field([], description="Groups in the order of the signal's flow.")
-    paper: Annotated[Literal["A5", "A4", "A3", "A2", "A1", "A0"] | None, BeforeValidator(_capitals)] = None
+    paper: Annotated[Paper | None, BeforeValidator(_paper)] = None
     date: Prose = ""
     title: Prose = ""
     revision: Prose = ""

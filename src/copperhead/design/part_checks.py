@@ -18,6 +18,7 @@ from copperhead.kicad.symbols import Symbol
 
 _NOT_IN_A_SYMBOL_NAME = re.compile(r'[:/\\"<>{}]')
 _NOT_IN_A_REFERENCE = re.compile(r"[.{}]|^[#\s]|[?\s]$")
+_POWER_SYMBOLS = ("Rail", "Ground", "PWR_FLAG")  # the engine's own, which share the inline symbols' library
 _MOST_SEARCHES = 25  # suggestions take time, and an intent with more unknown symbols has another problem
 
 
@@ -82,6 +83,8 @@ def _inline_symbols(intent: Intent, faults: Faults) -> dict[str, Symbol | None]:
         blank = [position for position, pin in enumerate(definition.pins) if not pin.number.strip("~")]
         if not name or _NOT_IN_A_SYMBOL_NAME.search(name):
             faults.add(("symbols", index, "name"), 'needs a name without : / \\ " < > { or }.', name)
+        elif name in _POWER_SYMBOLS:
+            faults.add(("symbols", index, "name"), f"{name} is the name of a power symbol. Choose another.")
         elif name in symbols:
             faults.add(("symbols", index, "name"), f"{name} is defined twice. Remove or rename one.")
         elif blank:

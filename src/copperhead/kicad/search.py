@@ -11,6 +11,7 @@ from copperhead.kicad.libraries import Libraries
 
 _WORD = re.compile(r"[^\s,;:]+")
 _TOKEN = re.compile(r"[^\W_]+(?:\.\d+[a-z]*)?")
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _LEAST_FAMILY = 4  # characters that a name must share with a longer part number
 
 
@@ -31,7 +32,13 @@ def search_footprints(libraries: Libraries, words: str, limit: int = 20) -> list
 
 def similar_symbols(libraries: Libraries, lib_id: str, limit: int = 3) -> list[str]:
     """What an id that does not exist may have meant. These are for the author to judge, never to stand in."""
-    return _similar([entry.id for entry in entries(libraries, "symbols")], lib_id, limit)
+    candidates = entries(libraries, "symbols")
+    name = lib_id.rpartition(":")[2].casefold()
+    # A guess such as Device:Resistor is often the description of what was meant.
+    described = [entry.id for entry in candidates if name and entry.description.casefold() == name]
+    return list(dict.fromkeys(described[:1] + _similar([entry.id for entry in candidates], lib_id, limit)))[
+        :limit
+    ]
 
 
 def similar_footprints(libraries: Libraries, fp_id: str, limit: int = 3) -> list[str]:
@@ -39,16 +46,16 @@ def similar_footprints(libraries: Libraries, fp_id: str, limit: int = 3) -> list
 
 
 def _search(candidates: list[Entry], query: str, limit: int) -> list[Match]:
-    words = [_Word(word) for word in dict.fromkeys(_WORD.findall(query.casefold()[:200]))]
+    words = [_Word(word) for word in dict.fromkeys(_WORD.findall(_spaced(query[:200])))]
     ranked = []
     for entry in candidates:
         name, about = (
-            entry.name.casefold(),
+            _spaced(entry.name),
             f"{entry.library} {entry.description} {entry.keywords}".casefold(),
         )
         scores = [word.score(name, about) for word in words]
         if any(scores):
-            whole = 100 * (query.strip().casefold() in (name, entry.id.casefold()))
+            whole = 100 * (query.strip().casefold() in (entry.name.casefold(), entry.id.casefold()))
             ranked.append((scores.count(0), -sum(scores) - whole - _plainness(entry, words), entry.id, entry))
     # Those that meet the most words push out the rest.
     fewest = min((row[0] for row in ranked), default=0)
@@ -57,6 +64,11 @@ def _search(candidates: list[Entry], query: str, limit: int) -> list[Match]:
         by_id = {entry.id: entry for entry in candidates}
         best = [by_id[found] for found in _similar(by_id, query.strip()[:200], limit)]
     return [Match(entry.id, entry.description, entry.footprint) for entry in best]
+
+
+def _spaced(text: str) -> str:
+    """MountingHole is two words."""
+    return _HUMP.sub("_", text).casefold()
 
 
 class _Word:
@@ -96,7 +108,7 @@ def _plainness(entry: Entry, words: list[_Word]) -> float:
     """Among equals, the generic part comes before its variants."""
     generic = entry.library in ("Device", "Connector", "Connector_Generic", "Switch", "Mechanical")
     in_library = any(word.text in entry.library.casefold().split("_") for word in words)
-    return 3 * generic + in_library - min(len(entry.name), 60) / 10 - min(len(entry.description), 100) / 100
+    return 3 * generic + in_library - min(len(entry.name), 60) / 10 + (entry.description.count(" ") < 3)
 
 
 def _similar(ids: Iterable[str], wanted: str, limit: int) -> list[str]:

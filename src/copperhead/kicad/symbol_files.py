@@ -13,6 +13,8 @@ from copperhead.kicad.sexpr import Node, parse, quote
 SUFFIX = ".kicad_sym"
 
 _FIRST_SYMBOL = re.compile(rb'\n[ \t]+\(symbol (?=")')
+_FIELD = re.compile(r'\(property(?: "[^"\\]*(?:\\.[^"\\]*)*"){2}')
+_SAVED_BY_KICAD = (b"(kicad_symbol_lib\n\t", b"(kicad_symbol_lib\r\n\t")
 _QUICK_TO_PARSE = 500_000  # bytes
 
 
@@ -33,19 +35,14 @@ class SymbolFile:
         return self._parsed.get(name)
 
     def headers(self) -> Iterator[Node]:
-        """Each symbol's name, parent and fields, without its body."""
-        if not self._marker or len(self._bytes) <= _QUICK_TO_PARSE:
+        """Each symbol's name and the texts of its fields, at least."""
+        if not self._marker or not self._bytes.startswith(_SAVED_BY_KICAD):
             yield from self._parsed.values()
             return
-        for piece in self._pieces():
-            header, body, _ = piece.partition(b'(symbol "')
-            try:
-                yield parse("(symbol " + header.decode() + ")" * bool(body))
-            except (FormatError, UnicodeDecodeError) as error:
-                raise self._unreadable(error) from None
-
-    def _pieces(self) -> list[bytes]:
-        return self._bytes.rstrip().removesuffix(b")").split(self._marker)[1:]
+        for piece in self._bytes.split(self._marker)[1:]:
+            header = piece.partition(b'(symbol "')[0].decode(errors="replace")
+            name = header.partition("\n")[0]
+            yield parse(f"(symbol {name} {''.join(field + ')' for field in _FIELD.findall(header))})")
 
     def _parse_from(self, start: int) -> Node | None:
         end = self._bytes.find(self._marker, start + 1)
