@@ -2,6 +2,7 @@
 
 import click
 
+from copperhead.cli import design_commands, library_commands, pipeline_commands
 from copperhead.cli.common import Program
 
 
@@ -12,3 +13,19 @@ def main() -> None:
 
     Exit status: 0 done, 1 the design falls short, 2 wrong usage or a missing prerequisite.
     """
+
+
+for _command in (
+    pipeline_commands.create,
+    pipeline_commands.status,
+    pipeline_commands.demo,
+    design_commands.draft,
+    design_commands.check,
+    design_commands.verify,
+    design_commands.waive,
+    design_commands.score,
+    library_commands.search,
+    library_commands.pins,
+    library_commands.doctor,
+):
+    main.add_command(_command)

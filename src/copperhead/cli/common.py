@@ -35,8 +35,6 @@ def _shared_options() -> list[click.Parameter]:
 class Group(click.Group):
     """Takes `--repo` and `--json`, and gives them to each command that is added to it."""
 
-    group_class = type
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.params += _shared_options()
@@ -50,9 +48,7 @@ class Group(click.Group):
 class Program(Group):
     """The top of the command line, and the only place where an error becomes an exit status."""
 
-    group_class = Group  # type: ignore[assignment]
-
-    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> NoReturn:
         arguments = list(sys.argv[1:] if args is None else args)
         as_json = "--json" in arguments
         _allow_any_text()

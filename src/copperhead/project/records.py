@@ -22,6 +22,7 @@ class DraftRecord:
     intent: str
     sheets: dict[str, str]
     libraries: dict[str, str] = field(default_factory=dict)  # the project's symbol files that it drew from
+    copies: dict[str, str] = field(default_factory=dict)  # the symbols and footprints that it copied in
     kept: bool = False  # a person has since taken the sheets over
 
 
@@ -36,6 +37,7 @@ def draft_record(project: Project) -> DraftRecord | None:
             stored["intent"],
             dict(stored["sheets"]),
             dict(stored.get("libraries", {})),
+            dict(stored.get("copies", {})),
             bool(stored.get("kept")),
         )
     except (KeyError, TypeError, ValueError):

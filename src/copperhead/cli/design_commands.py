@@ -1,0 +1,98 @@
+"""The commands that draw and judge a design."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from copperhead.cli import common
+
+
+@click.group(cls=common.Group)
+def draft() -> None:
+    """Draw from the intent. No model is involved."""
+
+
+@draft.command("schematic")
+@click.option("--intent", metavar="FILE", help="Draw this file instead of schematic.intent.json.")
+@click.option("--force", is_flag=True, help="Replace sheets that a person drew or edited, keeping a copy.")
+@click.option("--keep", is_flag=True, help="Draw nothing, and take the sheets for a person's from now on.")
+def draft_schematic(intent: str | None, force: bool, keep: bool) -> None:
+    """Draw the schematic from its intent.
+
+    Writes the sheets, the KiCad project and copies of the symbols and footprints in use, provided that
+    KiCad's netlist of the drawing equals the intent. Findings and warnings do not change the exit status.
+    """
+    from copperhead.operations.draft_schematic import draft_schematic
+
+    project = common.current_project()
+    report = draft_schematic(project, intent_file=_given(intent), force=force, keep=keep)
+    common.show(report.as_json(), report.as_text())
+
+
+@click.command()
+def check() -> None:
+    """Run every gate on the design.
+
+    The gates are ERC, unfed rails, drift from the docs, freshness, DRC with schematic parity, and the
+    constraints. Legibility and the score are shown, but never change the exit status.
+    """
+    from copperhead.gates.check import check
+
+    report = check(common.current_project())
+    common.show(report.as_json(), report.as_text(), ok=report.ok or report.unequipped)
+    if report.unequipped:
+        sys.exit(common.WRONG_USE)
+
+
+verify = click.Command("verify", callback=check.callback, help="The same as check.")
+
+
+@click.command()
+@click.argument("finding")
+@click.option("--reason", required=True, help="Why the finding does no harm.")
+def waive(finding: str, reason: str) -> None:
+    """Accept one finding of check.
+
+    FINDING is the id that check prints in brackets after an ERC, rail or DRC error.
+
+    \b
+    Example: copperhead waive rail-1f0c9a3e --reason "Fed through the test pads"
+    """
+    from copperhead.operations.waive import waive
+
+    waived = waive(common.current_project(), finding, reason)
+    text = f"Waived {waived.kind}: {waived.detail}\nCommit .copperhead/waivers.json to share the decision."
+    common.show({"ok": True, "id": waived.id, "reason": reason.strip()}, text)
+
+
+@click.group(cls=common.Group)
+def score() -> None:
+    """Rate how well a drawing reads."""
+
+
+@score.command("schematic")
+@click.argument("file", required=False)
+def score_schematic(file: str | None) -> None:
+    """Print a schematic's score, from 0 to 100, with its breakdown as JSON.
+
+    FILE is the root sheet of any KiCad schematic; the project's own is the default.
+    """
+    from copperhead.errors import SetupError
+    from copperhead.gates.legibility import legibility
+
+    project = common.current_project()
+    root = _given(file) or project.schematic
+    if not root.is_file():
+        raise SetupError(f"There is no schematic at {root}. Name a .kicad_sch file, or draft one first.")
+    click.echo(common.json_text(legibility(project, root).score.as_json()))
+
+
+def _given(name: str | None) -> Path | None:
+    """A relative path counts from the project if the file is there, and otherwise from the working folder."""
+    if name is None:
+        return None
+    in_project = common.repo_dir() / name
+    return (in_project if in_project.exists() else Path(name)).absolute()

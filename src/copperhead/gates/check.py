@@ -1,0 +1,101 @@
+"""Every gate at once: what `copperhead check` reports."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.gates.constraints import constraints
+from copperhead.gates.drc import drc
+from copperhead.gates.drift import drift
+from copperhead.gates.erc import erc
+from copperhead.gates.freshness import freshness
+from copperhead.gates.legibility import assessment_text, legibility
+from copperhead.gates.rails import rails
+from copperhead.gates.result import GateResult
+from copperhead.legibility.check import Assessment
+from copperhead.project.project import Project
+
+# The key in JSON -> the name in text, and the gate.
+_SCHEMATIC_GATES: dict[str, tuple[str, Callable[[Project], GateResult]]] = {
+    "erc": ("ERC", erc),
+    "rails": ("rails", rails),
+    "drift": ("drift", drift),
+}
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    gates: dict[str, GateResult]
+    legibility: Assessment | None  # None without a schematic that loads
+
+    @property
+    def ok(self) -> bool:
+        return all(result.ok for result in self.gates.values())
+
+    @property
+    def unequipped(self) -> bool:
+        """A gate could not run for want of a prerequisite."""
+        return any(isinstance(result.failure, SetupError) for result in self.gates.values())
+
+    def as_json(self) -> dict[str, Any]:
+        gates = {key: result.as_json() for key, result in self.gates.items()}
+        return {"ok": self.ok, **gates, "legibility": self.legibility and self.legibility.as_json()}
+
+    def as_text(self) -> str:
+        lines: list[str] = []
+        told: set[str] = set()
+        for result in self.gates.values():
+            repeats = result.failure is not None and str(result.failure) in told
+            lines.append(
+                f"{result.name}: could not run, for the same reason" if repeats else result.as_text()
+            )
+            told.add(str(result.failure))
+        if self.legibility:
+            lines.append(assessment_text(self.legibility))
+        failed = [result.name for result in self.gates.values() if not result.ok]
+        return "\n".join([*lines, f"Not passed: {', '.join(failed)}." if failed else "Passed."])
+
+
+def check(project: Project) -> CheckReport:
+    if project.schematic.exists():
+        with ThreadPoolExecutor(1) as pool:
+            judged = pool.submit(lambda: {key: gate(project) for key, (_, gate) in _SCHEMATIC_GATES.items()})
+            assessment = _assessment(project)
+            gates = judged.result()
+    else:
+        gates, assessment = _without_schematic(project), None
+    rest = {"freshness": freshness(project), "drc": drc(project), "constraints": constraints(project)}
+    return CheckReport(gates | rest, assessment)
+
+
+def missing_schematic(project: Project) -> CopperheadError:
+    advice = (
+        "Restore it, or draw it from the intent with `copperhead draft schematic`."
+        if project.intent.exists()
+        else "Restore it, or run `copperhead status` to see the next step."
+    )
+    return FormatError(f"The schematic {project.relative(project.schematic)} does not exist. {advice}")
+
+
+def _without_schematic(project: Project) -> dict[str, GateResult]:
+    names = {key: name for key, (name, _) in _SCHEMATIC_GATES.items()}
+    if project.config.schematic or project.intent.exists():
+        return {key: GateResult(name, failure=missing_schematic(project)) for key, name in names.items()}
+    if project.config.board and project.board.exists():
+        return {key: GateResult(name, skipped="no schematic is configured") for key, name in names.items()}
+    raise SetupError(
+        f"{project.root} has no schematic or board that copperhead knows of. Go to the project's folder, "
+        'name its root sheet as "schematic" in .copperhead/config.json, or start one with '
+        "`copperhead create --brief FILE`."
+    )
+
+
+def _assessment(project: Project) -> Assessment | None:
+    try:
+        return legibility(project)
+    except FormatError:
+        return None  # ERC names the sheet that is at fault

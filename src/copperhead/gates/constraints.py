@@ -1,0 +1,118 @@
+"""Holds the design to its recorded constraints, where there is a measured figure to compare them with."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Iterator
+
+from copperhead.design.values import same_value
+from copperhead.gates import readings
+from copperhead.gates.board import Board, read_board
+from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.kicad.netlist import Netlist
+from copperhead.project.constraints import Constraint, read_constraints
+from copperhead.project.project import Project
+
+PART_COUNT = "parts.count"
+
+BOARD_FIGURES: dict[str, Callable[[Board], list[float]]] = {
+    "board.width_mm": lambda board: [board.outline.width] if board.outline else [],
+    "board.height_mm": lambda board: [board.outline.height] if board.outline else [],
+    "board.area_mm2": lambda board: [board.outline.width * board.outline.height] if board.outline else [],
+    "board.layers": lambda board: [board.copper_layers],
+    "board.track_width_mm": lambda board: list(board.track_widths),
+}
+MEASURED = (PART_COUNT, *BOARD_FIGURES)
+
+_SYNONYMS = {"pcb": "board", "trace": "track", "component": "part"}
+_FILLER = {"max", "min", "maximum", "minimum", "copper", "layout", "mechanical", "board", "bom"}
+
+
+def constraints(project: Project) -> GateResult:
+    """Each constraint gives a finding of the kind `met`, `violated` or `unchecked`."""
+    return attempt("constraints", lambda: _findings(project))
+
+
+def _findings(project: Project) -> Iterator[Finding]:
+    recorded = read_constraints(project)
+    names = {constraint.name for constraint in recorded}
+    budgets = (
+        Constraint(name, max=limit) if type(limit) in (int, float) else Constraint(name, value=limit)
+        for name, limit in project.config.budgets.items()
+        if name not in names
+    )
+    for constraint in [*recorded, *budgets]:
+        verdicts = [*_limits(project, constraint), *_prohibitions(project, constraint)]
+        yield from verdicts or [_unchecked(constraint, "it states no limit")]
+
+
+def _limits(project: Project, constraint: Constraint) -> Iterator[Finding]:
+    least, most, exact = constraint.min, constraint.max, constraint.value
+    if least is None and most is None and exact is None:
+        return
+    figure = next((name for name in MEASURED if _words(name) == _words(constraint.name)), None)
+    if figure is None:
+        yield _unchecked(constraint, "copperhead measures no such figure")
+    elif exact is not None and not re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(exact)):
+        yield _unchecked(constraint, "its value is not a number")
+    elif not (measured := _measure(project, figure)):
+        yield _unchecked(constraint, "there is nothing to measure it on yet")
+    else:
+        low, high = round(min(measured), 3), round(max(measured), 3)
+        allowed = {"at least": least, "at most": most, "exactly": exact}
+        wanted = " and ".join(f"{word} {limit}" for word, limit in allowed.items() if limit is not None)
+        within = (-math.inf if least is None else least) <= low and high <= (
+            math.inf if most is None else most
+        )
+        met = within and (exact is None or low == high == float(exact))
+        span = f"{low:g}" if low == high else f"{low:g} to {high:g}"
+        detail = f"{constraint.name} is {span}, and has to be {wanted}."
+        yield Finding("met", detail, "note") if met else Finding("violated", detail)
+
+
+def _measure(project: Project, figure: str) -> list[float]:
+    if figure != PART_COUNT:
+        return BOARD_FIGURES[figure](read_board(project.board)) if project.board.exists() else []
+    if not project.schematic.exists():
+        return []
+    return [sum(part.in_bom and not part.dnp for part in readings.netlist(project.schematic).parts.values())]
+
+
+def _prohibitions(project: Project, constraint: Constraint) -> Iterator[Finding]:
+    for entry in constraint.forbidden:
+        netlist = readings.netlist(project.schematic) if project.schematic.exists() else Netlist({}, ())
+        uses = _uses(entry, netlist)
+        if uses is None:
+            yield _unchecked(constraint, f'no pin or part of the schematic is called "{entry}"')
+        elif uses:
+            yield Finding("violated", f"{constraint.name} forbids {entry}, but {'; '.join(uses)}.")
+        else:
+            yield Finding("met", f"{constraint.name} forbids {entry}, which is unconnected.", "note")
+
+
+def _uses(entry: str, netlist: Netlist) -> list[str] | None:
+    """Where a pin (`U1.12`, `U1.IO0`, `IO0`) or a part is used; None if nothing bears that name."""
+    wanted = entry.casefold()
+    pins = [
+        (pin, net)
+        for net in netlist.nets
+        for pin in net.pins
+        if wanted in map(str.casefold, (str(pin), pin.name, f"{pin.ref}.{pin.name}"))
+    ]
+    uses = [f"{pin} is on {net.local_name}" for pin, net in pins if not net.unconnected]
+    for part in netlist.parts.values():
+        names = (part.lib_id, part.footprint, part.fields.get("MPN", ""))
+        if wanted in map(str.casefold, filter(None, names)) or same_value(entry, part.value):
+            uses.append(f"{part.ref} is one")
+    return uses if uses or pins else None
+
+
+def _unchecked(constraint: Constraint, why: str) -> Finding:
+    return Finding("unchecked", f"{constraint.name}: {why}.", "note")
+
+
+def _words(name: str) -> frozenset[str]:
+    """Makes `maxBoardWidthMm` the same as `board.width_mm`. The unit is a word, so inches never match."""
+    words = (word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name))
+    return frozenset(_SYNONYMS.get(word, word) for word in words) - _FILLER

@@ -1,0 +1,132 @@
+"""Compares BOM.md and PINOUT.md with the circuit that KiCad reads from the schematic."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from copperhead.design.circuit import natural
+from copperhead.design.values import same_value
+from copperhead.errors import FormatError
+from copperhead.gates import readings
+from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
+from copperhead.project import docs
+from copperhead.project.docs import BomRow, Cell, PinoutRow
+from copperhead.project.project import Project
+
+_NOTHING = re.compile(r"[-–—~]*|none|n/a", re.IGNORECASE)
+_UNCONNECTED = re.compile(r"[-–—]*|\(?(n[./]?c\.?|no[- ]connect|not connected|unconnected)\)?", re.IGNORECASE)
+
+
+def drift(project: Project) -> GateResult:
+    return attempt("drift", lambda: mismatches(project, readings.netlist(project.schematic)))
+
+
+def mismatches(project: Project, netlist: Netlist) -> list[Finding]:
+    found: list[Finding] = []
+    for kind, compare in (("bom", _bom), ("pinout", _pinout)):
+        try:
+            found += [Finding(kind, detail) for detail in compare(project, netlist)]
+        except FormatError as error:
+            found.append(Finding(kind, str(error)))
+    return found
+
+
+def footprint_of(row: BomRow) -> str:
+    return "" if _NOTHING.fullmatch(row.footprint.text) else row.footprint.text
+
+
+def _bom(project: Project, netlist: Netlist) -> Iterator[str]:
+    parts = _by_reference(netlist)
+    places: dict[str, str] = {}
+    for row in docs.read_bom(project):
+        if not row.refs:
+            yield f"{row.place} names no part. Fill in its Refdes, or remove the row."
+        for ref in row.refs:
+            part = parts.get(ref) or parts.get(ref.upper())
+            if part is None:
+                yield f"{row.place} lists {ref}, which the schematic does not have."
+            elif part.ref in places:
+                yield f"{row.place} lists {ref} again, after {places[part.ref]}."
+            else:
+                places[part.ref] = row.place
+                yield from _part_differences(row, part)
+    for ref in sorted(netlist.parts.keys() - places.keys(), key=natural):
+        part = netlist.parts[ref]
+        yield f"BOM.md has no row for {ref} ({part.value}, {part.footprint or 'no footprint'})."
+
+
+def _by_reference(netlist: Netlist) -> dict[str, NetlistPart]:
+    return {ref.upper(): part for ref, part in netlist.parts.items()} | netlist.parts
+
+
+def _part_differences(row: BomRow, part: NetlistPart) -> Iterator[str]:
+    if not any(same_value(reading, part.value) for reading in row.value.readings):
+        yield f'{row.place} gives {part.ref} the value "{row.value.text}"; the schematic has "{part.value}".'
+    if part.footprint not in (footprint_of(row), row.footprint.typed):
+        yield (
+            f'{row.place} gives {part.ref} the footprint "{row.footprint.text}"; '
+            f'the schematic has "{part.footprint}".'
+        )
+    mpn = part.fields.get("MPN", "")
+    if (listed := _order_numbers(row.mpn.text)) and not _order_numbers(mpn) <= listed:
+        yield f'{row.place} gives {part.ref} the MPN "{row.mpn.text}"; the schematic has "{mpn}".'
+
+
+def _order_numbers(text: str) -> set[str]:
+    """Leaves out remarks such as UNVERIFIED, which have no digit."""
+    return {word for word in re.split(r"[\s(),;:]+", text.upper()) if re.search(r"\d", word)}
+
+
+def _pinout(project: Project, netlist: Netlist) -> Iterator[str]:
+    parts = _by_reference(netlist)
+    pins_of: dict[str, list[NetlistPin]] = defaultdict(list)
+    for net in netlist.nets:
+        for pin in net.pins:
+            pins_of[pin.ref].append(pin)
+    for row in docs.read_pinout(project):
+        part = parts.get(row.ref) or parts.get(row.ref.upper())
+        if part is None:
+            yield f"{row.place} lists {row.ref or 'a pin with no Refdes'}, which the schematic does not have."
+        elif not (pins := _pins_meant(row.pin, pins_of[part.ref])):
+            yield f'{row.place} lists pin "{row.pin.text}" of {part.ref}, which has no such pin.'
+        else:
+            yield from _pin_differences(row, pins, netlist)
+
+
+def _pins_meant(cell: Cell, pins: list[NetlistPin]) -> list[NetlistPin]:
+    """The cell holds a number, a name, or a list of them. Empty if any of them is unknown."""
+
+    def called(word: str) -> list[NetlistPin]:
+        numbered = [pin for pin in pins if pin.number.casefold() == word.casefold()]
+        return numbered or [pin for pin in pins if word and pin.name.casefold() == word.casefold()]
+
+    if whole := called(cell.text):
+        return whole
+    each = [called(word) for word in docs.expand(re.sub(r"\s\(.*\)$", "", cell.text))]
+    return [pin for found in each for pin in found] if all(each) else []
+
+
+def _pin_differences(row: PinoutRow, pins: list[NetlistPin], netlist: Netlist) -> Iterator[str]:
+    for pin in pins:
+        net = netlist.net_at[pin.ref, pin.number]
+        if not _agrees(row.net, net):
+            said = (
+                "leaves it unconnected"
+                if _UNCONNECTED.fullmatch(row.net.text)
+                else f'has it on "{row.net.text}"'
+            )
+            real = "leaves it unconnected" if net.unconnected else f'has it on "{net.local_name}"'
+            yield f"{pin}: {row.place} {said}; the schematic {real}."
+
+
+def _agrees(cell: Cell, net: NetlistNet) -> bool:
+    if any(map(net.is_named, cell.readings)):
+        return True
+    if _UNCONNECTED.fullmatch(cell.text):
+        return net.unconnected
+    # KiCad picks the pin that an unlabelled net is named after, and the author may have picked another.
+    spellings = (f"Net-({pin.ref}-{end})" for pin in net.pins for end in (f"Pad{pin.number}", pin.name))
+    return net.name.startswith("Net-(") and cell.text in spellings

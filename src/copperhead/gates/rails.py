@@ -1,0 +1,44 @@
+"""Finds rails that nothing feeds. ERC cannot: a power flag tells it that they are fed."""
+
+from __future__ import annotations
+
+import contextlib
+
+from copperhead.design.circuit import Circuit
+from copperhead.design.comparison import differences
+from copperhead.design.feeding import unfed_rails
+from copperhead.design.intent import parse_intent
+from copperhead.errors import CopperheadError
+from copperhead.gates import readings
+from copperhead.gates.circuit import circuit_of
+from copperhead.gates.result import Finding, GateResult, attempt, finding_id, with_waivers
+from copperhead.kicad.netlist import Netlist
+from copperhead.project import files
+from copperhead.project.libraries import ProjectLibraries
+from copperhead.project.project import Project
+
+
+def rails(project: Project) -> GateResult:
+    def judge() -> list[Finding]:
+        netlist = readings.netlist(project.schematic)
+        return list(unfed(project, netlist, _intended(project, netlist)).values())
+
+    return attempt("rails", judge)
+
+
+def unfed(project: Project, netlist: Netlist, circuit: Circuit | None) -> dict[str, Finding]:
+    """By the rail's name in the netlist; waived ones too."""
+    found = unfed_rails(netlist, circuit)
+    names = [rail.name for rail in found]
+    findings = (Finding("unfed-rail", str(rail), id=finding_id("rail", rail.name)) for rail in found)
+    return dict(zip(names, with_waivers(project, findings), strict=True))
+
+
+def _intended(project: Project, netlist: Netlist) -> Circuit | None:
+    """Only the intent knows of a rail that has no power pin. It counts while it describes this netlist."""
+    if project.intent.exists():
+        with contextlib.suppress(CopperheadError):
+            intent = parse_intent(files.read_text(project.intent))
+            circuit = circuit_of(project, intent, ProjectLibraries(project))
+            return None if differences(circuit, netlist) else circuit
+    return None

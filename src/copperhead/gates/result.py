@@ -1,0 +1,141 @@
+"""What a gate answers."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.kicad.reports import Violation
+from copperhead.project.project import Project
+from copperhead.project.waivers import read_waivers
+
+Severity = Literal["error", "warning", "waived", "note"]
+
+SHOWN = 20  # findings of one gate in text; JSON has them all
+
+_ORDER = ("error", "warning", "waived", "note")
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    detail: str
+    severity: Severity = "error"
+    id: str = ""  # what a waiver names; empty if it cannot be waived
+    reason: str = ""  # why it was waived
+
+    def as_json(self) -> dict[str, str]:
+        return {key: value for key, value in vars(self).items() if value}
+
+    def __str__(self) -> str:
+        waivable = f" [{self.id}]" if self.id and self.severity == "error" else ""
+        because = f" (reason: {self.reason})" if self.reason else ""
+        return f"{self.severity} {self.kind}: {self.detail}{waivable}{because}"
+
+
+@dataclass(frozen=True)
+class GateResult:
+    name: str
+    findings: tuple[Finding, ...] = ()
+    skipped: str = ""  # why there was nothing to judge
+    failure: CopperheadError | None = None  # why it could not run
+
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "error"]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "warning"]
+
+    @property
+    def ok(self) -> bool:
+        return self.failure is None and not self.errors
+
+    @property
+    def status(self) -> str:
+        if self.failure:
+            return "not-run"
+        return "skipped" if self.skipped else "passed" if self.ok else "failed"
+
+    @property
+    def headline(self) -> str:
+        if self.failure:
+            return f"could not run: {self.failure}"
+        if self.skipped:
+            return f"skipped: {self.skipped}"
+        tally = [counted(len(found), found[0].severity) for found in (self.errors, self.warnings) if found]
+        return self.status + (f" with {' and '.join(tally)}" if tally else "")
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "status": self.status,
+            "reason": str(self.failure or self.skipped) or None,
+            "errors": len(self.errors),
+            "warnings": len(self.warnings),
+            "findings": [finding.as_json() for finding in self.findings],
+        }
+
+    def as_text(self) -> str:
+        ranked = sorted(self.findings, key=lambda finding: _ORDER.index(finding.severity))
+        return "\n".join([f"{self.name}: {self.headline}", *indented(ranked)])
+
+
+def attempt(name: str, judge: Callable[[], Iterable[Finding]]) -> GateResult:
+    """Runs a gate. Whatever stops it makes a result that has not passed."""
+    try:
+        return GateResult(name, tuple(judge()))
+    except CopperheadError as error:
+        return GateResult(name, failure=error)
+
+
+def raise_if_unequipped(results: Iterable[GateResult]) -> None:
+    """A missing prerequisite is no fault of the design, and no author can mend it."""
+    for result in results:
+        if isinstance(result.failure, SetupError):
+            raise result.failure
+
+
+def finding_id(gate: str, *identity: str) -> str:
+    return f"{gate}-{hashlib.sha256(chr(0).join(identity).encode()).hexdigest()[:8]}"
+
+
+def from_violation(gate: str, violation: Violation, severity: Severity | None = None) -> Finding:
+    """The id comes from the items' uuids, so a waiver survives their being moved."""
+    items = sorted(item.uuid or item.description for item in violation.items)
+    identity = finding_id(gate, violation.type, violation.sheet, *items)
+    place = "".join(f" at ({item.at[0]:g}, {item.at[1]:g}) mm" for item in violation.items[:1])
+    sheet = f" on sheet {violation.sheet}" if violation.sheet not in ("", "/") else ""
+    detail = f"{violation}{place}{sheet}"
+    if violation.excluded:
+        return Finding(violation.type, detail, "waived", identity, "excluded in KiCad")
+    own: Severity = "error" if violation.severity == "error" else "warning"
+    return Finding(violation.type, detail, severity or own, identity)
+
+
+def with_waivers(project: Project, findings: Iterable[Finding]) -> list[Finding]:
+    reasons = read_waivers(project)
+    return [
+        replace(found, severity="waived", reason=reasons[found.id]) if found.id in reasons else found
+        for found in findings
+    ]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def indented(items: Sequence[object], most: int = SHOWN) -> list[str]:
+    return [f"  {item}" for item in _first(items, most)]
+
+
+def listed(items: Sequence[object], most: int = 8, separator: str = ", ") -> str:
+    return separator.join(_first(items, most))
+
+
+def _first(items: Sequence[object], most: int) -> list[str]:
+    return [*map(str, items[:most]), *[f"and {len(items) - most} more"] * (len(items) > most)]

@@ -1,0 +1,155 @@
+"""The eight stages and their contracts. Whoever asks whether a stage is done asks `unmet`."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates import doc_contracts, firmware, readings
+from copperhead.gates.board import read_board
+from copperhead.gates.drc import drc
+from copperhead.gates.drift import drift
+from copperhead.gates.erc import erc
+from copperhead.gates.footprints import footprints
+from copperhead.gates.freshness import WAYS_FORWARD, State, freshness, standing
+from copperhead.gates.legibility import by_kind, finding_text, legibility
+from copperhead.gates.outputs import package_fault
+from copperhead.gates.rails import rails
+from copperhead.gates.result import counted, listed, raise_if_unequipped
+from copperhead.gates.unmet import Unmet, unless_passed
+from copperhead.project import docs, files
+from copperhead.project.project import Project
+
+__all__ = ["STAGES", "Unmet", "remarks", "unmet"]
+
+_DRAFT = "`copperhead draft schematic` (the draft_schematic tool)"
+
+
+def unmet(project: Project, stage: str) -> list[Unmet]:
+    """Empty when the stage is complete. Raises SetupError if KiCad is missing or the config is faulty."""
+    if stage not in _CONTRACTS:
+        raise SetupError(f"There is no stage called {stage!r}. Choose one of {', '.join(STAGES)}.")
+    found: list[Unmet] = []
+    try:
+        found.extend(_CONTRACTS[stage](project))
+    except SetupError:
+        raise
+    except CopperheadError as error:
+        found.append(Unmet("readable", str(error), "Mend what stopped the check, then try again."))
+    return found
+
+
+def remarks(project: Project, stage: str) -> list[str]:
+    """What a reader should know about a stage, though it does not keep the stage from being complete."""
+    with contextlib.suppress(CopperheadError):  # `unmet` names whatever cannot be read
+        if stage == "part-selection":
+            refs = [ref for row in docs.read_bom(project) if row.unverified for ref in row.refs]
+            return [f"The MPN is UNVERIFIED for {listed(refs, 40)}."] * bool(refs)
+        if stage == "schematic" and project.schematic.exists():
+            return [str(finding) for finding in erc(project).warnings + rails(project).errors]
+        if stage == "firmware" and not firmware.programmable(readings.netlist(project.schematic)):
+            return ["The design has nothing to program, so it needs no firmware."]
+    return []
+
+
+def _schematic(project: Project) -> Iterator[Unmet]:
+    state = standing(project).state
+    if state in (State.MISSING, State.BLANK) or not any(s.parts for s in readings.sheets(project.schematic)):
+        yield _no_symbols(project)
+        return
+    repair = "Mend it in KiCad." if state is State.PERSONS else f"Revise the intent, then run {_DRAFT}."
+    yield from _freshness(project)
+    with ThreadPoolExecutor(1) as pool:
+        electrical = pool.submit(erc, project)
+        assessment = legibility(project)
+    yield from unless_passed("erc", electrical.result(), repair)
+    if not electrical.result().failure:
+        agree = "Correct BOM.md and PINOUT.md where they are wrong. Where the schematic is: "
+        yield from unless_passed("drift", drift(project), agree + repair[0].lower() + repair[1:])
+        yield from unless_passed("footprints", footprints(project), f"{repair} Put the same ids in BOM.md.")
+    if errors := assessment.counts["error"]:
+        first = listed(
+            [finding_text(found) for found in assessment.findings if found.severity == "error"], 3, " "
+        )
+        detail = (
+            f"{counted(errors, 'error-severity legibility finding')}: {by_kind(assessment, 'error')}. {first}"
+        )
+        yield Unmet("legibility", detail, repair)
+
+
+def _no_symbols(project: Project) -> Unmet:
+    shown, intent = project.relative(project.schematic), project.relative(project.intent)
+    detail = f"{shown} has no symbols." if project.schematic.exists() else f"{shown} does not exist."
+    if project.intent.exists():
+        return Unmet("symbols", detail, f"Draw it from {intent} with {_DRAFT}.")
+    return Unmet("symbols", detail, f"Write the circuit's intent in {intent}, then run {_DRAFT}.")
+
+
+def _freshness(project: Project) -> Iterator[Unmet]:
+    result = freshness(project)
+    raise_if_unequipped([result])
+    if result.failure:
+        raise result.failure
+    for finding in result.errors:
+        hints = {"stale": f"Re-draft it with {_DRAFT}.", "hand-edited": WAYS_FORWARD}
+        hint = hints.get(finding.kind, "Restore that file from git or a backup.")
+        yield Unmet("freshness", finding.detail.removesuffix(WAYS_FORWARD).strip(), hint)
+
+
+def _layout_draft(project: Project) -> Iterator[Unmet]:
+    yield from _board(project)
+    yield from doc_contracts.draft_quality(project)
+
+
+def _board(project: Project) -> Iterator[Unmet]:
+    shown = project.relative(project.board)
+    hint = f"Lay the board out in KiCad, starting with Update PCB from Schematic, and save it as {shown}."
+    if not project.board.exists():
+        yield Unmet("board", f"{shown} does not exist.", hint)
+    elif not read_board(project.board).footprints:
+        yield Unmet("board", f"{shown} has no footprint.", hint)
+
+
+def _outputs(project: Project) -> Iterator[Unmet]:
+    if lacking := list(_board(project)):
+        yield from lacking
+        return
+    hint = "Mend the board until it matches the schematic, is fully routed and has no DRC error."
+    yield from unless_passed("drc", drc(project), hint)
+    if fault := package_fault(project):
+        yield Unmet("package", fault, "Export the fab package from the board as it is now.")
+
+
+def _firmware(project: Project) -> Iterator[Unmet]:
+    if not project.schematic.exists() or not (netlist := readings.netlist(project.schematic)).parts:
+        yield _no_symbols(project)
+        return
+    header = firmware.header_path(project)
+    shown = project.relative(header)
+    parts = firmware.programmable(netlist)
+    hint = f"In {shown}, give each port pin in use a line of the form `{firmware.LINE_FORM}`."
+    if header.exists():
+        if faults := list(firmware.header_faults(files.read_text(header), netlist)):
+            yield Unmet(
+                "pin-header", f"{shown} does not match the schematic: {listed(faults, 12, '; ')}.", hint
+            )
+    elif parts:
+        yield Unmet("pin-header", f"{shown} does not exist, and {listed(parts)} needs a program.", hint)
+    if parts and not firmware.has_start(project):
+        start = f"Write a minimal program, such as firmware/main.c, that uses {header.name}."
+        yield Unmet("firmware-start", "firmware/ holds no source file.", start)
+
+
+_CONTRACTS: dict[str, Callable[[Project], Iterator[Unmet]]] = {
+    "spec-seed": doc_contracts.spec_seed,
+    "architecture": doc_contracts.architecture,
+    "part-selection": doc_contracts.part_selection,
+    "schematic": _schematic,
+    "layout-draft": _layout_draft,
+    "outputs": _outputs,
+    "firmware": _firmware,
+    "devplan": doc_contracts.devplan,
+}
+STAGES = tuple(_CONTRACTS)

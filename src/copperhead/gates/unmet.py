@@ -1,0 +1,25 @@
+"""A condition of a stage's contract that does not hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from copperhead.gates.result import GateResult, counted, listed, raise_if_unequipped
+
+
+class Unmet(NamedTuple):
+    condition: str  # a short name that stays the same from release to release
+    detail: str  # what was found
+    hint: str  # the next step
+
+
+def unless_passed(condition: str, result: GateResult, hint: str) -> Iterator[Unmet]:
+    raise_if_unequipped([result])
+    if result.failure:
+        yield Unmet(
+            condition, f"{result.name} {result.headline}", "Mend what stopped the check, then try again."
+        )
+    elif errors := result.errors:
+        details = listed([f"{error.kind}: {error.detail.rstrip('.')}" for error in errors], 12, "; ")
+        yield Unmet(condition, f"{result.name} has {counted(len(errors), 'error')}. {details}.", hint)

@@ -1,0 +1,52 @@
+import pytest
+from support.projects import drafted, run, with_board
+
+from copperhead.errors import FormatError
+from copperhead.gates.constraints import constraints
+from copperhead.project.constraints import record_constraint
+
+
+@pytest.fixture(scope="module")
+def board(tmp_path_factory):
+    return with_board(tmp_path_factory.mktemp("board"))
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "verdict"),
+    [
+        ("board.width_mm", {"max": 30}, "met"),
+        ("maxBoardWidthMm", {"max": 29.9}, "violated"),
+        ("pcb_height_mm", {"min": 21}, "violated"),
+        ("board_layers", {"value": 2}, "met"),
+        ("board_layers", {"value": "4"}, "violated"),
+        ("min_trace_width_mm", {"min": 0.3}, "violated"),
+        ("component_count", {"max": 2}, "met"),
+        ("board_width_in", {"max": 2}, "unchecked"),
+        ("enclosure_width_mm", {"max": 2}, "unchecked"),
+        ("sleep_current_uA", {"max": 25}, "unchecked"),
+        ("parts", {"forbidden": ["1000R"]}, "violated"),
+        ("parts", {"forbidden": ["electrolytic capacitors"]}, "unchecked"),
+    ],
+)
+def test_a_constraint_is_compared_with_a_measured_figure_or_is_unchecked(board, name, entry, verdict):
+    (board.state_dir / "constraints.json").unlink(missing_ok=True)
+    record_constraint(board, name, entry)
+    result = constraints(board)
+    assert ([finding.kind for finding in result.findings], result.ok) == ([verdict], verdict != "violated")
+
+
+def test_check_fails_on_a_forbidden_pin_and_lists_what_it_cannot_measure(tmp_path):
+    project = drafted(tmp_path)
+    project.update_config(budgets={"board_width_mm": 10})
+    record_constraint(project, "reserved", {"forbidden": ["U1.5", "PB1"], "source": "the brief"})
+    result = run(project, "check")
+    assert result.exit_code == 1
+    assert "reserved forbids U1.5, but U1.5 is on LED" in result.stdout
+    assert "reserved forbids PB1, which is unconnected" in result.stdout
+    assert "unchecked: board_width_mm: there is nothing to measure it on yet" in result.stdout
+
+
+@pytest.mark.parametrize("entry", [{"max": "5 mA"}, {"min": 2, "max": 1}, {"max": float("nan")}])
+def test_a_limit_that_makes_no_sense_is_refused(board, entry):
+    with pytest.raises(FormatError, match='The constraint "current"'):
+        record_constraint(board, "current", entry)
