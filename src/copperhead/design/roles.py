@@ -84,12 +84,18 @@ def _glows(part: Part) -> bool:
     return "LED" in f"{part.symbol.name} {part.symbol.properties.get('ki_keywords', '')}".upper()
 
 
-def is_p_type(transistor: Part) -> bool:
+def polarity(transistor: Part) -> str:
+    """N or P, or empty if the symbol does not say."""
     symbol = transistor.symbol
-    words = (
-        f"{symbol.name} {symbol.properties.get('ki_keywords', '')} {symbol.properties.get('Description', '')}"
+    words = " ".join(
+        [symbol.name, *(symbol.properties.get(key, "") for key in ("ki_keywords", "Description"))]
     )
-    return bool(re.search(r"PNP|P-?MOS|P-?JFET|P[- ]Chan|(?<![A-Z])MOS(FET)?_P", words, re.IGNORECASE))
+    for letter, bipolar in (("P", "PNP"), ("N", "NPN")):
+        if re.search(
+            rf"{bipolar}|{letter}-?MOS|{letter}-?JFET|\b{letter}[- ]Chan|MOS(FET)?_{letter}", words, re.I
+        ):
+            return letter
+    return ""
 
 
 def ohms(value: str) -> float | None:
@@ -101,4 +107,4 @@ def ohms(value: str) -> float | None:
 
 
 def is_negative(rail: Net) -> bool:
-    return bool(re.match(r"-|V-$|VEE|VNEG|.*_NEG$", rail.name.rpartition("/")[2], re.IGNORECASE))
+    return bool(re.match(r"-|V-$|VEE|VNEG|.*_N(EG)?$", rail.name.rpartition("/")[2], re.IGNORECASE))

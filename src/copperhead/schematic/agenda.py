@@ -1,20 +1,21 @@
-"""What is still to be drawn in a growing cluster, what comes next, and the lanes that are kept for the rest."""
+"""What is still to be drawn in a growing cluster, what comes next, and the lanes kept for the rest."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from copperhead.geometry import LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.canvas import BOX, FENCE, LEVEL, UPRIGHT, Lane
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Cell, plus, spanning
+from copperhead.schematic.figure import plus, size, spanning
 from copperhead.schematic.marks import name_length
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.scene import Piece, Scene
+from copperhead.schematic.scene import Piece, Scene, straight_run
 from copperhead.schematic.shape import Shape, Wiring
+from copperhead.schematic.taste import Outlook
 from copperhead.schematic.tree import Members, spread
 
 _LANE_PRICE, _OWN_LANE_PRICE = 70, 40
@@ -31,10 +32,21 @@ class Brief:
     wiring: Wiring
     whole: Set[DrawnNet]  # nets that have all their pins here
     flags: Set[DrawnNet]
-    stem: DrawnNet | None = None  # a net that is left open, for the drawing to hang from
+    stems: Set[DrawnNet] = frozenset()  # nets that are left open, for the drawing to be joined by
 
     def nets(self, element: Element) -> list[DrawnNet]:
         return [net for net in element.nets if element in self.members.get(net, ())]
+
+    def with_one(self, whole: Element, shapes: list[Shape], parts: list[Element]) -> Brief:
+        """The same brief with one element in place of several."""
+        open_nets = {port.net for port in shapes[0].ports}
+        members = {
+            net: list(dict.fromkeys(whole if each in parts else each for each in listed))
+            for net, listed in self.members.items()
+            if net in open_nets or not any(each in parts for each in listed)
+        }
+        kept = {each: listed for each, listed in self.shapes.items() if each not in parts}
+        return replace(self, members=members, shapes=kept | {whole: shapes})
 
     def tag_kind(self, net: DrawnNet) -> str:
         return "rail" if net.is_rail else "name" if net in self.whole else "label"
@@ -60,7 +72,7 @@ class Agenda:
             if element not in self.closers:
                 self.tasks[stem].append(Task(self._rank(element), stem, element))
         for net in brief.members:
-            self.tasks[net] += self._tags(net) if net is not brief.stem else []
+            self.tasks[net] += self._tags(net) if net not in brief.stems else []
             self.tasks[net].sort(key=lambda task: task.rank)
 
     def _closes(self, element: Element) -> bool:
@@ -154,16 +166,16 @@ class Agenda:
 
     def lanes(self, own: Set[DrawnNet]) -> list[Lane]:
         """`own` holds the nets of what is being placed, which keep their lanes only for further tasks."""
-        awaited = {net for nets in self.waiting.values() for net in nets} | {self.brief.stem}
+        awaited = {net for nets in self.waiting.values() for net in nets} | self.brief.stems
         lanes = []
         for net, pieces in self.scene.pieces.items():
             tasks = self.tasks[net]
-            if net in own:
+            if net in own and net not in self.brief.stems:
                 length = 20 * any(task.rank >= LINE_END for task in tasks) or 6 * bool(tasks)
-            elif net is self.brief.stem or any(task.element for task in tasks):
+            elif net in self.brief.stems or any(task.element for task in tasks):
                 length = 30
             else:
-                length = name_length(net) + 8 if tasks else 14 if net in awaited else 4 * (len(pieces) > 1)
+                length = name_length(net) + 8 if tasks else 6 if net in awaited else 4 * (len(pieces) > 1)
             lanes += [
                 lane for piece in pieces if length for lane in self._piece_lanes(piece, length, net in own)
             ]
@@ -176,7 +188,7 @@ class Agenda:
         if not outward[0] and goes_on and not self.tree.opener[net].is_hub:
             ways.append((RIGHT if piece.course > 0 else LEFT, length // 2))
         for way, steps in ways:
-            cell = _end_of_run(piece, start, way)
+            cell = straight_run(piece, start, way)[-1]
             stop = BOX | FENCE | (LEVEL if way[0] else UPRIGHT)
             free = next(
                 (n for n in range(steps) if self.scene.canvas.at(plus(cell, way, n + 1)) & stop), steps
@@ -184,26 +196,32 @@ class Agenda:
             if free:
                 rect = spanning(plus(cell, way), plus(cell, way, free))
                 yield Lane(net.name, rect, way, _OWN_LANE_PRICE if own else _LANE_PRICE)
+            if own and way[0] and free > 10:
+                # The next part in the line needs room for its text, too.
+                yield Lane(
+                    net.name, spanning(plus(cell, (4 * way[0], -4)), plus(cell, (free * way[0], 2))), way, 5
+                )
 
-    def partners(self, element: Element) -> dict[DrawnNet, list[Piece]]:
-        """For each net that the element begins, the drawn wire that a closer will have to reach from it."""
-        found: dict[DrawnNet, list[Piece]] = {}
-        for net in (net for net in self.brief.nets(element) if not self._is_drawn(net)):
-            for closer in (each for each in self.closers if net in self.waiting[each]):
-                for other in filter(self._is_drawn, self.waiting[closer]):
-                    found.setdefault(net, []).append(self.scene.pieces[other][0])
+    def outlook(self, element: Element) -> Outlook:
+        found = Outlook([], {}, False)
+        for net in self.brief.nets(element):
+            closers = [each for each in self.closers if net in self.waiting[each]]
+            if self._is_drawn(net):
+                found = found._replace(awaited=found.awaited or bool(closers))
+                continue
+            found.loads[net] = sum(self.tree.weight[t.element] if t.element else 1 for t in self.tasks[net])
+            for closer in closers:
+                length = min(max(size(shape.bounds)) for shape in self.brief.shapes[closer])
+                drawn = filter(self._is_drawn, self.waiting[closer])
+                found.partners.extend((net, self.scene.pieces[other][0], length) for other in drawn)
         return found
-
-
-def _end_of_run(piece: Piece, cell: Cell, way: Direction) -> Cell:
-    while way in piece.cells[cell]:
-        cell = plus(cell, way)
-    return cell
 
 
 def _overhang(shapes: list[Shape], net: DrawnNet, outward: Direction) -> tuple[int, int]:
     """How far the element's best shape reaches above and below the line that it is on."""
-    options = ((shape, port) for shape in shapes for port in shape.ports if port.net is net)
+    options = (
+        (shape, port) for shape in shapes for port in shape.ports if port.net is net and not port.spare
+    )
     shape, port = min(options, key=lambda each: each[0].cost + 200 * (each[1].outward == outward))
     if port.outward == opposite(outward) and shape.bounds[3] - shape.bounds[1] <= 6:
         return 0, 0

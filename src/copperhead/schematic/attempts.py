@@ -15,15 +15,22 @@ from copperhead.schematic.elements.element import Element
 from copperhead.schematic.growing import Grower, Grown, StuckError
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.roots import distinct, main_part
-from copperhead.schematic.rows import favour_rows
+from copperhead.schematic.rows import with_stacks
 from copperhead.schematic.shape import Shape, Wiring
 from copperhead.schematic.tree import Members
-from copperhead.schematic.twigs import with_twigs
+from copperhead.schematic.twigs import with_loops, with_twigs
 
 _STARTS = 2
 _NEARLY_AS_GOOD = 70
-_TROUBLE = 700
+_TROUBLE = 800
 _REPAIRS = 2
+
+
+class ShapelessError(Exception):
+    """A small circuit cannot be drawn in its customary way, as its text is in the way."""
+
+    def __init__(self, element: Element) -> None:
+        self.element = element
 
 
 def draw_cluster(cluster: Cluster, wiring: Wiring, whole: Set[DrawnNet], flags: Set[DrawnNet]) -> Grown:
@@ -36,11 +43,15 @@ def draw_cluster(cluster: Cluster, wiring: Wiring, whole: Set[DrawnNet], flags: 
     root = main_part(cluster.elements, members, wiring)
     free = replace(wiring, facing=wiring.hinted)
     shapes = {element: element.shapes(wiring if element is root else free) for element in cluster.elements}
-    starts = distinct(shapes[root], _NEARLY_AS_GOOD)[:_STARTS]
+    if shapeless := next((element for element in shapes if not shapes[element]), None):
+        raise ShapelessError(shapeless)
     if not members:
-        return Grown(starts[0].figure, starts[0].cost)
-    brief = with_twigs(Brief(members, shapes, wiring, whole, flags), root)
-    favour_rows(brief)
+        shape = min(shapes[root], key=lambda each: each.cost)
+        return Grown(shape.figure, shape.cost)
+    brief = with_loops(Brief(members, shapes, wiring, whole, flags))
+    root = next(each for each in brief.shapes if root.units[0] in each.units)
+    brief = with_stacks(with_twigs(brief, root), root)
+    starts = distinct(brief.shapes[root], _NEARLY_AS_GOOD)[:_STARTS]
     attempts = _Attempts(brief, root)
     for shape in starts:
         attempts.run(shape, frozenset())

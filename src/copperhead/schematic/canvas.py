@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import Direction
-from copperhead.schematic.figure import Cell, Figure, Rect, grown, size
+from copperhead.schematic.figure import Cell, Figure, LabelMark, Rect, grown, size
 
 Costs = NDArray[np.int32]
 
@@ -71,7 +71,9 @@ class Canvas:
             self._mark(box, BOX)
         for fence in figure.fences:
             self._mark(fence, FENCE)
-        for post in figure.posts:
+        # A label on a crossing would join the two wires.
+        anchors = [(*mark.at, *mark.at) for mark in figure.marks if isinstance(mark, LabelMark)]
+        for post in figure.posts + anchors:
             self._mark(post, LEVEL | UPRIGHT)
         for wire in figure.wires:
             left, top, right, bottom = rect = wire.rect

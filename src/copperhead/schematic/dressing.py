@@ -60,9 +60,13 @@ class _Bunch:
 
 
 def dress(
-    unit: Unit, orientation: Orientation, wiring: Wiring, reach: Mapping[Direction, int] | None = None
+    unit: Unit,
+    orientation: Orientation,
+    wiring: Wiring,
+    reach: Mapping[Direction, int] | None = None,
+    in_line: bool = False,
 ) -> Shape:
-    """The unit at the origin, without its reference and value. `reach` lengthens the stubs of a side."""
+    """The unit at the origin, without its text. `reach` lengthens stubs; `in_line` lays rails sideways."""
     shape = Shape(Figure().add(room(unit.part.symbol, unit.number, orientation)))
     for pin in unit.unused:
         at = orientation.apply(tip(pin))
@@ -76,7 +80,7 @@ def dress(
     if unit.pin_count == 3:
         _tie_wiper(bunches, shape.figure)
     shape.ports = [Port(b.net, b.exits[0], b.outward, tuple(b.terminals)) for b in bunches if b.wired]
-    _finish([bunch for bunch in bunches if not bunch.wired], shape, wiring)
+    _finish([bunch for bunch in bunches if not bunch.wired], shape, wiring, in_line)
     # A wire that slips between a pin and its label is hard to follow.
     open_nets = {port.net.name for port in shape.ports}
     finished = [bunch for bunch in bunches if bunch.net.name not in open_nets and bunch.outward[0]]
@@ -87,7 +91,7 @@ def dress(
 def lanes(ports: list[Port]) -> list[Rect]:
     return [
         spanning(plus(at, outward), plus(at, outward, _LEVEL_LANE if outward[0] else _UPRIGHT_LANE))
-        for _, at, outward, _ in ports
+        for _, at, outward, *_ in ports
     ]
 
 
@@ -169,25 +173,26 @@ def _tie_wiper(bunches: list[_Bunch], figure: Figure) -> None:
                     return
 
 
-def _finish(bunches: list[_Bunch], shape: Shape, wiring: Wiring) -> None:
+def _finish(bunches: list[_Bunch], shape: Shape, wiring: Wiring, in_line: bool) -> None:
     waiting = []
     for bunch in bunches:
         piece = _in_line(bunch, wiring)
-        if bunch.outward[0] and not bunch.net.is_rail:
+        if bunch.outward[0] and (in_line or not bunch.net.is_rail):
             shape.figure.add(piece)
+            shape.cost += _SIDEWAYS_RAIL * bunch.net.is_rail
         else:
             waiting.append((bunch, piece))
     # The outermost go first: they can move aside and so make room for the others.
     waiting.sort(key=lambda item: abs(dot(item[0].exits[0], across(item[0].outward))))
     while waiting:
-        bunch, in_line = waiting.pop()
+        bunch, plain = waiting.pop()
         held = Figure(posts=lanes(shape.ports)).add(shape.figure)
         for _, piece in waiting:
             held.add(piece)
         ways = _rail_ways(bunch) if bunch.net.is_rail else _label_ways(bunch, wiring)
         last_resort = _SIDEWAYS_RAIL if bunch.outward[0] else _UPRIGHT_LABEL + _REVERSED_RAIL
         piece, cost = next(
-            (way for way in ways if way[0].clear_of(held, bunch.net.name)), (in_line, last_resort)
+            (way for way in ways if way[0].clear_of(held, bunch.net.name)), (plain, last_resort)
         )
         shape.figure.add(piece)
         shape.cost += cost

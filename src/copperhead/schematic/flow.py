@@ -20,7 +20,8 @@ def boundary(
     elements: list[Element], group: str, order: list[str], supply: SupplyLine
 ) -> tuple[set[DrawnNet], set[DrawnNet]]:
     """The nets that come into the group, and those that leave it."""
-    inputs, outputs = set(), set()
+    inputs: set[DrawnNet] = set()
+    outputs: set[DrawnNet] = set()
     for terminal in (
         terminal for element in elements for unit in element.units for terminal in unit.terminals
     ):
@@ -68,7 +69,12 @@ def _distances(starts: Iterable[DrawnNet], neighbours: Neighbours) -> dict[Drawn
     return found
 
 
-def heights(singles: list[Element]) -> dict[DrawnNet, float]:
+def postures(singles: list[Element]) -> dict[DrawnNet, float]:
+    """Like `heights`, but a net rises with its distance from ground even where no current flows."""
+    return heights(singles, leak=0.3)
+
+
+def heights(singles: list[Element], leak: float = 0) -> dict[DrawnNet, float]:
     """Each net's resting voltage, as if every part that conducts were the same resistor."""
     neighbours: Neighbours = defaultdict(list)
     for element in singles:
@@ -82,5 +88,5 @@ def heights(singles: list[Element]) -> dict[DrawnNet, float]:
     for _ in range(_ROUNDS):
         for net in free:
             if known := [height[other] for other in neighbours[net] if other in height]:
-                height[net] = sum(known) / len(known)
+                height[net] = (sum(known) + leak / 2) / (len(known) + leak)
     return height

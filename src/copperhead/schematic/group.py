@@ -8,20 +8,20 @@ from dataclasses import dataclass
 from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
-from copperhead.schematic.attempts import draw_cluster
+from copperhead.schematic.attempts import ShapelessError, draw_cluster
 from copperhead.schematic.clusters import Cluster, clusters_of
 from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
 from copperhead.schematic.figure import Cell, Figure, size
-from copperhead.schematic.flow import boundary, depths, heights
+from copperhead.schematic.flow import boundary, depths, heights, postures
 from copperhead.schematic.growing import StuckError
 from copperhead.schematic.marks import global_label, power_flag, power_symbol, rail_direction
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.packing import Block
-from copperhead.schematic.passing import split_passing_lines
 from copperhead.schematic.reduction import reduce
 from copperhead.schematic.shape import Wiring
+from copperhead.schematic.splitting import split_forked_rails, split_passing_lines
 from copperhead.schematic.supply import SupplyLine, trace_supply
 from copperhead.schematic.units import Terminal, units_of
 
@@ -32,21 +32,26 @@ def draw_group(
     circuit: Circuit, group: str, net_at: dict[Endpoint, DrawnNet], order: list[str], room: Cell
 ) -> list[Block]:
     """`room` is the most that one block may take."""
-    parts = [part for part in circuit.parts if part.group == group]
-    units = units_of(parts, net_at)
+    units = units_of(circuit, group, net_at)
     split_passing_lines(units)
     singles: list[Element] = [Single(unit) for unit in units]
-    terminals = [terminal for single in singles for terminal in single.terminals]
     supply = trace_supply(singles, group, circuit.serves)
+    if split_forked_rails(singles, supply, circuit.serves):
+        singles = [Single(unit) for unit in units]
+        supply = trace_supply(singles, group, circuit.serves)
+    terminals = [terminal for single in singles for terminal in single.terminals]
     wirable = {t for t in terminals if t.net.is_wired} | supply.terminals | supply.hangers
     bypass = [single for single in singles if is_bypass(single) and wirable.isdisjoint(single.terminals)]
-    elements = reduce([single for single in singles if single not in bypass], supply.terminals)
+    height = heights(singles)
+    elements = reduce([single for single in singles if single not in bypass], supply, height)
 
     inputs, outputs = boundary(singles, group, order, supply)
     depth = depths(singles, inputs, outputs, supply)
     hinted = {ref: RIGHT if side == "left" else LEFT for ref, side in circuit.sides.items()}
     facing = _facing(singles, inputs, supply, group == order[0]) | hinted
-    wiring = Wiring(frozenset(), supply.terminals, inputs, outputs, depth, heights(singles), facing, hinted)
+    wiring = Wiring(
+        frozenset(), supply.terminals, inputs, outputs, depth, height, postures(singles), facing, hinted
+    )
     flags = [net for net in dict.fromkeys(terminal.net for terminal in terminals) if net.flag_group == group]
     drafter = _Drafter(wiring, Counter(terminal.net.name for terminal in terminals), flags, room)
 
@@ -104,6 +109,10 @@ class _Drafter:
         flags = {net for net in self.flags if net in nets and not net.is_rail}
         try:
             grown = draw_cluster(cluster, self.wiring, whole, flags)
+        except ShapelessError as error:
+            return self._redraw(
+                _taken_apart(cluster.elements, [error.element]), cluster.wired | _joints(error.element), most
+            )
         except StuckError as error:
             return self._redraw(
                 _loosened(cluster.elements, error.net), _without(cluster.wired, error.net), most
@@ -130,11 +139,17 @@ def _without(terminals: set[Terminal], net: DrawnNet) -> set[Terminal]:
 
 def _loosened(elements: list[Element], net: DrawnNet) -> list[Element]:
     """Takes apart the small circuits that wire `net` inside themselves."""
-    found: list[Element] = []
-    for element in elements:
-        inner = not isinstance(element, Single) and sum(t.net is net for t in element.terminals) > 1
-        found += map(Single, element.units) if inner else [element]
-    return found
+    return _taken_apart(
+        elements, [each for each in elements if sum(t.net is net for t in each.terminals) > 1]
+    )
+
+
+def _taken_apart(elements: list[Element], chosen: list[Element]) -> list[Element]:
+    return [part for each in elements for part in (map(Single, each.units) if each in chosen else [each])]
+
+
+def _joints(element: Element) -> set[Terminal]:
+    return {terminal for unit in element.units for terminal in unit.terminals if terminal.net.is_wired}
 
 
 def _lone_flag(net: DrawnNet) -> Figure:

@@ -13,16 +13,17 @@ from copperhead.schematic import tags
 from copperhead.schematic.agenda import LINE_END, Agenda, Brief, Task
 from copperhead.schematic.canvas import Lane
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Figure, minus
+from copperhead.schematic.figure import Figure, Wire, minus, size
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Placement, Request, join, place
 from copperhead.schematic.scene import Piece, Scene
-from copperhead.schematic.shape import Shape
+from copperhead.schematic.shape import WIRE, Shape
 from copperhead.schematic.taste import Likings
+from copperhead.schematic.tightening import tighten
 from copperhead.schematic.units import Terminal
 
 # The dearest wire that is still better than a pair of labels.
-_WORTH_SMALL, _WORTH_AT_HUB, _WORTH_BETWEEN_HUBS = 3000, 1500, 750
+_WORTH_SMALL, _WORTH_AT_HUB, _WORTH_BETWEEN_HUBS = 2600, 1700, 900
 _CUT, _FAILURE = 1500, 3000
 
 
@@ -62,7 +63,16 @@ class Grower:
             self._tie(net)
         for net in self.scene.pieces:
             self._finish(net)
+        if not self.brief.stems:
+            self._tighten()
         return self.result
+
+    def _tighten(self) -> None:
+        figures, wires = tighten(self.scene.rigid, self.scene.routed)
+        self.result.cost += WIRE * (_length(wires) - _length(self.scene.routed))
+        self.result.figure = Figure(wires=wires)
+        for figure in figures:
+            self.result.figure.add(figure)
 
     def _finish(self, net: DrawnNet) -> None:
         pieces, kind = self.scene.pieces[net], self.brief.tag_kind(net)
@@ -71,7 +81,7 @@ class Grower:
             at_hubs = {t for each in self.brief.members[net] if each.is_hub for t in each.terminals}
             lone = [piece for piece in pieces if piece.terminals <= at_hubs]
             self.result.cut_off.update(*(piece.terminals for piece in lone))
-        if net is not self.brief.stem and (len(pieces) > 1 or kind != "name" or net.named):
+        if net not in self.brief.stems and (len(pieces) > 1 or kind != "name" or net.named):
             for piece in [piece for piece in pieces if not piece.tagged]:
                 self._tag(net, [piece], kind, last_chance=True)
 
@@ -86,7 +96,7 @@ class Grower:
         closes = element.is_passive and len(joins) > 1
         stem = joins[task.net][0] if task.net in joins else None
         taste = self.likings.taste(
-            self.scene, element, None if closes else stem, self.agenda.partners(element)
+            self.scene, element, None if closes else stem, self.agenda.outlook(element)
         )
         worth = {net: self._worth(net) for net in joins}
         lanes = self.agenda.lanes(joins.keys())
@@ -107,7 +117,7 @@ class Grower:
         self._draw(placement, course)
         self.result.troubles[element] = placement.cost
         if not element.is_hub:
-            nets = [port.net for port in placement.shape.ports]
+            nets = [port.net for port in placement.shape.ports if not port.spare]
             for net in dict.fromkeys(net for net in nets if nets.count(net) > 1):
                 self._tie(net)
 
@@ -132,12 +142,12 @@ class Grower:
             lanes = [lane for lane in lanes if lane.net != net.name]
         shapes = tags.shapes(net, kind, self.brief.wiring)
         taste = self.likings.tag_taste(self.scene, pieces[0], kind)
-        request = Request(shapes, {net: pieces}, frozenset(), lanes, taste, {net: _WORTH_SMALL}, 80)
+        request = Request(shapes, {net: pieces}, frozenset(), lanes, taste, {net: _WORTH_SMALL}, 120)
         if placement := place(self.scene, request):
             self._draw(placement)
             piece = next(piece for piece in self.scene.pieces[net] if placement.paths[net][-1] in piece.cells)
             piece.tagged |= kind != "flag"
-            if kind == "name" and not any(task.rank >= LINE_END for task in self.agenda.tasks[net]):
+            if kind == "name":
                 self.scene.shut_behind(piece, placement.shape, placement.at)
         elif last_chance or kind == "flag":
             raise StuckError(net)
@@ -153,4 +163,8 @@ class Grower:
 
 def _loyalty(task: Task) -> int:
     """What it costs to branch from anywhere but the net's main line."""
-    return 120 if task.rank >= LINE_END else 15
+    return 200 if task.rank >= LINE_END or task.net.is_rail else 25
+
+
+def _length(wires: list[Wire]) -> int:
+    return sum(sum(size(wire.rect)) for wire in wires)

@@ -6,14 +6,17 @@ Ensures: every net has a text that no other net's label or power symbol uses, in
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 
 from copperhead.design.circuit import Circuit, Endpoint, Net
-from copperhead.design.roles import Role, is_negative, role_of
+from copperhead.design.roles import Role, is_negative, ohms, role_of
 from copperhead.kicad.symbols import Pin
+from copperhead.schematic.homes import home
 
 _RAIL_NAME = re.compile(r"[+-]|\d+(\.\d+)?V|V(CC|DD|EE|SS)$", re.IGNORECASE)
 _MOST_WIRED_SUPPLY_PINS = 8
+_DRIVING = ("output", "power_out")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,12 @@ class DrawnNet:
 def classify_nets(circuit: Circuit) -> dict[Endpoint, DrawnNet]:
     pins = {Endpoint(part.ref, pin.number): pin for part in circuit.parts for pin in part.symbol.pins}
     roles = {part.ref: role_of(part) for part in circuit.parts}
+    homes: dict[Endpoint, set[str]] = defaultdict(set)
+    for part in circuit.parts:
+        for unit in part.symbol.units:
+            group = home(circuit, part, unit)
+            for each in part.symbol.unit_pins(unit):
+                homes[Endpoint(part.ref, each.number)].add(group)
     taken = {net.name.casefold() for net in circuit.nets}
     found: dict[Endpoint, DrawnNet] = {}
     for net in circuit.nets:
@@ -51,11 +60,9 @@ def classify_nets(circuit: Circuit) -> dict[Endpoint, DrawnNet]:
             is_local_supply=is_rail and _is_local_supply(net),
             is_ground=is_rail and net.kind == "ground",
             level=0 if net.kind != "power" else -1 if is_negative(net) else 1,
-            groups=frozenset(circuit.part[pin.ref].group for pin in net.pins),
-            driver_groups=frozenset(
-                circuit.part[pin.ref].group for pin in net.pins if pins[pin].type in ("output", "power_out")
-            ),
-            flag_group=circuit.part[_feeder(net, roles)].group if needs_flag else None,
+            groups=frozenset(group for pin in net.pins for group in homes[pin]),
+            driver_groups=frozenset(min(homes[pin]) for pin in net.pins if pins[pin].type in _DRIVING),
+            flag_group=min(homes[_feeder(circuit, net, roles)]) if needs_flag else None,
         )
         found.update(dict.fromkeys(net.pins, drawn))
     return found
@@ -67,13 +74,38 @@ def _is_local_supply(net: Net) -> bool:
     return unstated and len(net.pins) <= _MOST_WIRED_SUPPLY_PINS and not _RAIL_NAME.match(net.name)
 
 
-def _feeder(net: Net, roles: dict[str, Role]) -> str:
-    """The part through which the supply most likely enters the net."""
-    likely = [Role.BATTERY, Role.FUSE, Role.INDUCTOR, Role.TRANSISTOR, Role.CONNECTOR, Role.DIODE]
+def _feeder(circuit: Circuit, net: Net, roles: dict[str, Role]) -> Endpoint:
+    """The pin by which the supply most likely enters the net."""
+    likely = [
+        Role.BATTERY,
+        Role.FUSE,
+        Role.INDUCTOR,
+        Role.DIODE,
+        Role.CONNECTOR,
+        Role.TRANSISTOR,
+        Role.RESISTOR,
+    ]
     if net.kind == "ground":
         likely = [Role.BATTERY, Role.CONNECTOR]
-    refs = [pin.ref for pin in net.pins]
-    return min(refs, key=lambda ref: likely.index(roles[ref]) if roles[ref] in likely else len(likely))
+
+    def rank(pin: Endpoint) -> tuple[int, int, int]:
+        part, role = circuit.part[pin.ref], roles[pin.ref]
+        ends = (circuit.net_at.get(Endpoint(pin.ref, each.number)) for each in part.symbol.pins)
+        kinds = (
+            {end.kind for end in ends if end and end is not net}
+            if role in (Role.DIODE, Role.RESISTOR)
+            else {"power"}
+        )
+        passes = role in likely and ("power" in kinds or (role == Role.DIODE and "ground" not in kinds))
+        passes = passes or (role == Role.RESISTOR and "ground" not in kinds and (ohms(part.value) or 0) < 100)
+        order = (
+            circuit.group_order.index(part.group)
+            if part.group in circuit.group_order
+            else len(circuit.groups)
+        )
+        return (0, order, likely.index(role)) if passes and role in likely else (1, order, 0)
+
+    return min(net.pins, key=rank)
 
 
 def _made_up_name(net: Net, pins: dict[Endpoint, Pin], taken: set[str]) -> str:

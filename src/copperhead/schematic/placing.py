@@ -8,12 +8,13 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from copperhead.geometry import opposite
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, opposite
 from copperhead.schematic.canvas import (
     BOX,
     BY_BOX,
@@ -38,12 +39,12 @@ Taste = Callable[[Shape, Numbers, Numbers], Numbers]  # a shape and places for i
 
 _MARGINS = (18, 48)
 _TRIALS = 10
-_FIRST_LOOK = 260
+_FIRST_LOOK = 320
 _LANE_AHEAD = 12
 _WIRES = LEVEL | UPRIGHT
 # What a cell costs to a box, a line and a fence of the new shape, and to the lane before an open port.
 _PLANES = (
-    table({BY_BOX | FENCE | _WIRES: BLOCKED, NEAR_BOX: 7, BY_LEVEL | BY_UPRIGHT: 9}),
+    table({BY_BOX | FENCE | _WIRES: BLOCKED, NEAR_BOX: 9, BY_LEVEL | BY_UPRIGHT: 12}),
     table({BOX | FENCE | _WIRES: BLOCKED, BY_BOX: 10}),
     table({BOX | _WIRES: BLOCKED}),
     table({BOX | FENCE: 45, _WIRES: 45, BY_BOX: 4}),
@@ -75,7 +76,7 @@ def place(scene: Scene, request: Request) -> Placement | None:
     for margin in _MARGINS:
         found = _Search(scene, request, grown(reach, largest + margin)).best()
         best = min(filter(None, (best, found)), key=lambda each: each.cost, default=None)
-        if best and best.cost < 900 + 300 * len(request.joins):
+        if best and best.cost < 900 + 400 * len(request.joins):
             break
     return best
 
@@ -156,7 +157,11 @@ class _Search:
             cheapest = np.full_like(total, BLOCKED)
             for port in (port for port in shape.ports if port.net is net):
                 y, x = port.at[1] - area[1], port.at[0] - area[0]
-                np.minimum(cheapest, field.arrival(port.outward)[y : y + rows, x : x + columns], out=cheapest)
+                np.minimum(
+                    cheapest,
+                    field.arrival(port.outward, port.spare)[y : y + rows, x : x + columns],
+                    out=cheapest,
+                )
             if len(self.fields) == 1:
                 return cheapest
             total += np.minimum(cheapest, self.request.worth[net])
@@ -165,17 +170,19 @@ class _Search:
 
     def _lanes_ahead(self, shape: Shape) -> list[Rect]:
         ports = (
-            port for port in shape.ports if port.net in self.request.opens and port.net not in self.fields
+            port
+            for port in shape.ports
+            if port.net in self.request.opens and port.net not in self.fields and not port.spare
         )
         return [
             spanning(plus(at, way), plus(at, way, _LANE_AHEAD if way[0] else _LANE_AHEAD // 2))
-            for _, at, way, _ in ports
+            for _, at, way, *_ in ports
         ]
 
     def _room_costs(self, shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
         ahead = self._lanes_ahead(shape)
-        ports = (port for port in shape.ports if port.net not in self.fields)
-        exits = [spanning(plus(at, way), plus(at, way)) for _, at, way, _ in ports]
+        ports = (port for port in shape.ports if port.net not in self.fields and not port.spare)
+        exits = [spanning(plus(at, way), plus(at, way)) for _, at, way, *_ in ports]
         offsets = []
         for plane, rects in enumerate((shape.figure.boxes, shape.lines + exits, shape.figure.fences, ahead)):
             base = plane * self.sums[0].size
@@ -188,21 +195,16 @@ class _Search:
         return costs
 
     def _wire(self, shape: Shape, at: Cell) -> tuple[int, dict[DrawnNet, list[Cell]]] | None:
-        """The real wires for a place. The estimate knew nothing of the shape itself, nor of the other wires."""
+        """The real wires for a place. The estimate knew nothing of the shape itself, nor of other new wires."""
         figure = shape.figure.moved(at)
         ports = [port.moved(at) for port in shape.ports]
-        obstacles = figure.boxes + figure.fences + figure.lines
-        total, paths = 0, {}
-        for net in sorted(self.fields, key=lambda net: _nearest(self.fields[net], ports, net)[0]):
-            lanes = [
-                Lane(port.net.name, _ahead(port), port.outward, 40)
-                for port in ports
-                if port.net not in (net, *paths)
-            ]
-            cost, path = _nearest(self.fields[net], ports, net)
-            if not path or meet(
-                (spanning(cell, cell) for cell in path[1:]), obstacles + [lane.rect for lane in lanes]
-            ):
+        routes = {net: _nearest(field, ports, net) for net, field in self.fields.items()}
+        total = 0
+        paths: dict[DrawnNet, list[Cell]] = {}
+        for net, (cost, path) in sorted(routes.items(), key=lambda item: item[1][0]):
+            waiting = (port for port in ports if port.net not in (net, *paths) and not port.spare)
+            lanes = [Lane(port.net.name, _ahead(port), port.outward, 70) for port in waiting]
+            if not path or _is_disturbed(path, figure, lanes):
                 window = Canvas(self.window.rect, self.window.cover.copy())
                 window.paint(figure)
                 ends = [port.at for port in ports if port.net is net]
@@ -212,11 +214,22 @@ class _Search:
                 cost, path = _nearest(field, ports, net)
             if cost > self.request.worth[net] and (paths or not path):
                 total += self.request.worth[net]
-                continue
-            total, paths[net] = total + cost, path
-            figure.wire(net.name, *corners(path))
-            obstacles = figure.boxes + figure.fences + figure.lines
+            else:
+                total, paths[net] = total + cost, path
+                figure.wire(net.name, *corners(path))
         return (total, paths) if paths else None
+
+
+def _is_disturbed(path: list[Cell], figure: Figure, lanes: list[Lane]) -> bool:
+    """Whether the path runs into the figure or, further from its port, close along it."""
+    obstacles = figure.boxes + figure.fences + figure.lines
+    if meet(_runs(path[1:]), obstacles + [lane.rect for lane in lanes]):
+        return True
+    return meet(_runs(path[3:]), [grown(box, 1) for box in figure.boxes])
+
+
+def _runs(path: list[Cell]) -> list[Rect]:
+    return [spanning(a, b) for a, b in pairwise(corners(path))] if path else []
 
 
 def _ahead(port: Port) -> Rect:
@@ -224,8 +237,12 @@ def _ahead(port: Port) -> Rect:
 
 
 def _nearest(field: Field, ports: list[Port], net: DrawnNet) -> tuple[int, list[Cell]]:
-    routes = (field.route(port.at, {opposite(port.outward)}) for port in ports if port.net is net)
-    return min(routes, key=lambda route: route[0])
+    ends = [
+        (port.at, {LEFT, RIGHT, UP, DOWN} - {port.outward} if port.spare else {opposite(port.outward)})
+        for port in ports
+        if port.net is net
+    ]
+    return field.route(*min(ends, key=lambda end: field.cheapest(*end)[0]))
 
 
 def join(scene: Scene, net: DrawnNet, piece: Piece, lanes: list[Lane], worth: int) -> int:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 
 from copperhead.design.circuit import natural
 from copperhead.design.roles import Role
@@ -18,21 +18,24 @@ from copperhead.schematic.elements.crystal import Resonator
 from copperhead.schematic.elements.element import Element, members_of
 from copperhead.schematic.elements.matrix import Matrix
 from copperhead.schematic.elements.single import Single
+from copperhead.schematic.legs import legs
 from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.supply import SupplyLine
 from copperhead.schematic.units import Terminal
 
 _LONGEST_CHAIN = 4
-_WIDEST_BUNDLE = 4
+_WIDEST_BUNDLE = 6
 _MATRIX_TILE = (9, 16)  # rows and columns that one page holds
 
 Members = dict[DrawnNet, list[Element]]
 Found = Iterator[tuple[list[Element], list[Element]]]  # the elements that go, and those that replace them
 
 
-def reduce(elements: list[Element], on_supply_line: Set[Terminal]) -> list[Element]:
-    for recognise in (_resonators, _chains, _bundles, _chains, _matrices):
+def reduce(elements: list[Element], supply: SupplyLine, height: Mapping[DrawnNet, float]) -> list[Element]:
+    for recognise in (_resonators, _chains, _bundles, _chains, _bundles, _matrices):
         elements = _apply(recognise, elements)
-    return _apply(lambda members: _columns(members, on_supply_line), elements)
+    elements = _apply(lambda members: legs(members, supply.terminals, height), elements)
+    return _apply(lambda members: _columns(members, supply), elements)
 
 
 def _apply(recognise: Callable[[Members], Found], elements: list[Element]) -> list[Element]:
@@ -100,8 +103,9 @@ def _bundles(members: Members) -> Found:
         if not any(net.is_rail for net in link.nets):
             sharing[frozenset(link.nets)].append(link)
     for links in sharing.values():
-        if len(links) > 1:
-            yield list(links[:_WIDEST_BUNDLE]), [Bundle(links[:_WIDEST_BUNDLE])]
+        rungs = [rung for link in links for rung in (link.links if isinstance(link, Bundle) else [link])]
+        if len(links) > 1 and len(rungs) <= _WIDEST_BUNDLE:
+            yield links, [Bundle(rungs)]
 
 
 def _matrices(members: Members) -> Found:
@@ -162,38 +166,39 @@ def _runs(nets: list[DrawnNet], longest: int) -> list[list[DrawnNet]]:
     return [nets[start : start + length] for start in range(0, len(nets), length)]
 
 
-def _columns(members: Members, on_supply_line: Set[Terminal]) -> Found:
+def _columns(members: Members, supply: SupplyLine) -> Found:
     """A link down from a rail and a link on down to ground, perhaps with one between two pins of an IC."""
-    nodes = [net for net, listed in members.items() if not net.is_rail and _takes_a_tap(net, listed)]
+    nodes = [
+        net
+        for net, listed in members.items()
+        if (not net.is_rail and _takes_a_tap(net, listed)) or net in supply.divided
+    ]
     ends = {
-        net: [_to_rail(net, members[net], high, on_supply_line) for high in (True, False)] for net in nodes
+        net: [_to_rail(net, members[net], high, supply.terminals) for high in (True, False)] for net in nodes
     }
     for net, (top, bottom) in ends.items():
         if top and bottom:
-            yield (
-                [top, bottom],
-                [Column([(top, top.other_pole(top.pole_on(net))), (bottom, bottom.pole_on(net))])],
-            )
+            yield [top, bottom], [_column(top, [(bottom, net)])]
         elif top:
             for rung in (each for each in members[net] if each.poles and Role.RESISTOR in each.roles):
                 lower = _far_net(rung, net)
                 above, foot = ends.get(lower, (None, None))
                 if foot and not above and _shares_ic(members[net], members[lower]):
-                    first = (top, top.other_pole(top.pole_on(net)))
-                    yield (
-                        [top, rung, foot],
-                        [Column([first, (rung, rung.pole_on(net)), (foot, foot.pole_on(lower))])],
-                    )
+                    yield [top, rung, foot], [_column(top, [(rung, net), (foot, lower)])]
+
+
+def _column(top: Element, below: list[tuple[Element, DrawnNet]]) -> Column:
+    steps = [
+        (top, top.other_pole(top.pole_on(below[0][1]))),
+        *((link, link.pole_on(net)) for link, net in below),
+    ]
+    return Column(steps, {net for _, net in below})
 
 
 def _takes_a_tap(net: DrawnNet, listed: list[Element]) -> bool:
     """A transistor's channel is itself part of an upright line."""
-    return not any(
-        isinstance(each, Single) and each.unit.role == Role.TRANSISTOR and terminal.pin.outward[1]
-        for each in listed
-        for terminal in each.terminals
-        if terminal.net is net
-    )
+    stages = (each for each in listed if Role.TRANSISTOR in each.roles)
+    return all(terminal.is_input for each in stages for terminal in each.terminals if terminal.net is net)
 
 
 def _to_rail(

@@ -47,5 +47,7 @@ def distinct(shapes: list[Shape], slack: int) -> list[Shape]:
     found: dict[tuple[object, ...], Shape] = {}
     for shape in ranked:
         if shape.cost <= ranked[0].cost + slack:
-            found.setdefault(tuple((port.net, port.outward) for port in shape.ports), shape)
+            found.setdefault(
+                (*((port.net, port.outward) for port in shape.ports), shape.bounds[0] // 6), shape
+            )
     return list(found.values())

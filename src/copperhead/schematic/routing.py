@@ -5,7 +5,7 @@ A straight run of any length is one array sweep, so a few sweeps find every rout
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 
 import numpy as np
 
@@ -29,7 +29,7 @@ from copperhead.schematic.shape import BEND, CROSSING, WIRE
 BLOCKED = 100_000
 _TEE, _FOUR_WAY, _CLOSE_TEE = 12, 25, 45
 _ROUNDS = 3
-_BESIDE_WIRE, _BESIDE_BOX = 30, 12
+_BESIDE_WIRE, _BESIDE_BOX = 36, 18
 _STEP_COSTS = (
     table(
         {BOX | FENCE | LEVEL: BLOCKED, UPRIGHT: CROSSING, BY_LEVEL: _BESIDE_WIRE, BY_BOX: _BESIDE_BOX}, WIRE
@@ -85,7 +85,7 @@ class Field:
 
     def _spread(self) -> dict[Direction, Costs]:
         """For each direction, the cost of entering each cell while moving that way."""
-        views = {
+        views: dict[Direction, Callable[[Costs], Costs]] = {
             RIGHT: lambda array: array.T,
             LEFT: lambda array: array.T[::-1],
             DOWN: lambda array: array,
@@ -106,8 +106,10 @@ class Field:
                 np.add(best[:-1], sums[way][1:], out=views[way](moving[way])[1:])
         return moving
 
-    def arrival(self, outward: Direction) -> Costs:
+    def arrival(self, outward: Direction, head_on: bool) -> Costs:
         """The cost of reaching a port that stands at each cell and points `outward`."""
+        if head_on:
+            return self.moving[opposite(outward)] + _FOUR_WAY
         if outward not in self._arrivals:
             turn = across(outward)
             sideways = np.minimum(self.moving[turn], self.moving[opposite(turn)]) + BEND
@@ -115,7 +117,7 @@ class Field:
         return self._arrivals[outward]
 
     def route(self, end: Cell, arms: Set[Direction]) -> tuple[int, list[Cell]]:
-        """The cheapest wire to a cell that has these arms: its cost, and its cells from `end` to the source."""
+        """The cheapest wire to a cell that has these arms: its cost, and its cells from `end` back."""
         cost, way = self.cheapest(end, arms)
         if cost >= BLOCKED:
             return cost, []

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from copperhead.geometry import Direction, opposite
 from copperhead.schematic.canvas import BOX, FENCE, Canvas
-from copperhead.schematic.figure import Cell, Figure, Rect, around, grown, heading, plus, spanning
+from copperhead.schematic.figure import Cell, Figure, Rect, Wire, around, grown, heading, meet, plus, spanning
 from copperhead.schematic.junctions import arms
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.routing import corners
@@ -32,29 +32,42 @@ class Scene:
     figure: Figure = field(default_factory=Figure)
     canvas: Canvas = field(default_factory=lambda: Canvas((-96, -96, 96, 96)))
     pieces: dict[DrawnNet, list[Piece]] = field(default_factory=lambda: defaultdict(list))
+    rigid: list[Figure] = field(default_factory=list)
+    routed: list[Wire] = field(default_factory=list)
+    tips: dict[DrawnNet, list[Cell]] = field(default_factory=lambda: defaultdict(list))  # of the pins
     bounds: Rect | None = None
     _shut: set[Cell] = field(default_factory=set)  # pin tips and crossings, where no branch may start
     _used: set[Cell] = field(default_factory=set)
 
-    def draw(self, figure: Figure) -> None:
+    def draw(self, figure: Figure, routed: bool = False) -> None:
         bounds = figure.bounds
         self.bounds = around([bounds, self.bounds or bounds])
         self.canvas.reserve(grown(bounds, 2))
         self.canvas.paint(figure)
         self.figure.add(figure)
+        self.routed += figure.wires if routed else []
+        self.rigid += [] if routed else [figure]
 
     def put(self, shape: Shape, at: Cell, course: int) -> None:
         """Draws the shape. Each port begins a piece of its own, an output before an input."""
         figure = shape.figure.moved(at)
         self.draw(figure)
         ends = {plus(cell, at) for cell in [*(port.at for port in shape.ports), *shape.open_ends]}
-        level = {port.outward[0] for port in shape.ports} - {0}
-        course = -level.pop() if len(level) == 1 and len(shape.ports) > 2 else course
-        for port in sorted((port.moved(at) for port in shape.ports), key=lambda port: -port.outward[0]):
+        ports = [port.moved(at) for port in shape.ports if not port.spare]
+        for port in sorted(ports, key=lambda port: -port.outward[0]):
             cells = _reachable(port.at, arms(wire for wire in figure.wires if wire.net == port.net.name))
+            foreign = [wire.rect for wire in figure.wires if wire.net != port.net.name]
             self._shut |= {cell for cell, ways in cells.items() if len(ways) == 1 and cell not in ends}
+            self._shut |= {cell for cell in cells if meet([(*cell, *cell)], foreign)}
             self._used.update(cells)
             self.pieces[port.net].append(Piece(port, cells, set(port.terminals), port.outward[0] or course))
+        for net in {port.net for port in ports}:
+            own = (
+                cell
+                for piece in self.pieces[net][-sum(port.net is net for port in ports) :]
+                for cell in piece.cells.items()
+            )
+            self.tips[net] += [cell for cell, ways in own if len(ways) == 1 and cell not in ends]
 
     def shut_behind(self, piece: Piece, name: Shape, at: Cell) -> None:
         """Lets nothing branch off before the end of a name's run, which would then hang loose."""
@@ -64,7 +77,7 @@ class Scene:
 
     def connect(self, net: DrawnNet, path: list[Cell]) -> None:
         """Draws a wire between two pieces, which become one."""
-        self.draw(Figure().wire(net.name, *corners(path)))
+        self.draw(Figure().wire(net.name, *corners(path)), routed=True)
         first, second = (p for p in self.pieces[net] if path[0] in p.cells or path[-1] in p.cells)
         self.pieces[net].remove(second)
         first.cells |= second.cells
@@ -88,15 +101,15 @@ class Scene:
 
 def main_line(piece: Piece) -> set[Cell]:
     """The straight run from the piece's first port and, if that is upright, the level runs that leave it."""
-    cells = _run(piece, piece.port.at, piece.port.outward) + _run(
+    cells = straight_run(piece, piece.port.at, piece.port.outward) + straight_run(
         piece, piece.port.at, opposite(piece.port.outward)
     )
     if not piece.port.outward[0]:
-        cells += [each for cell in cells for each in _run(piece, cell, (piece.course, 0))]
+        cells += [each for cell in cells for each in straight_run(piece, cell, (piece.course, 0))]
     return set(cells)
 
 
-def _run(piece: Piece, start: Cell, way: Direction) -> list[Cell]:
+def straight_run(piece: Piece, start: Cell, way: Direction) -> list[Cell]:
     cells = [start]
     while way in piece.cells[cells[-1]]:
         cells.append(plus(cells[-1], way))

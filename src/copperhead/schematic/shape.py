@@ -14,8 +14,8 @@ from copperhead.schematic.units import Terminal
 
 # Costs are in tenths of a step of wire.
 WIRE = 10
-BEND = 40
-CROSSING = 220
+BEND = 80
+CROSSING = 250
 
 
 class Port(NamedTuple):
@@ -25,6 +25,7 @@ class Port(NamedTuple):
     at: Cell
     outward: Direction
     terminals: tuple[Terminal, ...] = ()
+    spare: bool = False  # a second way in to the wire of another port, with no stub of its own
 
     def moved(self, by: Cell) -> Port:
         return self._replace(at=plus(self.at, by))
@@ -45,8 +46,9 @@ class Shape:
     def lines(self) -> list[Rect]:
         return self.figure.lines
 
-    def port(self, net: DrawnNet) -> Port:
-        return next(port for port in self.ports if port.net is net)
+    def port(self, net: DrawnNet, outward: Direction | None = None) -> Port:
+        own = (port for port in self.ports if port.net is net and not port.spare)
+        return next(port for port in own if outward in (None, port.outward))
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,7 @@ class Wiring:
     outputs: Set[DrawnNet] = frozenset()
     depth: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows along the flow
     height: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows with the resting voltage
+    posture: Mapping[DrawnNet, float] = field(default_factory=dict)  # which end of a part goes on top
     facing: Mapping[str, Direction] = field(default_factory=dict)  # where a connector's pins point
     hinted: Mapping[str, Direction] = field(default_factory=dict)  # those of them that the author chose
 

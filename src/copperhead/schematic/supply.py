@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from copperhead.design.roles import Role, ohms
+from copperhead.design.roles import Role, ohms, polarity
 from copperhead.schematic.elements.bank import is_bypass
 from copperhead.schematic.elements.element import Element, members_of
 from copperhead.schematic.nets import DrawnNet
@@ -27,6 +27,7 @@ class SupplyLine:
     hangers: set[Terminal] = field(default_factory=set)  # on a rail, of the parts that hang from the line
     regulators: list[Element] = field(default_factory=list)
     made: set[DrawnNet] = field(default_factory=set)  # rails that have their source in this group
+    divided: set[DrawnNet] = field(default_factory=set)  # those of them that a divider makes, as a bias
 
 
 def trace_supply(elements: list[Element], group: str, serves: Mapping[str, str]) -> SupplyLine:
@@ -43,7 +44,20 @@ def trace_supply(elements: list[Element], group: str, serves: Mapping[str, str])
         if rail.flag_group == group or group in rail.driver_groups:
             line.made.add(rail)
         line.hangers |= _hangers(rail, members, line, serves)
+    for rail in (net for net in members if net.level and net.flag_group == group and net not in line.made):
+        if divider := _divider(rail, members[rail]):
+            line.divided.add(rail)
+            line.hangers |= divider
     return line
+
+
+def _divider(rail: DrawnNet, members: list[Element]) -> set[Terminal]:
+    links = {each.pole_on(rail): each for each in members if each.poles}
+    far = {pole: link.other_pole(pole).net for pole, link in links.items()}
+    feeds = [pole for pole in links if far[pole].level > 0 and links[pole].roles == {Role.RESISTOR}]
+    drains = [pole for pole in links if far[pole].is_ground]
+    divides = any(links[pole].roles != {Role.CAPACITOR} for pole in drains)
+    return {feeds[0], *drains[:4]} if feeds and divides else set()
 
 
 def _is_regulator(element: Element, members: dict[DrawnNet, list[Element]]) -> bool:
@@ -86,12 +100,14 @@ def _paths(
         if net.level * way[0].net.level > 0:
             yield way
         return
+    if way and _is_signal(net, members[net], regulators, way):
+        return
     for element in members[net]:
         own = [terminal for terminal in element.terminals if terminal.net is net]
-        if _is_source(element, own, bool(way)) or (way and element in regulators and _carries(own, way)):
+        if (_is_source(element, own, bool(way)) and not _follows(way, members)) or (
+            way and element in regulators and any(terminal.pin.outward[0] for terminal in own)
+        ):
             yield way + own
-    if way and any(e.roles == {Role.IC} and e not in regulators and not _fed(e, net) for e in members[net]):
-        return
     if len(way) < 2 * _LONGEST_PATH:
         for element in members[net]:
             for entry, leaving in _through(element, net):
@@ -99,12 +115,28 @@ def _paths(
                     yield from _paths(leaving.net, members, regulators, [*way, entry, leaving])
 
 
+def _is_signal(net: DrawnNet, members: list[Element], regulators: list[Element], way: list[Terminal]) -> bool:
+    """An IC listens to it, or diodes clamp it between two rails."""
+    listened = any(
+        Role.IC in each.roles and each not in regulators and not _fed(each, net) for each in members
+    )
+    clamps = {rail for each in members if each.roles == {Role.DIODE} for rail in each.nets if rail.is_rail}
+    return listened or (
+        len(clamps) > 1 and not any(each in regulators for each in members) and way[-1].pin.name in ("A", "K")
+    )
+
+
+def _follows(way: list[Terminal], members: dict[DrawnNet, list[Element]]) -> bool:
+    """A follower from the rail to a connector is an output stage, not a switch in the supply."""
+    first = (each for each in members[way[0].net] if way[0] in each.terminals) if way else ()
+    return any(
+        e.roles == {Role.TRANSISTOR} and (polarity(e.units[0].part) == "P") != (way[0].net.level > 0)
+        for e in first
+    )
+
+
 def _fed(element: Element, net: DrawnNet) -> bool:
     return all(t.pin.type == "power_in" for t in element.terminals if t.net is net)
-
-
-def _carries(own: list[Terminal], way: list[Terminal]) -> bool:
-    return any(terminal.pin.outward[0] for terminal in own)
 
 
 def _is_source(element: Element, own: list[Terminal], through_parts: bool) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +12,8 @@ from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import Cell, LabelMark, PowerMark, Rect, UnitMark, minus, plus
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Numbers, Placement, Taste
-from copperhead.schematic.scene import Piece, Scene, extent
-from copperhead.schematic.shape import WIRE, Shape
+from copperhead.schematic.scene import Piece, Scene, extent, straight_run
+from copperhead.schematic.shape import WIRE, Port, Shape
 
 _GROWTH = 1  # for each step that the outline grows
 _UNEVEN = 35
@@ -21,6 +21,16 @@ _UNLIKE, _OUT_OF_LINE = 90, 80
 _NEIGHBOURHOOD = 48
 _BACKWARD_STEP, _TURNING_BACK = 8, 220
 _TAG_PULL = 4
+_CRAMPED, _ROOM_EACH, _MOST_ROOM = 16, 9, 36
+_IN_SIGHT, _OUT_OF_SIGHT = 29, 170  # further than 40 mm from any pin of its net, a part seems to serve none
+
+
+class Outlook(NamedTuple):
+    """What will follow an element, and needs room beside it."""
+
+    partners: list[tuple[DrawnNet, Piece, int]]  # a part of this length will run from its net to that wire
+    loads: dict[DrawnNet, int]  # the bulk that will hang from each net that it begins
+    awaited: bool  # a closer has yet to reach the wire that it hangs from
 
 
 class _Twin(NamedTuple):
@@ -42,13 +52,14 @@ class Likings:
         marks = (mark for mark in placement.shape.figure.marks if isinstance(mark, PowerMark))
         self.symbols += [mark._replace(at=plus(mark.at, placement.at)) for mark in marks if mark.direction[1]]
 
-    def taste(
-        self, scene: Scene, element: Element, stem: Piece | None, partners: Mapping[DrawnNet, list[Piece]]
-    ) -> Taste:
+    def taste(self, scene: Scene, element: Element, stem: Piece | None, outlook: Outlook) -> Taste:
         """`stem` is the wire that the element hangs from, unless it closes a loop."""
         twins = [twin for twin in self.twins[element.kind] if stem and _is_near(twin.at, stem.port.at)]
         symbols = [mark for mark in self.symbols if not stem or _is_near(mark.at, stem.port.at)]
-        goals = [(net, extent([piece])) for net, pieces in partners.items() for piece in pieces]
+        served = [
+            (net, scene.tips[net][-6:]) for net in element.nets if not net.is_rail and scene.tips.get(net)
+        ]
+        served = [] if element.is_hub or outlook.loads else served
         # A resistor is no twin of every other resistor, only of those on the same row of pins.
         strength = 1 if len(element.units) > 1 or not element.is_passive or len(twins) > 2 else 0.4
 
@@ -57,10 +68,13 @@ class Likings:
             if twins:
                 total += (strength * _unlikeness(shape, twins, xs, ys)).astype(np.int64)
             if stem:
-                total += _off_course(element, shape, stem, xs)
-            for net, goal in goals:
+                total += _off_course(element, shape, stem, xs) + _cramp(shape, stem, outlook, xs)
+            for net, tips in served:
                 at = shape.port(net).at
-                total += WIRE // 2 * _distance(goal, xs + at[0], ys + at[1])
+                apart = np.min([abs(xs + at[0] - x) + abs(ys + at[1] - y) for x, y in tips], axis=0)
+                total += np.where(apart > _IN_SIGHT, _OUT_OF_SIGHT, 0)
+            for net, piece, length in outlook.partners:
+                total += _bridging(shape.port(net), piece, length, xs, ys)
             return total
 
         return cost
@@ -101,15 +115,35 @@ def _unevenness(shape: Shape, symbols: list[PowerMark], ys: Numbers) -> Numbers:
 def _off_course(element: Element, shape: Shape, stem: Piece, xs: Numbers) -> Numbers:
     """A line that set out to the right keeps going right."""
     entry = shape.port(stem.port.net)
-    onward = [port.outward[0] for port in shape.ports if port.net is not entry.net]
+    onward = [port.outward[0] for port in shape.ports if port.net is not entry.net and not port.spare]
     onward += [mark[2][0] for mark in shape.figure.marks if element.poles and isinstance(mark, LabelMark)]
-    turns_back = entry.outward[0] == stem.course or (
+    passable = any(port.spare and port.net is entry.net and port.outward[0] for port in shape.ports)
+    turns_back = (entry.outward[0] == stem.course and not passable) or (
         set(onward) - {0} == {-stem.course} and not entry.outward[0]
     )
     behind = np.maximum(0, (stem.port.at[0] - xs - entry.at[0]) * stem.course)
     return _BACKWARD_STEP * behind + _TURNING_BACK * (
         turns_back and not (element.is_stage and not entry.outward[0])
     )
+
+
+def _cramp(shape: Shape, stem: Piece, outlook: Outlook, xs: Numbers) -> Numbers:
+    """What hangs from ports that face back needs room before the element. Any slack is taken up later."""
+    back = [outlook.loads.get(port.net, 0) for port in shape.ports if port.outward[0] == -stem.course]
+    need = min(_MOST_ROOM, max(_ROOM_EACH * sum(back), 6 * (outlook.awaited and bool(outlook.loads))))
+    edge = shape.bounds[0] if stem.course > 0 else shape.bounds[2]
+    end = straight_run(stem, stem.port.at, (stem.course, 0))[-1][0]
+    return np.maximum(0, need - (xs + edge - end) * stem.course) * (_CRAMPED if need else 0)
+
+
+def _bridging(port: Port, piece: Piece, length: int, xs: Numbers, ys: Numbers) -> Numbers:
+    """Near enough to the wire that a closer will come from, with room for the closer in between."""
+    xs, ys = xs + port.at[0], ys + port.at[1]
+    start = straight_run(piece, piece.port.at, piece.port.outward)[-1]
+    if port.outward[0] and port.outward[0] == -piece.port.outward[0]:
+        gap = (start[0] - xs) * port.outward[0]
+        return _CRAMPED * np.maximum(0, length + 6 - gap) + WIRE // 2 * abs(ys - start[1])
+    return WIRE // 2 * abs(_distance(extent([piece]), xs, ys) - length)
 
 
 def _distance(rect: Rect, xs: Numbers, ys: Numbers) -> Numbers:

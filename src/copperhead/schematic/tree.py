@@ -64,13 +64,28 @@ def spread(root: Element, members: Members, carriers: Set[Terminal]) -> Tree:
 def _exit_toll(element: Element, net: DrawnNet, members: Members, carriers: Set[Terminal]) -> float:
     if net.is_rail and not any(t.net is net and t in carriers for t in element.terminals):
         return 12
-    if isinstance(element, Column):
+    if isinstance(element, Column) and element.is_passive:
         return 5
     if element.poles:
-        return 1 + 4 * any(drives(other, net) for other in members[net])
+        return (
+            1
+            + 4 * any(drives(other, net) for other in members[net])
+            + 2 * _UPSTREAM * _feeds_back(element, net, members)
+        )
     if element.is_stage and not drives(element, net):
-        return _UPSTREAM if Role.IC in element.roles else 3
-    return 0.5
+        return _UPSTREAM
+    # A bypass switch joins the two ends of the signal's way, and is no part of it.
+    return 2 * _UPSTREAM if element.roles == {Role.SWITCH} and carriers.isdisjoint(element.terminals) else 0.5
+
+
+def _feeds_back(link: Element, net: DrawnNet, members: Members) -> bool:
+    """Whether the link leads from a stage's output to `net`, which is at or just before that stage's input."""
+    start = link.other_pole(link.pole_on(net)).net
+    near = {net} | {far for each in members[net] if each.poles and each is not link for far in each.nets}
+    stages = (stage for stage in members.get(start, ()) if drives(stage, start))
+    return any(
+        t.is_input and t.net in near and t.net is not start for stage in stages for t in stage.terminals
+    )
 
 
 def reach(stage: Element, members: Members) -> int:
@@ -87,13 +102,16 @@ def reach(stage: Element, members: Members) -> int:
                 and (drives(element, net) or not element.is_stage)
             ):
                 nets.add(net)
-                onward = [each for each in members[net] if each not in seen and _listens(each, net)]
+                onward = [each for each in members[net] if each not in seen and _listens(each, net, members)]
                 seen.update(onward)
                 waiting += onward
     return sum(each.is_stage for each in seen)
 
 
-def _listens(element: Element, net: DrawnNet) -> bool:
-    """An op-amp is entered by an input, and a transistor by any pin."""
+def _listens(element: Element, net: DrawnNet, members: Members) -> bool:
+    """An op-amp is entered by an input, a transistor by any pin, and feedback is not followed."""
+    if element.poles:
+        onward = element.other_pole(element.pole_on(net)).net
+        return onward in members and not _feeds_back(element, onward, members)
     amplifier = element.is_stage and Role.IC in element.roles
     return not amplifier or not drives(element, net)

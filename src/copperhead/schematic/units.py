@@ -7,12 +7,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from copperhead.design.circuit import Endpoint, Part
+from copperhead.design.circuit import Circuit, Endpoint, Part
 from copperhead.design.roles import Role, letters, role_of
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Orientation, opposite
 from copperhead.kicad.font import LINE_PITCH, text_width
 from copperhead.kicad.symbols import Pin, Symbol, font_size
 from copperhead.schematic.figure import STEP, Cell, Figure, Rect, around, owned, plus, spanning
+from copperhead.schematic.homes import home
 from copperhead.schematic.marks import steps
 from copperhead.schematic.nets import DrawnNet
 
@@ -60,8 +61,9 @@ def tip(pin: Pin) -> Cell:
     return round(pin.at[0] / STEP), round(pin.at[1] / STEP)
 
 
-def units_of(parts: list[Part], nets: dict[Endpoint, DrawnNet]) -> list[Unit]:
-    units = [_unit(part, number, nets) for part in parts for number in part.symbol.units]
+def units_of(circuit: Circuit, group: str, nets: dict[Endpoint, DrawnNet]) -> list[Unit]:
+    every = ((part, number) for part in circuit.parts for number in part.symbol.units)
+    units = [_unit(part, number, nets) for part, number in every if home(circuit, part, number) == group]
     # R9 takes the room of R10, so that repeated circuits come out alike.
     widest: dict[str, float] = defaultdict(float)
     for unit in units:

@@ -31,7 +31,8 @@ class Bank(Element):
         wiring = Wiring(set(self.terminals))
         shapes = [each.along(each.pole_on(high), DOWN, "right", wiring) for each in self.capacitors]
         drawn = [shape for shape in shapes if shape]
-        assert len(drawn) == len(shapes), "two poles leave the right side free"
+        if len(drawn) < len(shapes):
+            return []
         pitch = max(shape.bounds[2] for shape in drawn) - min(shape.bounds[0] for shape in drawn) + 2
         depth = max(shape.port(low).at[1] - shape.port(high).at[1] for shape in drawn)
         figure = Figure()

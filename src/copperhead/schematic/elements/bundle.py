@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import count
 
+from copperhead.design.roles import Role
 from copperhead.geometry import Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
@@ -15,8 +16,8 @@ from copperhead.schematic.units import Terminal
 
 class Bundle(Element):
     def __init__(self, links: list[Element]) -> None:
-        # The link with the most parts is the main line, and the others stand off it.
-        self.links = sorted(links, key=lambda link: -len(link.units))
+        # A resistor is the main line, and the others stand off it.
+        self.links = sorted(links, key=lambda link: (Role.RESISTOR not in link.roles, len(link.units)))
         super().__init__(
             (unit for link in self.links for unit in link.units),
             (terminal for link in self.links for terminal in link.terminals),
@@ -62,7 +63,11 @@ class Bundle(Element):
             (stop, plus((0, 0), direction, span), direction),
         ):
             figure.wire(net.name, plus(corner, outward, offset), corner, plus(corner, way))
-            ports.append(Port(net, plus(corner, way), way))
+            own = tuple(terminal for terminal in self.terminals if terminal.net is net)
+            ports += [
+                Port(net, plus(corner, way), way, own),
+                Port(net, corner, opposite(outward), spare=True),
+            ]
         return Shape(figure, ports, sum(shape.cost for shape in drawn))
 
 
@@ -70,5 +75,5 @@ def _extent(shape: Shape, port: Port, direction: Direction) -> tuple[int, int]:
     """How far the shape reaches back and forth from the port, its text included."""
     corners = [corner for box in shape.figure.boxes for corner in (box[:2], box[2:])]
     reach = [dot(minus(corner, port.at), direction) + slack for corner in corners for slack in (-1, 1)]
-    reach += [dot(minus(each.at, port.at), direction) for each in shape.ports]
+    reach += [dot(minus(each.at, port.at), direction) + dot(each.outward, direction) for each in shape.ports]
     return min(reach), max(reach)

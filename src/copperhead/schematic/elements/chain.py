@@ -1,12 +1,13 @@
-"""Links in series, drawn in one line. With taps at its joints a chain is a divider or a timing column."""
+"""Links in series, drawn in one line. Upright and tapped, they are a divider or a transistor stage."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cached_property
 from itertools import count
 
-from copperhead.geometry import DOWN, LEFT, RIGHT, Direction
+from copperhead.design.roles import Role
+from copperhead.geometry import DOWN, LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
 from copperhead.schematic.figure import Cell, Figure, minus, plus
@@ -17,85 +18,95 @@ from copperhead.schematic.units import Terminal
 
 Step = tuple[Element, Terminal]  # a link, and the pole by which the line enters it
 
+_MIRRORED_STAGE = 160
 
-class Chain(Element):
+
+class _Line(Element):
+    def __init__(self, steps: Sequence[Step], tapped: Set[DrawnNet]) -> None:
+        self.steps = list(steps)
+        self.tapped = tapped
+        private = {pole.net for _, pole in steps[1:]} - tapped
+        terminals = (t for link, _ in steps for t in link.terminals if t.net not in private)
+        super().__init__((unit for link, _ in steps for unit in link.units), terminals)
+
+    def draw(
+        self, steps: list[Step], way: Direction, text: str, wiring: Wiring, tap: Direction
+    ) -> Shape | None:
+        joints = [pole.net for _, pole in steps[1:]]
+        wiring = wiring.also(*(t for link, _ in steps for t in link.terminals if t.net in joints))
+        whole = Shape(Figure())
+        end: Cell = (0, 0)
+        for index, (link, pole) in enumerate(steps):
+            if not (shape := link.along(pole, way, text, wiring)):
+                return None
+            shift: Cell = (0, 0)
+            used = [shape.port(pole.net, opposite(way))] if index else []
+            if used:
+                if pole.net in self.tapped:
+                    end = _tap(whole, pole.net, end, tap)
+                elif pole.net.named:
+                    end = _name(whole.figure, pole.net, end, way, LEFT if text == "left" else RIGHT)
+                shift = _join(whole.figure, used[0], end, shape)
+            if index < len(joints):
+                used.append(shape.port(joints[index], way))
+                end = plus(used[-1].at, shift)
+            whole.figure.add(shape.figure, shift)
+            whole.cost += shape.cost
+            left = (
+                port for port in shape.ports if port not in used and not (port.spare and port.net in joints)
+            )
+            whole.ports += [port.moved(shift) for port in left]
+        return whole
+
+
+class Chain(_Line):
     """Its joints belong to it alone."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        self.steps = list(steps)
-        self.first, self.last = steps[0][1], steps[-1][0].other_pole(steps[-1][1])
-        joints = {pole.net for _, pole in steps[1:]}
-        terminals = (
-            terminal for link, _ in steps for terminal in link.terminals if terminal.net not in joints
-        )
-        super().__init__((unit for link, _ in steps for unit in link.units), terminals)
+        super().__init__(steps, frozenset())
 
     @cached_property
     def poles(self) -> tuple[Terminal, Terminal]:
-        return self.first, self.last
+        return self.steps[0][1], self.steps[-1][0].other_pole(self.steps[-1][1])
 
     def steps_from(self, pole: Terminal) -> list[Step]:
-        return self.steps if pole is self.first else [(e, e.other_pole(p)) for e, p in reversed(self.steps)]
+        backward = [(link, link.other_pole(entry)) for link, entry in reversed(self.steps)]
+        return self.steps if pole is self.poles[0] else backward
 
     def shapes(self, wiring: Wiring) -> list[Shape]:
         return link_shapes(self, wiring)
 
     def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
-        return _line(self.steps_from(first), direction, text, wiring, None)
+        return self.draw(self.steps_from(first), direction, text, wiring, RIGHT)
 
 
-class Column(Element):
-    """Runs from a rail down to a lower one, and each of its joints is tapped."""
+class Column(_Line):
+    """One path of direct current, from its highest net down."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self.steps = list(steps)
-        super().__init__(
-            (unit for link, _ in steps for unit in link.units),
-            (terminal for link, _ in steps for terminal in link.terminals),
-        )
+    @cached_property
+    def is_stage(self) -> bool:
+        return Role.TRANSISTOR in self.roles
+
+    @property
+    def is_passive(self) -> bool:
+        return not self.is_stage
 
     def shapes(self, wiring: Wiring) -> list[Shape]:
+        """A transistor's text goes on the side away from its base."""
+        ways = [(RIGHT, "right", 0), (LEFT, "left", _MIRRORED_STAGE if self.is_stage else 25)]
+        ways += [] if self.is_stage else [(LEFT, "right", 0), (RIGHT, "left", 25)]
         found = []
-        for tap in (LEFT, RIGHT):
-            for text, cost in (("right", 0), ("left", 25)):
-                if shape := _line(self.steps, DOWN, text, wiring, tap):
-                    shape.cost += cost
-                    found.append(shape)
+        for tap, text, cost in ways:
+            if shape := self.draw(self.steps, DOWN, text, wiring, tap):
+                shape.cost += cost
+                found.append(shape)
         return found
-
-
-def _line(
-    steps: list[Step], way: Direction, text: str, wiring: Wiring, tap: Direction | None
-) -> Shape | None:
-    joints = [pole.net for _, pole in steps[1:]]
-    wiring = wiring.also(
-        *(terminal for link, _ in steps for terminal in link.terminals if terminal.net in joints)
-    )
-    whole = Shape(Figure())
-    end: Cell = (0, 0)
-    for index, (link, pole) in enumerate(steps):
-        if not (shape := link.along(pole, way, text, wiring)):
-            return None
-        shift: Cell = (0, 0)
-        if index:
-            if tap:
-                end = _tap(whole, pole.net, end, tap)
-            elif pole.net.named:
-                end = _name(whole.figure, pole.net, end, way, LEFT if text == "left" else RIGHT)
-            shift = _join(whole.figure, pole.net, end, way, shape)
-        whole.figure.add(shape.figure, shift)
-        whole.cost += shape.cost
-        whole.ports += [port.moved(shift) for port in shape.ports if port.net not in joints]
-        if index < len(joints):
-            end = plus(shape.port(joints[index]).at, shift)
-    return whole
 
 
 def _tap(whole: Shape, net: DrawnNet, end: Cell, side: Direction) -> Cell:
     joint = plus(end, DOWN)
-    whole.figure.wire(net.name, end, joint, plus(joint, side))
-    whole.ports.append(Port(net, plus(joint, side), side))
-    whole.figure.wire(net.name, joint, plus(joint, DOWN))
+    whole.figure.wire(net.name, end, joint, plus(joint, side)).wire(net.name, joint, plus(joint, DOWN))
+    whole.ports += [Port(net, plus(joint, side), side), Port(net, joint, opposite(side), spare=True)]
     return plus(joint, DOWN)
 
 
@@ -110,10 +121,10 @@ def _name(figure: Figure, net: DrawnNet, end: Cell, way: Direction, side: Direct
     return stop
 
 
-def _join(figure: Figure, net: DrawnNet, end: Cell, way: Direction, shape: Shape) -> Cell:
+def _join(figure: Figure, port: Port, end: Cell, shape: Shape) -> Cell:
     for gap in count():
-        shift = minus(plus(end, way, gap), shape.port(net).at)
-        if shape.figure.moved(shift).clear_of(figure, net.name):
+        at = plus(end, port.outward, -gap)
+        if shape.figure.moved(minus(at, port.at)).clear_of(figure, port.net.name):
             break
-    figure.wire(net.name, end, plus(end, way, gap))
-    return shift
+    figure.wire(port.net.name, end, at)
+    return minus(at, port.at)

@@ -22,8 +22,8 @@ def habit_cost(shape: Shape, pins: Iterable[tuple[DrawnNet, Direction]], wiring:
     cost = 0
     if LEFT in facing and RIGHT in facing:
         cost += _AGAINST_FLOW * (wiring.depth.get(facing[LEFT], 0) > wiring.depth.get(facing[RIGHT], 1e9))
-    if UP in facing and DOWN in facing and {facing[UP], facing[DOWN]} <= wiring.height.keys():
-        cost += _UPHILL * (wiring.height[facing[DOWN]] - wiring.height[facing[UP]] > _LEAST_FALL)
+    if UP in facing and DOWN in facing and {facing[UP], facing[DOWN]} <= wiring.posture.keys():
+        cost += _UPHILL * (wiring.posture[facing[DOWN]] - wiring.posture[facing[UP]] > _LEAST_FALL)
     nets = {net.name: net for net in facing.values()}
     for mark in shape.figure.marks:
         if isinstance(mark, LabelMark) and mark.shape and mark.net in nets:

@@ -8,11 +8,11 @@ from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.habits import habit_cost, has_fall
 from copperhead.schematic.shape import Shape, Wiring
 
-_LEVEL_TEXT = {"above": 0, "split": 10, "below": 20, "inline": 60}
+_LEVEL_TEXT = {"above": 0, "split": 10, "below": 20, "inline": 130}
 _UPRIGHT_TEXT = {"right": 0, "left": 30}
-_UPRIGHT_SERIES = 110
+_UPRIGHT_SERIES = 150
 _ODD_POSTURE = 50
-_FLAT_SHUNT = 240
+_FLAT_SHUNT = 260
 _OFF_THE_LINE = 500
 
 
@@ -44,4 +44,4 @@ def _posture_cost(link: Element, direction: Direction, wiring: Wiring) -> int:
         if all(pole.net.level > 0 for pole in link.poles):
             return _UPRIGHT_SERIES * upright
         return _ODD_POSTURE * upright if link.roles == {Role.SWITCH} else _FLAT_SHUNT * (not upright)
-    return _UPRIGHT_SERIES * (upright != has_fall(link, wiring))
+    return _UPRIGHT_SERIES // 3 * (not upright) if has_fall(link, wiring) else _UPRIGHT_SERIES * upright

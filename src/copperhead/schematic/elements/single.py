@@ -6,7 +6,7 @@ import math
 from collections.abc import Hashable
 from functools import cached_property
 
-from copperhead.design.roles import Role, is_p_type
+from copperhead.design.roles import Role, polarity
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, opposite
 from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.element import Element
@@ -20,7 +20,7 @@ from copperhead.schematic.shape import Shape, Wiring
 from copperhead.schematic.units import Terminal, Unit
 
 # From the least to the most disturbing.
-_TURNS = [
+TURNS = [
     Orientation(*turn)
     for turn in ((0, ""), (0, "y"), (0, "x"), (180, ""), (90, ""), (270, ""), (90, "x"), (90, "y"))
 ]
@@ -69,24 +69,28 @@ class Single(Element):
     def shapes(self, wiring: Wiring) -> list[Shape]:
         found = link_shapes(self, wiring) if self.poles else self._turned_shapes(wiring)
         if not found:
-            shape = with_fields(self.unit, _TURNS[0], dress(self.unit, _TURNS[0], wiring), "outside")
+            shape = with_fields(self.unit, TURNS[0], dress(self.unit, TURNS[0], wiring), "outside")
             found = [shape] if shape else []
         return found
 
     def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
-        turns = [turn for turn in _TURNS if turn.apply(first.pin.outward) == opposite(direction)]
+        turns = [turn for turn in TURNS if turn.apply(first.pin.outward) == opposite(direction)]
         if len(self.terminals) == 2:
             turns = turns[:1]
         shapes = (with_fields(self.unit, turn, self._dressed(turn, text, wiring), text) for turn in turns)
         return min(filter(None, shapes), key=lambda shape: shape.cost, default=None)
 
     def _dressed(self, turn: Orientation, text: str, wiring: Wiring) -> Shape:
-        """Text in line with the part lies on its stubs, which are then made long enough for it."""
-        stubs = (self.unit.reference_width, steps(self.unit.part.value)) if text == "inline" else (0, 0)
-        key = turn, stubs, tuple(terminal in wiring.wired for terminal in self.terminals)
+        """The stubs are made long enough for text that lies on them, and for a note that stands beside them."""
+        reach = dict.fromkeys((UP, DOWN), len(self.unit.note))
+        if text == "inline":
+            reach = {
+                LEFT: math.ceil(self.unit.reference_width),
+                RIGHT: math.ceil(steps(self.unit.part.value)),
+            }
+        key = turn, text == "inline", tuple(terminal in wiring.wired for terminal in self.terminals)
         if key not in self._bare:
-            reach = {LEFT: math.ceil(stubs[0]), RIGHT: math.ceil(stubs[1])}
-            self._bare[key] = dress(self.unit, turn, wiring, reach if text == "inline" else None)
+            self._bare[key] = dress(self.unit, turn, wiring, reach, in_line=text == "inline")
         return self._bare[key]
 
     def _turned_shapes(self, wiring: Wiring) -> list[Shape]:
@@ -104,7 +108,7 @@ class Single(Element):
 
     def _turns(self, wiring: Wiring) -> dict[Orientation, int]:
         role, pins = self.unit.role, self.unit.pin_count
-        plain, mirrored, flipped, upside_down = _TURNS[:4]
+        plain, mirrored, flipped, upside_down = TURNS[:4]
         if not self.terminals:
             return {plain: 0}
         if role == Role.CONNECTOR:
@@ -120,15 +124,15 @@ class Single(Element):
             return {plain: 0, flipped: 25, mirrored: 900}
         if role == Role.IC or pins > 4:
             wired = any(terminal in wiring.wired for terminal in self.terminals)
-            return {plain: 0, mirrored: 330} if wired else {plain: 0}
-        turned = 45 if role == Role.POTENTIOMETER else 250
-        return {turn: (0, 15, 30, 40, *[turned] * 4)[index] for index, turn in enumerate(_TURNS)}
+            return {plain: 0, mirrored: 900 if on_line else 380} if wired else {plain: 0}
+        turned = 130 if role == Role.POTENTIOMETER else 250
+        return {turn: (0, 15, 30, 40, *[turned] * 4)[index] for index, turn in enumerate(TURNS)}
 
     def _transistor_turns(self, on_line: bool) -> dict[Orientation, int]:
         """Upright with its current flowing down, unless it passes the supply along."""
         costs = {}
-        high = "ES" if is_p_type(self.unit.part) else "CD"
-        for turn in _TURNS:
+        high = {"P": "ES", "N": "CD"}.get(polarity(self.unit.part), "")
+        for turn in TURNS:
             ways = {t.pin.name[:1].upper(): turn.apply(t.pin.outward) for t in self.terminals}
             control = next((turn.apply(t.pin.outward) for t in self.terminals if t.is_input), LEFT)
             if on_line:
@@ -159,7 +163,7 @@ class Single(Element):
         if self.unit.pin_count <= 3 and used and used <= {UP, DOWN, LEFT} and used != {LEFT}:
             return [("right", *_AROUND)]
         if self.unit.pin_count <= 3 and used == {UP, DOWN, RIGHT}:
-            return [("left", *_AROUND)]
+            return [("left", *_AROUND), ("top corner",)]
         if self.unit.pin_count <= 4 and self.unit.role != Role.IC and used:
             return [_AROUND, ("below", "bottom corner")]
         return [_AROUND]

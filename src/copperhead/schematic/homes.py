@@ -1,0 +1,24 @@
+"""Which group each unit is drawn in: its part's, unless all that it works with is in another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from copperhead.design.circuit import Circuit, Endpoint, Part
+
+_LARGEST_GUEST = 6  # pins
+_LARGEST_NET = 12
+
+
+def home(circuit: Circuit, part: Part, unit: int) -> str:
+    """The second half of a dual op-amp belongs with its own feedback parts. The first unit never moves."""
+    if unit == 1 or len(pins := part.symbol.unit_pins(unit)) > _LARGEST_GUEST:
+        return part.group
+    votes: dict[str, float] = defaultdict(float)
+    for pin in pins:
+        net = circuit.net_at.get(Endpoint(part.ref, pin.number))
+        if net and net.kind == "signal" and pin.unit and len(net.pins) <= _LARGEST_NET:
+            for other in (circuit.part[each.ref] for each in net.pins if each.ref != part.ref):
+                votes[other.group] += len(other.symbol.pins) <= 3
+    best = max(votes, key=lambda group: votes[group], default=part.group)
+    return best if votes[best] >= 2 and votes[best] > 2 * votes[part.group] else part.group
