@@ -17,8 +17,6 @@ def differences(circuit: Circuit, netlist: Netlist) -> list[str]:
 
 
 def _part_differences(circuit: Circuit, netlist: Netlist) -> Iterator[str]:
-    for ref in netlist.repeated:
-        yield f"{ref} is drawn more than once."
     for ref in sorted(netlist.parts.keys() - circuit.part.keys(), key=natural):
         yield f"{ref} is drawn, but is not in the intent."
     for part in circuit.parts:

@@ -22,7 +22,9 @@ class Pinout:
 
     def __init__(self, symbol: Symbol) -> None:
         self.symbol = symbol
-        self.pins: dict[str, Pin] = {pin.number: pin for pin in reversed(symbol.pins)}
+        self.pins: dict[str, Pin] = {}
+        for pin in sorted(symbol.pins, key=lambda pin: natural(pin.number)):
+            self.pins.setdefault(pin.number, pin)
         self.stacks = stacks(symbol)
 
     def called(self, word: str) -> list[Pin]:

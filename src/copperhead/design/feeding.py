@@ -28,8 +28,10 @@ _SWITCHES = {"Q", "SW", "S", "K"}
 
 # Pins that put out a supply, though libraries often type them as inputs or passive.
 _MAKES_SUPPLY = re.compile(
-    r"V?_?OUT|^VO[+-]?\d?$|^(SW|LX|PH)_?[A-D]?\d?$|CAP|^DEC|^DCC|^V?REG\w?$|^V3$|^V?INT|INT$|^V?CP|BOO?S?T|^BST"
-    r"|^[VH][BS]\d?$|^VDD_?(SPI|SDIO|CORE|CR|1[0-9])|^VCORE|^VDDA1[0-9]|LDO|^V?REF$",
+    r"OUT|^VO[+-]?\d?$|^(SW|LX|PH|PHASE)_?[A-D]?\d?$"  # a regulator's output or switch node
+    r"|^V?CP|BOO?S?T(_?[A-D]|\d)?$|^[VH][BS]\d?$"  # a charge pump or a bootstrap
+    r"|CAP|^DEC|^DCC|^V?REG\w?$|^V3$|^V?INT|INT$|LDO|^V?REF$"  # an inner supply
+    r"|^VDD_?(SPI|SDIO|CR)|^VCORE",
     re.IGNORECASE,
 )
 # Vendors also give the type power_in to pins that only take a resistor, such as a memory's ZQ.
@@ -54,9 +56,9 @@ class UnfedRail:
 
     def __str__(self) -> str:
         return (
-            f"Nothing feeds the rail {self.name}, which supplies {listing(self.loads, limit=6)}: no connector, "
-            "battery or regulator reaches it. Add its source's pin to the net, or join it to the rail "
-            "that it was meant to be."
+            f"Nothing feeds the rail {self.name}, which supplies {listing(self.loads, limit=6)}: "
+            "no connector, battery or regulator reaches it. Add its source's pin to the net, "
+            "or join it to the rail that it was meant to be."
         )
 
 

@@ -59,8 +59,7 @@ def ready_to_draw(symbol: Symbol, used: frozenset[str]) -> Symbol:
         _align(unit)
     homeless = _reveal(units)
     for unit in units:
-        if not pin_geometry.straighten(unit.visible, unit.outlines):
-            _redraw(unit, symbol)
+        _straighten(unit, symbol)
         _park_unconnectable(unit)
     if homeless:
         units.append(_Unit([], [], homeless))
@@ -133,6 +132,17 @@ def _reveal(units: list[_Unit]) -> list[Terminal]:
                 homeless.append(terminal)
             terminal.show()
     return sorted(homeless, key=lambda terminal: (terminal.head.name, natural(terminal.head.number)))
+
+
+def _straighten(unit: _Unit, symbol: Symbol) -> None:
+    drawn = len(unit.outlines)
+    if not pin_geometry.straighten(unit.visible, unit.outlines):
+        _redraw(unit, symbol)
+        return
+    for line in unit.outlines[drawn:]:
+        points = node("pts", *(node("xy", x, -y) for x, y in line))
+        stroke = node("stroke", node("width", 0), node("type", "default"))
+        unit.drawing.append(node("polyline", points, stroke, node("fill", node("type", "none"))))
 
 
 def _redraw(unit: _Unit, symbol: Symbol) -> None:

@@ -21,14 +21,18 @@ def off_grid(point: Point) -> Point:
 
 
 def straighten(terminals: list[Terminal], outlines: Outlines) -> bool:
-    """False if small moves do not do it; the terminals then have to be laid out afresh."""
+    """False if small moves do not do it; the terminals then have to be laid out afresh.
+
+    Where a pin is bent, its old stroke is added to `outlines`, and has to be drawn.
+    """
     gap_before = _least_gap(terminals)
     for terminal in terminals:
         _snap(terminal)
         if not _free(terminal, outlines):
             return False
     tips = {spot(terminal.head.at) for terminal in terminals}
-    return len(tips) == len(terminals) and _least_gap(terminals) >= min(gap_before, PITCH) - _TOLERANCE > 0
+    gap = _least_gap(terminals)
+    return len(tips) == len(terminals) and gap > _TOLERANCE and gap >= min(gap_before, PITCH) - _TOLERANCE
 
 
 def fit_in(terminal: Terminal, others: list[Terminal], outlines: Outlines) -> bool:
@@ -94,9 +98,25 @@ def _free(terminal: Terminal, outlines: Outlines) -> bool:
         terminal.change(at=spot(pin.root), outward=opposite(pin.outward))
     elif buried <= _MOST_ADDED:
         _lengthen(terminal, buried + GRID)
-    else:
+    elif not _bend(terminal, outlines):
         return False
     _snap(terminal)
+    return True
+
+
+def _bend(terminal: Terminal, outlines: Outlines) -> bool:
+    """Leads a pin out sideways, as where the two halves of a dual potentiometer face each other."""
+    pin = terminal.head
+    corners = Box.around(point for line in outlines for point in line).corners
+    sideways = (pin.outward[1], pin.outward[0])
+    ways = [way for way in (sideways, opposite(sideways)) if _buried(pin.at, way, outlines) <= _TOLERANCE]
+    exits = [(max(_along(corner, way) for corner in corners) - _along(pin.at, way), way) for way in ways]
+    if not exits or min(exits)[0] > PITCH:
+        return False
+    distance, way = min(exits)
+    outlines.append([pin.root, pin.at])
+    terminal.change(outward=way, length=0)
+    _lengthen(terminal, distance + GRID)
     return True
 
 

@@ -17,12 +17,12 @@ _GLYPHS = {
     8: "`",
     10: "!',.:;Iij",
     11: "l",
-    12: "^ft",
+    12: "^ftîï",
     13: "r",
-    14: "()[]{}\\",
+    14: "()[]{}\\ť",
     15: "~",
     16: ' "*JT_vy°',
-    17: "Lksxz",
+    17: "Lksxzľ",
     18: "?AFVYce",
     19: "Eabdghnopqu",
     20: "0123456789$SXZ|",
@@ -32,6 +32,10 @@ _GLYPHS = {
     26: "&+-<=>±",
     27: "@",
     28: "m",
+    29: "œЫŉď",
+    30: "…ЮЩШ",
+    32: "Ж",
+    36: "‰®©",
 }
 _ADVANCE = {glyph: advance for advance, glyphs in _GLYPHS.items() for glyph in glyphs}
 _MARKUP = re.compile(r"([~_^])\{([^{}]*)\}")

@@ -51,11 +51,13 @@ class NetlistNet:
 
 @dataclass(frozen=True)
 class Netlist:
-    """Power symbols and flags are not parts. Every pin is in a net, if only in one of its own."""
+    """Power symbols and flags are not parts. Every pin is in a net, if only in one of its own.
+
+    Parts that share a reference appear as one.
+    """
 
     parts: dict[str, NetlistPart]
     nets: tuple[NetlistNet, ...]
-    repeated: tuple[str, ...] = ()  # references that more than one part bears
 
     @cached_property
     def net_at(self) -> dict[tuple[str, str], NetlistNet]:
@@ -66,15 +68,11 @@ class Netlist:
 def parse_netlist(xml: bytes) -> Netlist:
     """Reads the `kicadxml` export, which alone keeps the parts that are not on the board."""
     export = ElementTree.fromstring(xml)
-    parts: dict[str, NetlistPart] = {}
-    repeated = set()
-    for part in map(_part, export.iterfind("components/comp")):
-        if parts.setdefault(part.ref, part) is not part:
-            repeated.add(part.ref)
+    parts = {part.ref: part for part in map(_part, export.iterfind("components/comp"))}
     sheets = {as_typed(sheet.get("name", "")) for sheet in export.iterfind("design/sheet")}
     deepest_first = sorted(sheets | {part.sheet for part in parts.values()} | {"/"}, key=len, reverse=True)
     nets = tuple(_net(net, deepest_first) for net in export.iterfind("nets/net"))
-    return Netlist(parts, nets, tuple(sorted(repeated)))
+    return Netlist(parts, nets)
 
 
 def _text(text: str | None) -> str:
