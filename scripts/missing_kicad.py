@@ -1,0 +1,19 @@
+"""Prints Debian's names for the parts of KiCad that copperhead cannot find. It needs no installed package."""
+
+import sys
+
+from copperhead.errors import CopperheadError
+from copperhead.kicad import cli, install
+
+folders = {
+    "kicad-symbols": install.stock_folder("symbols"),
+    "kicad-footprints": install.stock_folder("footprints"),
+}
+if sys.argv[1] == "test":
+    folders["kicad-demos"] = install.demos_folder()
+try:
+    cli.version()
+    missing = [package for package, folder in folders.items() if folder is None]
+except CopperheadError:
+    missing = ["kicad", *folders]  # an old KiCad's libraries are as old
+sys.stdout.write(" ".join(missing))
