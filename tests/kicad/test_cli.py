@@ -1,0 +1,147 @@
+import os
+import select
+import shutil
+
+import pytest
+from support.kicad_files import FONT
+
+from copperhead.errors import FormatError, SetupError
+from copperhead.kicad import cli, install
+from copperhead.kicad.libraries import Libraries
+from copperhead.kicad.sexpr import dump
+from copperhead.kicad.symbol_syntax import renamed
+
+UUID = "00000000-0000-4000-8000-00000000000"
+TO_OUTPUT = 'while [ "$1" != --output ]; do shift; done'
+BOARD = '(kicad_pcb (version 20240108) (layers (0 "F.Cu" signal) (31 "B.Cu" signal) (44 "Edge.Cuts" user)))'
+
+
+def write_sheet(path):
+    """Two resistors whose first pins bear the label A/B, and whose second pins are left open."""
+    items = [f"(lib_symbols {dump(renamed(Libraries().symbol('Device:R').source, 'Device:R'))})"]
+    for number, (ref, x) in enumerate([("R1", 50.8), ("R2", 76.2)], 1):
+        items.append(f"""
+            (symbol (lib_id "Device:R") (at {x} 63.5 0) (unit 1) (in_bom yes) (on_board yes)
+                (dnp {"yes" if number == 2 else "no"}) (uuid "{UUID}{number}")
+                (property "Reference" "{ref}" (at 0 0 0) {FONT}) (property "Value" "10µ" (at 0 0 0) {FONT})
+                (property "MPN" "X1" (at 0 0 0) {FONT})
+                (instances (project "p" (path "/{UUID}0" (reference "{ref}") (unit 1)))))
+            (label "A{{slash}}B" (at {x} 59.69 0))""")
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f'(kicad_sch (version 20231120) (uuid "{UUID}0") {" ".join(items)})', encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    return write_sheet(tmp_path / "mes cartes é" / "carte à.kicad_sch")
+
+
+@pytest.fixture
+def fake(tmp_path, monkeypatch):
+    def put(script, version="9.0.8"):
+        (path := tmp_path / "kicad-cli").write_text(
+            f'#!/bin/sh\n[ "$1" = version ] && exec echo {version}\n{script}\n'
+        )
+        path.chmod(0o755)
+        monkeypatch.setenv(install.CLI_VARIABLE, str(path))
+
+    return put
+
+
+def test_the_netlist_is_read_from_a_path_with_accents_in_the_c_locale(sheet, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "C")
+    netlist = cli.netlist(sheet)
+    first, second = netlist.parts.values()
+    assert (first.value, first.lib_id, first.fields["MPN"], first.dnp, second.dnp) == (
+        "10µ",
+        "Device:R",
+        "X1",
+        False,
+        True,
+    )
+    net = netlist.net_at["R1", "1"]
+    assert (net.name, net.local_name, list(map(str, net.pins))) == ("/A/B", "A/B", ["R1.1", "R2.1"])
+    assert netlist.net_at["R1", "2"].unconnected
+    assert list(sheet.parent.iterdir()) == [sheet]
+
+
+def test_erc_gives_positions_in_millimetres(sheet):
+    open_pins = [found for found in cli.erc(sheet).violations if found.type == "pin_not_connected"]
+    assert {(found.severity, found.items[0].at) for found in open_pins} == {
+        ("error", (50.8, 67.31)),
+        ("error", (76.2, 67.31)),
+    }
+
+
+def test_drc_compares_the_board_with_its_schematic_or_says_that_it_cannot(sheet):
+    (board := sheet.with_suffix(".kicad_pcb")).write_text(BOARD)
+    report = cli.drc(board)
+    assert [found.type for found in report.parity] == ["missing_footprint"] * 2
+    assert "invalid_outline" in {found.type for found in report.violations}
+    sheet.unlink()
+    with pytest.raises(cli.KicadError, match="cannot be compared with its schematic"):
+        cli.drc(board)
+
+
+def test_a_plot_has_every_page_and_the_root_first(tmp_path):
+    shutil.copytree(install.demos_folder() / "complex_hierarchy", tmp_path, dirs_exist_ok=True)
+    pages = cli.plot_svg(tmp_path / "complex_hierarchy.kicad_sch")
+    assert len(pages) == 3 and next(iter(pages)) == "complex_hierarchy.svg"
+
+
+def test_a_sheet_that_is_cut_off_or_gone_cannot_be_loaded(sheet):
+    sheet.write_bytes(sheet.read_bytes()[:500])
+    with pytest.raises(FormatError, match="cannot be loaded by KiCad"):
+        cli.erc(sheet)
+    sheet.unlink()
+    with pytest.raises(FormatError, match="no such file"):
+        cli.erc(sheet)
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("exit 0", "no readable report"),
+        (TO_OUTPUT + '; echo "{}" >"$2"', "no readable report"),
+        ("echo out of luck; exit 9", "exit status 9: out of luck"),
+        ("kill -9 $$", "signal 9"),
+    ],
+)
+def test_a_run_without_a_report_is_a_failure(sheet, fake, script, said):
+    fake(script)
+    for gate in (cli.erc, cli.netlist):
+        with pytest.raises(cli.KicadError, match=said):
+            gate(sheet)
+
+
+def test_a_parity_check_that_kicad_left_out_has_not_passed(sheet, fake):
+    (board := sheet.with_suffix(".kicad_pcb")).write_text(BOARD)
+    report = '{"violations": [], "unconnected_items": [], "schematic_parity": [], "kicad_version": "9"}'
+    fake(f"{TO_OUTPUT}; echo '{report}' >\"$2\"; echo Failed to fetch schematic netlist for parity tests.")
+    with pytest.raises(cli.KicadError, match="could not compare"):
+        cli.drc(board)
+
+
+def test_a_hung_run_is_stopped_with_its_children(sheet, fake, tmp_path, monkeypatch):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    fake(f'(echo started; sleep 60) >"{pipe}" & wait')
+    monkeypatch.setenv(cli.TIME_LIMIT_VARIABLE, "1")
+    with pytest.raises(cli.KicadError, match="did not finish within 1 s"):
+        cli.erc(sheet)
+    assert os.read(reader, 99) == b"started\n"
+    assert select.select([reader], [], [], 30)[0] and os.read(reader, 99) == b""  # nobody holds it any more
+    os.close(reader)
+
+
+def test_an_old_kicad_is_a_matter_of_setup(sheet, fake):
+    fake("exit 1", version="7.0.11")
+    with pytest.raises(SetupError, match=r"KiCad 7\.0\.11 is too old"):
+        cli.erc(sheet)
+
+
+def test_a_time_limit_that_is_no_number_is_refused(sheet, monkeypatch):
+    monkeypatch.setenv(cli.TIME_LIMIT_VARIABLE, "soon")
+    with pytest.raises(SetupError, match="number of seconds"):
+        cli.erc(sheet)
