@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 
@@ -22,16 +23,20 @@ def flow_order(circuit: Circuit, nets: Iterable[DrawnNet]) -> list[str]:
     order = list(circuit.group_order)
     rest = [group for group in circuit.groups if group not in order]
     while rest:
-        order.append(
-            max(
-                rest,
-                key=lambda group: (
-                    group in connected,
-                    supplies[group] > 0,
-                    sum(links[before, group] / (age + 1) for age, before in enumerate(reversed(order))),
-                    supplies[group],
-                ),
-            )
+        chosen = max(
+            rest,
+            key=lambda group: (
+                group in connected,
+                supplies[group] > 0,
+                sum(links[before, group] / (age + 1) for age, before in enumerate(reversed(order))),
+                supplies[group],
+            ),
         )
-        rest.remove(order[-1])
+        order += [group for group in rest if _series(group) == _series(chosen)]
+        rest = [group for group in rest if group not in order]
     return order
+
+
+def _series(group: str) -> str:
+    """Channel 1 and Channel 2 stay together, in the order of their numbers."""
+    return re.sub(r"[0-9]+", "0", group)

@@ -2,54 +2,104 @@
 
 from __future__ import annotations
 
-from copperhead.geometry import LEFT, RIGHT, UP, Direction
-from copperhead.schematic.figure import Cell, LabelMark, PowerMark, size
-from copperhead.schematic.packing import CAPTION_HEIGHT, PADDING, Panel
-from copperhead.schematic.paging import Tile
+from collections.abc import Iterator
+from typing import NamedTuple
 
-_NEAR_EDGE = 22  # steps from a panel's side within which a mark still counts as the end of a line
+from copperhead.geometry import LEFT, RIGHT, UP
+from copperhead.schematic.figure import Cell, Figure, LabelMark, PowerMark, Rect
+from copperhead.schematic.panel import CAPTION_HEIGHT, PADDING, LineEnd, Panel, Tile
+
+_RISER = 4  # the most steps between a rail's symbol and its line
+_OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
+_LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
+
+
+class HandOver(NamedTuple):
+    drops: tuple[int, ...]  # for each shared line, how much lower the second panel stands if it is level
+    weight: float
+
+
+def line_ends(figure: Figure, ink: list[Rect]) -> tuple[tuple[LineEnd, ...], tuple[LineEnd, ...]]:
+    """The lines that enter at the left, and those that leave at the right. Labels come first."""
+    rows: dict[int, Cell] = {}
+
+    def span(y: int) -> Cell:
+        if y not in rows:
+            on_row = [rect for rect in ink if rect[1] <= y <= rect[3]] or [(0, y, 0, y)]
+            rows[y] = min(rect[0] for rect in on_row), max(rect[2] for rect in on_row)
+        return rows[y]
+
+    ends: dict[Cell, list[LineEnd]] = {LEFT: [], RIGHT: []}
+    for mark in figure.marks:
+        if isinstance(mark, LabelMark) and mark.shape and mark.direction in ends:
+            (x, y), way = mark.at, mark.direction
+            if abs(span(y)[way == RIGHT] - x) <= len(mark.net) + _OVERHANG:
+                ends[way].append(LineEnd(mark.net, y, is_rail=False))
+    for net, (x, y) in _rail_feet(figure):
+        left, right = x - span(y)[0], span(y)[1] - x
+        if min(left, right) <= _OVERHANG and max(left, right) >= _LEAST_LINE:
+            ends[LEFT if left < right else RIGHT].append(LineEnd(net, y, is_rail=True))
+    return tuple(ends[LEFT]), tuple(ends[RIGHT])
+
+
+def _rail_feet(figure: Figure) -> Iterator[tuple[str, Cell]]:
+    """Where a rail's symbol stands on a level wire."""
+    for mark in figure.marks:
+        if isinstance(mark, PowerMark) and mark.glyph == "Rail" and mark.direction == UP:
+            x, top = mark.at
+            level = [wire.rect for wire in figure.wires if wire.net == mark.net and wire.a[1] == wire.b[1]]
+            if rows := [y for left, y, right, _ in level if left <= x <= right and 0 <= y - top <= _RISER]:
+                yield mark.net, (x, min(rows))
+
+
+def hand_over(before: Panel, after: Panel) -> HandOver | None:
+    """One or two signals are a path to follow; a bus, or a rail, is less so."""
+    entering = {end.net: end.y for end in after.entering}
+    shared = [end for end in before.leaving if end.net in entering]
+    if not shared:
+        return None
+    signals = sum(not end.is_rail for end in shared)
+    drops = dict.fromkeys(end.y - entering[end.net] for end in shared)
+    return HandOver(tuple(drops), 1.0 if not signals else 2.5 if signals <= 2 else 0.5)
+
+
+def level_drop(before: Tile, after: Tile, line: HandOver | None) -> int | None:
+    """The drop that makes a line level, if the boxes are neighbours and have the room for it."""
+    if line is None or before.box[2] != after.box[0]:
+        return None
+    (high, low), (next_high, next_low) = _play(before), _play(after)
+    possible = [drop for drop in line.drops if next_high - low <= drop <= next_low - high]
+    natural = (next_high + next_low - high - low) / 2
+    return min(possible, key=lambda drop: abs(drop - natural), default=None)
+
+
+def _play(tile: Tile) -> Cell:
+    """The highest and the lowest place for the top of the panel."""
+    return tile.box[1] + CAPTION_HEIGHT + PADDING, tile.box[3] - PADDING - tile.panel.content[1]
 
 
 def origins(tiles: list[Tile]) -> list[Cell]:
-    """Where each panel's top left corner goes. A panel with no line to follow is centred."""
-    highest = [tile.box[1] + CAPTION_HEIGHT + PADDING for tile in tiles]
-    lowest = [top + size(tile.box)[1] - tile.panel.height for top, tile in zip(highest, tiles, strict=True)]
+    """Where each panel's top left corner goes. A panel with no line to follow is about centred."""
+    play = [_play(tile) for tile in tiles]
+
+    def limits(run: dict[int, int]) -> Cell:
+        return max(play[i][0] - run[i] for i in run), min(play[i][1] - run[i] for i in run)
+
     runs: list[dict[int, int]] = []  # panels that move together: index -> offset from the first
     for index, tile in enumerate(tiles):
-        step = _step(tiles[index - 1], tile) if index else None
-        run = {} if step is None else runs[-1] | {index: runs[-1][index - 1] + step}
-        if run and max(highest[i] - run[i] for i in run) <= min(lowest[i] - run[i] for i in run):
+        before = tiles[index - 1]
+        drop = level_drop(before, tile, hand_over(before.panel, tile.panel)) if index else None
+        run = {} if drop is None else runs[-1] | {index: runs[-1][index - 1] + drop}
+        if run and limits(run)[0] <= limits(run)[1]:
             runs[-1] = run
         else:
             runs.append({index: 0})
     found = []
     for run in runs:
-        first, last = max(highest[i] - run[i] for i in run), min(lowest[i] - run[i] for i in run)
+        first, last = limits(run)
         for index, offset in run.items():
-            box, panel = tiles[index].box, tiles[index].panel
+            panel, box = tiles[index]
             found.append(
                 ((box[0] + box[2] - panel.content[0]) // 2, first + (last - first) * 2 // 5 + offset)
             )
     return found
-
-
-def _step(before: Tile, after: Tile) -> int | None:
-    """How much lower than its left neighbour a panel has to stand."""
-    if before.box[2] != after.box[0]:
-        return None
-    leaving, entering = _line_ends(before.panel, RIGHT), _line_ends(after.panel, LEFT)
-    return next((leaving[net] - entering[net] for net in leaving if net in entering), None)
-
-
-def _line_ends(panel: Panel, side: Direction) -> dict[str, int]:
-    """The height of each line that ends at that side of the panel, labels first."""
-    edge = panel.content[0] if side == RIGHT else 0
-    near = [mark for mark in panel.figure.marks if abs(mark.at[0] - edge) <= _NEAR_EDGE]
-    near.sort(key=lambda mark: -abs(mark.at[0] - edge))
-    ends = {m.net: m.at[1] for m in near if isinstance(m, LabelMark) and m.shape and m.direction == side}
-    level = {(wire.net, wire.a[1]) for wire in panel.figure.wires if wire.a[1] == wire.b[1]}
-    for mark in near:
-        if isinstance(mark, PowerMark) and mark.glyph == "Rail" and mark.direction == UP:
-            rows = [y for y in range(mark.at[1], mark.at[1] + 4) if (mark.net, y) in level]
-            ends |= {mark.net: rows[0]} if rows else {}
-    return ends

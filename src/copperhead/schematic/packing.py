@@ -1,164 +1,249 @@
-"""Packs a group's blocks into its box, or into several boxes if one page cannot hold them.
+"""Arranges a group's blocks for its box, or for several boxes if one page cannot hold them.
 
 Needs: blocks in reading order.
-Ensures: blocks keep clear of each other and of the caption. The result depends on this group alone.
+Ensures: blocks keep clear of each other. The circuits come first, the bypass banks stand together, and the
+power flags form a row in a bottom corner. The result depends on this group alone.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from copperhead.kicad.font import text_width
-from copperhead.schematic.figure import STEP, Cell, Figure, Rect, UnitMark, around, minus, shifted, size
+from copperhead.schematic.arrays import GAP, at_origin, bulk, in_lines, twin_arrays
+from copperhead.schematic.figure import Cell, Figure, LabelMark, Rect, UnitMark, size
+from copperhead.schematic.levelling import line_ends
+from copperhead.schematic.panel import LineEnd, Panel, boxed, unboxed
 from copperhead.schematic.paper import Paper
+from copperhead.schematic.stacking import stack
 
-CAPTION_SIZE = 2.54
-CAPTION_HEIGHT = 5
-PADDING = 3
-_GAP = 5
-_TWIN_GAP = 3
-_ASPECT = 1.6
-_WIDTHS_TRIED = 14
+_WIDTHS_TRIED = 8
+_LAYOUTS_FOLLOWED = 4
+_OUT_OF_ORDER = 1.2
+_BARRED_LINE = 1.2
+_FLAG_GAP = 2
+_LARGE = 14000  # square steps from which paper matters more than proportions
+_TALLEST_STANDBY = 30
 
 
 class Block(NamedTuple):
     figure: Figure
-    kind: Hashable = None  # neighbours of one kind are set out in an even array
+    kind: Hashable = None  # twins share one; None for a bypass bank, "flag" for a power flag
 
 
-@dataclass(frozen=True)
-class Panel:
-    """A group's box at its least size. The figure's top left corner is at the origin."""
-
-    group: str
-    caption: str
-    figure: Figure
-    content: Cell
-
-    @property
-    def width(self) -> int:
-        return max(self.content[0], math.ceil(text_width(self.caption, CAPTION_SIZE) / STEP)) + 2 * PADDING
-
-    @property
-    def height(self) -> int:
-        return self.content[1] + CAPTION_HEIGHT + 2 * PADDING
-
-
-class _Packed(NamedTuple):
-    places: dict[int, Cell]  # by the index of the block
+class _Item(NamedTuple):
+    figure: Figure  # with its top left corner at the origin
     size: Cell
+    ink: list[Rect]
+    role: str  # circuit, bank or flags
+    entering: tuple[LineEnd, ...] = ()
+    leaving: tuple[LineEnd, ...] = ()
+
+
+class _Layout(NamedTuple):
+    placed: tuple[tuple[_Item, Cell], ...] = ()
+    size: Cell = (0, 0)
+    handicap: float = 1
+
+    def plus(self, item: _Item, at: Cell, handicap: float = 1) -> _Layout:
+        far = max(self.size[0], at[0] + item.size[0]), max(self.size[1], at[1] + item.size[1])
+        if self.placed and self._bars_the_line(item, at):
+            handicap *= _BARRED_LINE
+        return _Layout((*self.placed, (item, at)), far, self.handicap * handicap)
+
+    def _bars_the_line(self, item: _Item, at: Cell) -> bool:
+        """Whether the item stands between the first circuit's way out and the next box."""
+        first, (x, y) = self.placed[0]
+        if len(first.leaving) > 2 or at[0] <= x or item.entering or item.leaving:
+            return False
+        return any(at[1] - 1 <= y + end.y <= at[1] + item.size[1] + 1 for end in first.leaving)
+
+    def cost(self) -> float:
+        large = sum(math.prod(item.size) for item, _ in self.placed) > _LARGE
+        return bulk(*boxed(self.size), 0.1 if large else 0.3) * self.handicap
+
+    def reach(self, axis: int, start: int, length: int) -> int:
+        """Where free paper begins along `axis`, within a band that runs across it."""
+        found, other = 0, 1 - axis
+        for item, at in self.placed:
+            low, high = start - GAP - at[other], start + length + GAP - at[other]
+            if high > 0 and low < item.size[other]:
+                ends = [rect[axis + 2] for rect in item.ink if rect[other] < high and rect[other + 2] > low]
+                found = max(found, at[axis] + max(ends) + GAP) if ends else found
+        return found
 
 
 def room_on(paper: Paper) -> Cell:
-    return paper.width - 2 * PADDING, paper.height_above_title - CAPTION_HEIGHT - 2 * PADDING
+    return unboxed((paper.width, paper.height_above_title))
+
+
+def _tall_room(paper: Paper) -> Cell:
+    return unboxed((paper.width_beside_title, paper.height))
 
 
 def pack(group: str, blocks: list[Block], papers: Sequence[Paper]) -> list[Panel]:
     """`papers` runs from the preferred size to the largest."""
-    figures = _arrays(blocks, room_on(papers[0]))
+    room = room_on(papers[0])
+    items = _items(blocks, room)
+    for paper in papers if items else ():
+        layout = _arrange(items, paper)
+        if not layout and len(items) < len(blocks):
+            # Slender arrays can stand beside a large circuit.
+            layout = _arrange(_items(blocks, (room[0] // 4, room[1])), paper)
+        if layout:
+            return [_panel(group, group, layout)]
     panels: list[Panel] = []
-    while figures:
-        bounds = [figure.bounds for figure in figures]
-        packed = _best([size(rect) for rect in bounds], papers)
-        whole = Figure()
-        for index, place in packed.places.items():
-            whole.add(figures[index], minus(place, bounds[index][:2]))
-        panels.append(Panel(group, f"{group} ({len(panels) + 1})" if panels else group, whole, packed.size))
-        figures = [figure for index, figure in enumerate(figures) if index not in packed.places]
+    while items:
+        layout = next(filter(None, (_arrange(items, paper) for paper in papers)), None) if panels else None
+        if layout:
+            items = []
+        else:
+            layout, items = _fill_page(items, papers[-1])
+        panels.append(_panel(group, f"{group} ({len(panels) + 1})" if panels else group, layout))
     return panels
 
 
-def _best(sizes: list[Cell], papers: Sequence[Paper]) -> _Packed:
-    in_order = list(range(len(sizes)))
-    tall_first = sorted(in_order, key=lambda index: -sizes[index][1])
-    widest = max(width for width, _ in sizes)
-    for paper in papers:
-        most = min(room_on(paper)[0], sum(width + _GAP for width, _ in sizes))
-        widths = {widest + (most - widest) * step // _WIDTHS_TRIED for step in range(_WIDTHS_TRIED + 1)}
-        options = [
-            (_bulk(packed.size) * handicap, packed)
-            for order, handicap in ((in_order, 1.0), (tall_first, 1.2))
-            for width in sorted(widths)
-            if width >= widest and _fits(paper, (packed := _skyline(sizes, order, width, math.inf)).size)
-        ]
-        if options:
-            return min(options, key=lambda option: option[0])[1]
-    pages = (_skyline(sizes, order, *room_on(papers[-1])) for order in (in_order, tall_first))
-    fullest = max(pages, key=lambda page: sum(math.prod(sizes[index]) for index in page.places))
-    return fullest if fullest.places else _Packed({0: (0, 0)}, sizes[0])
-
-
-def _fits(paper: Paper, content: Cell) -> bool:
-    return paper.holds(content[0] + 2 * PADDING, content[1] + CAPTION_HEIGHT + 2 * PADDING)
-
-
-def _bulk(content: Cell) -> float:
-    width, height = content[0] + 2 * PADDING, content[1] + CAPTION_HEIGHT + 2 * PADDING
-    return width * height * (1 + 0.25 * abs(math.log(width / height / _ASPECT)))
-
-
-def _skyline(sizes: list[Cell], order: list[int], most_width: int, most_height: float) -> _Packed:
-    """Sets each block as high, then as far left, as it will go. Leaves out those that do not fit."""
-    floor = [0] * (most_width + _GAP + 1)
-    starts = {0}
-    places: dict[int, Cell] = {}
-    for index in order:
-        width, height = sizes[index]
-        spots = [(max(floor[x : x + width + _GAP]), x) for x in starts if x + width <= most_width]
-        if spots and min(spots)[0] + height <= most_height:
-            y, x = min(spots)
-            places[index] = (x, y)
-            floor[x : x + width + _GAP] = [y + height + _GAP] * (width + _GAP)
-            starts.add(x + width + _GAP)
-    far = [(x + sizes[index][0], y + sizes[index][1]) for index, (x, y) in places.items()] or [(0, 0)]
-    return _Packed(places, (max(x for x, _ in far), max(y for _, y in far)))
-
-
-def _arrays(blocks: list[Block], room: Cell) -> list[Figure]:
-    first: dict[Hashable, int] = {}
-    keyed = [
-        (index if b.kind is None else first.setdefault(b.kind, index), b) for index, b in enumerate(blocks)
+def _items(blocks: list[Block], room: Cell) -> list[_Item]:
+    kinds: dict[Hashable, list[Figure]] = {}
+    for block in blocks:
+        kinds.setdefault(None if _stands_by(block.figure) else block.kind, []).append(block.figure)
+    banks, flags = kinds.pop(None, []), kinds.pop("flag", [])
+    return [
+        *(_item(array, "circuit") for twins in kinds.values() for array in twin_arrays(twins, room)),
+        *(_item(at_origin(bank), "bank") for bank in banks),
+        *([_item(in_lines(flags, room[0], _FLAG_GAP), "flags")] if flags else []),
     ]
-    figures: list[Figure] = []
-    for _, twins in groupby(sorted(keyed, key=lambda item: item[0]), key=lambda item: item[0]):
-        figures += _array([block.figure for _, block in twins], room)
-    return figures
 
 
-def _array(twins: list[Figure], room: Cell) -> list[Figure]:
-    """Repeated circuits at one pitch: flat ones one below the other, upright ones side by side."""
-    if len(twins) == 1:
-        return twins
-    origins = [next((mark.at for mark in twin.marks if isinstance(mark, UnitMark)), (0, 0)) for twin in twins]
-    cell: Rect = around(
-        shifted(twin.bounds, minus((0, 0), at)) for twin, at in zip(twins, origins, strict=True)
+def _stands_by(figure: Figure) -> bool:
+    """A package's power unit, or a spare one that is tied off, belongs with the bypass capacitors."""
+    units = [mark.unit for mark in figure.marks if isinstance(mark, UnitMark)]
+    labelled = any(isinstance(mark, LabelMark) for mark in figure.marks)
+    return len(units) == 1 and units[0] > 1 and not labelled and size(figure.bounds)[1] <= _TALLEST_STANDBY
+
+
+def _item(figure: Figure, role: str) -> _Item:
+    ink = figure.boxes + figure.lines + figure.fences
+    return _Item(
+        figure, size(figure.bounds), ink, role, *(line_ends(figure, ink) if role == "circuit" else ())
     )
-    width, height = size(cell)
-    gap = _TWIN_GAP if len(twins[0].marks) < 8 else _GAP
-    pitch = (width + gap, height + gap)
-    most = (max(1, (room[0] + gap) // pitch[0]), max(1, (room[1] + gap) // pitch[1]))
-    found = []
-    for start in range(0, len(twins), most[0] * most[1]):
-        count = min(len(twins) - start, most[0] * most[1])
-        columns = min(
-            (columns for columns in range(1, most[0] + 1) if math.ceil(count / columns) <= most[1]),
-            key=lambda columns: _array_bulk(count, columns, pitch),
-        )
-        rows, figure = math.ceil(count / columns), Figure()
-        for index in range(count):
-            row, column = divmod(index, columns) if height >= width else divmod(index, rows)[::-1]
-            place = minus((column * pitch[0], row * pitch[1]), origins[start + index])
-            figure.add(twins[start + index], place)
-        found.append(figure)
-    return found
 
 
-def _array_bulk(count: int, columns: int, pitch: Cell) -> float:
-    rows = math.ceil(count / columns)
-    width, height = columns * pitch[0], rows * pitch[1]
-    one_line = 1 in (rows, columns)
-    return width * height * (1 + 0.25 * abs(math.log(width / height / _ASPECT))) * (0.85 if one_line else 1)
+def _panel(group: str, caption: str, layout: _Layout) -> Panel:
+    figure = Figure()
+    entering: dict[str, LineEnd] = {}
+    leaving: dict[str, LineEnd] = {}
+    for item, at in layout.placed:
+        figure.add(item.figure, at)
+        for found, ends in ((entering, item.entering), (leaving, item.leaving)):
+            for end in ends:
+                found.setdefault(end.net, end._replace(y=end.y + at[1]))
+    return Panel(group, caption, figure, layout.size, tuple(entering.values()), tuple(leaving.values()))
+
+
+def _arrange(items: list[_Item], paper: Paper) -> _Layout | None:
+    """The best arrangement of all the items that the paper holds."""
+    circuits, banks, flags = ([i for i in items if i.role == role] for role in ("circuit", "bank", "flags"))
+
+    def followed(layouts: Iterator[_Layout]) -> list[_Layout]:
+        by_size: dict[Cell, _Layout] = {}
+        for layout in sorted(layouts, key=_Layout.cost):
+            if paper.holds(*boxed(layout.size)):
+                by_size.setdefault(layout.size, layout)
+        return list(by_size.values())[:_LAYOUTS_FOLLOWED]
+
+    layouts = followed(_stackings(circuits, paper))
+    if banks and layouts:
+        shapes = _bank_shapes(banks, room_on(paper)[0])
+        layouts = followed(each for old in layouts for shape in shapes for each in _with_banks(old, shape))
+        # Only to save paper do the banks part company and fill the gaps between the circuits.
+        layouts = layouts or followed(_stackings(circuits + banks, paper))
+    for row in flags:
+        layouts = followed(each for old in layouts for each in _with_flags(old, row))
+    return layouts[0] if layouts else None
+
+
+def _stackings(items: list[_Item], paper: Paper) -> Iterator[_Layout]:
+    if not items:
+        yield _Layout()
+        return
+    sizes = [item.size for item in items]
+    most, widest = room_on(paper)[0], max(width for width, _ in sizes)
+    area = sum((width + GAP) * (height + GAP) for width, height in sizes)
+    if widest > most or area > paper.width * paper.height_above_title:
+        return
+    least = max(widest, area // paper.height)
+    for rank, order in enumerate(_orders(sizes)[:2]):
+        spans = [sizes[index][0] + GAP for index in order]
+        rows = {span - GAP for start in range(min(3, len(spans))) for span in accumulate(spans[start:])}
+        widths = sorted({least, most} | {width for width in rows if least < width < most})
+        tried = {*widths[:: -math.ceil(len(widths) / _WIDTHS_TRIED)], max(least, _tall_room(paper)[0])}
+        for width in sorted(tried):
+            places = stack(sizes, order, (width, paper.height))
+            if len(places) == len(items):
+                yield _layout(items, places, _OUT_OF_ORDER if rank else 1)
+
+
+def _orders(sizes: list[Cell]) -> list[tuple[int, ...]]:
+    """Reading order, then those that pack more tightly."""
+    keys = ([0] * len(sizes), [h for _, h in sizes], [w * h for w, h in sizes], [w for w, _ in sizes])
+    orders = (sorted(range(len(sizes)), key=key.__getitem__, reverse=True) for key in keys)
+    return list(dict.fromkeys(map(tuple, orders)))
+
+
+def _layout(items: list[_Item], places: dict[int, Cell], handicap: float = 1) -> _Layout:
+    ragged = (len({x for x, _ in places.values()}) + len({y for _, y in places.values()})) / (len(places) + 1)
+    layout = _Layout(handicap=handicap * (0.7 + 0.3 * ragged))
+    for index, at in sorted(places.items()):
+        layout = layout.plus(items[index], at)
+    return layout
+
+
+def _bank_shapes(banks: list[_Item], most: int) -> list[_Item]:
+    """The banks as one piece: in one line, in two or three, and in a column."""
+    spans = [span - GAP for span in accumulate(bank.size[0] + GAP for bank in banks)]
+    widths = {min(most, next(s for s in spans if s >= spans[-1] / lines - GAP)) for lines in (1, 2, 3)}
+    widths.add(max(bank.size[0] for bank in banks))
+    shapes = (in_lines([bank.figure for bank in banks], width) for width in sorted(widths))
+    return [_item(shape, "bank") for shape in shapes]
+
+
+def _with_banks(layout: _Layout, banks: _Item) -> Iterator[_Layout]:
+    """Under the circuits or beside them, tucked into an empty corner if there is one."""
+    width, height = banks.size
+    right, bottom = max(0, layout.size[0] - width), max(0, layout.size[1] - height)
+    yield layout.plus(banks, (0, layout.reach(1, 0, width)))
+    yield layout.plus(banks, (right, layout.reach(1, right, width)), 1.03)
+    yield layout.plus(banks, (layout.reach(0, bottom, height), bottom), 1.04)
+    yield layout.plus(banks, (layout.reach(0, 0, height), 0), 1.12)
+
+
+def _with_flags(layout: _Layout, flags: _Item) -> Iterator[_Layout]:
+    width, height = flags.size
+    right, bottom = max(0, layout.size[0] - width), max(0, layout.size[1] - height)
+    yield layout.plus(flags, (0, max(bottom, layout.reach(1, 0, width))))
+    yield layout.plus(flags, (right, max(bottom, layout.reach(1, right, width))), 1.03)
+    yield layout.plus(flags, (max(right, layout.reach(0, bottom, height)), bottom), 1.06)
+
+
+def _fill_page(items: list[_Item], paper: Paper) -> tuple[_Layout, list[_Item]]:
+    """As much as one page holds, and the rest. The flags wait for the last page, but never alone."""
+    parts = [item for item in items if item.role != "flags"] or items
+    sizes = [item.size for item in parts]
+
+    def worth(places: dict[int, Cell]) -> int:
+        return sum(math.prod(sizes[index]) for index in places)
+
+    pages = (stack(sizes, o, room) for room in (room_on(paper), _tall_room(paper)) for o in _orders(sizes))
+    places = max(pages, key=worth) or {0: (0, 0)}
+    if len(places) == len(parts) < len(items):
+        layout = _layout(parts, places)
+        flagged = sorted(_with_flags(layout, items[-1]), key=_Layout.cost)
+        fitting = [each for each in flagged if paper.holds(*boxed(each.size))]
+        if fitting or not paper.holds(*boxed(layout.size)):
+            return (fitting or flagged)[0], []
+        if len(places) > 1:
+            places.popitem()
+    return _layout(parts, places), [item for index, item in enumerate(items) if index not in places]

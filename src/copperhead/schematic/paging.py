@@ -1,28 +1,22 @@
-"""Tiles the groups' boxes onto pages in flow order.
-
-Ensures: the boxes of a page share their edges, keep out of the title block, and each holds its panel.
-"""
+"""Deals the groups' panels out to pages, in flow order and on the least paper."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
 
-from copperhead.schematic.figure import Cell, Rect, size
-from copperhead.schematic.packing import Panel
-from copperhead.schematic.paper import ORIGIN, Paper, paper_for
+from copperhead.design.circuit import Circuit
+from copperhead.schematic.page_plan import fits, lay_out, orders
+from copperhead.schematic.panel import Panel, Tile, boxed
+from copperhead.schematic.paper import Paper, paper_for
+from copperhead.schematic.tiling import Run, Tiler
 
-_MOST_ON_A_PAGE = 16
-_PAGE_COST = 0.3  # in A4s: what it is worth to have one sheet fewer
-_MOST_STRETCH = 1.5  # spare paper stays empty rather than making huge boxes round small circuits
-
-
-class Tile(NamedTuple):
-    panel: Panel
-    box: Rect
+_MOST_ON_A_PAGE = 20
+_PAGE_COST = 0.1  # in A4s: what it is worth to have one sheet fewer
+_OVERSIZE = 1000  # a panel that no given paper holds gets a larger sheet to itself
+_NEAR = 3  # sheets
+_TWIN_GROWTH = 1.3
 
 
 @dataclass(frozen=True)
@@ -31,139 +25,100 @@ class Page:
     tiles: list[Tile]
 
 
-class _Tiling(NamedTuple):
-    cost: float
-    tiles: list[Tile]
+def paginate(circuit: Circuit, panels: list[Panel], papers: Sequence[Paper]) -> list[Page]:
+    """`papers` runs from the preferred size to the largest."""
+    if not panels:
+        return []
+    wired = {pin.ref for net in circuit.nets if net.kind != "ground" for pin in net.pins}
+    panels = [replace(panel, loose=wired.isdisjoint(panel.refs)) for panel in panels]
+    run = _with_twins_alike(circuit, panels, papers[-1])
+    dealer = _Dealer(papers, circuit.group_order)
+    if len(run) <= _MOST_ON_A_PAGE:
+        runs = orders(run)
+        for tiler in dealer.tilers.values():
+            if any(fits(tiler, each) for each in runs):
+                return [Page(tiler.paper, lay_out(tiler, runs))]
+    return [dealer.page(sheet) for sheet in dealer.deal(run)]
 
 
-def paginate(panels: list[Panel], papers: Sequence[Paper]) -> list[Page]:
-    tiler = _Tiler(panels, papers[-1])
-    best: list[tuple[float, list[tuple[int, int, Paper]]]] = [(0, [])]
-    for stop in range(1, len(panels) + 1):
+class _Dealer:
+    def __init__(self, papers: Sequence[Paper], ordered: Sequence[str]) -> None:
+        self.tilers = {paper: Tiler(paper) for paper in papers}
+        self.ordered = set(ordered)  # the groups whose order the author chose
+        self.paper = cache(self._paper)
+
+    def deal(self, run: Run) -> list[Run]:
+        sheets = self._in_order(tuple(panel for panel in run if not panel.loose))
+        sheets += self._in_order(tuple(panel for panel in run if panel.loose))
+        split = {panel.group for panel in run if panel.caption != panel.group}
+        while leaner := self._without_a_sheet(sheets, split):
+            sheets = leaner
+        return sheets
+
+    def page(self, run: Run) -> Page:
+        paper = self.paper(run) or paper_for(run[0].width, run[0].height)
+        return Page(paper, lay_out(self.tilers.get(paper) or Tiler(paper), [run]))
+
+    def _paper(self, run: Run) -> Paper | None:
+        if len(run) > _MOST_ON_A_PAGE:
+            return None
+        return next((paper for paper, tiler in self.tilers.items() if fits(tiler, run)), None)
+
+    def _in_order(self, run: Run) -> list[Run]:
+        best: list[tuple[float, list[Run]]] = [(0, [])]
+        for stop in range(1, len(run) + 1):
+            options = [(best[stop - 1][0] + _OVERSIZE, [*best[stop - 1][1], run[stop - 1 : stop]])]
+            for start in reversed(range(stop)):
+                part = run[start:stop]
+                if not (paper := self.paper(part)):
+                    break
+                cost, sheets = best[start]
+                # Of two deals on the same paper, the one that fills its pages more evenly wins.
+                fill = sum(panel.width * panel.height for panel in part) / (paper.width * paper.height)
+                options.append((cost + paper.a4s + _PAGE_COST + fill**2 / 100, [*sheets, part]))
+            best.append(min(options, key=lambda option: option[0]))
+        return best[-1][1]
+
+    def _without_a_sheet(self, sheets: list[Run], split: set[str]) -> list[Run] | None:
+        """Saves paper by moving all that one sheet holds to spare room on the sheets near it."""
+        for index in reversed(range(len(sheets))):
+            held = {panel.group for panel in sheets[index] if not panel.loose}
+            if held.isdisjoint(self.ordered | split) and self.paper(sheets[index]):
+                others = [*sheets[:index], *sheets[index + 1 :]]
+                if all(self._slip_in(panel, others, index) for panel in sheets[index]) and (
+                    self._a4s(others) < self._a4s(sheets) + _PAGE_COST
+                ):
+                    return others
+        return None
+
+    def _slip_in(self, panel: Panel, sheets: list[Run], origin: int) -> bool:
         options = []
-        for start in range(stop - 1, max(-1, stop - 1 - _MOST_ON_A_PAGE), -1):
-            paper = next((paper for paper in papers if any(tiler.divisions(start, stop, paper))), None)
-            if paper is None and start < stop - 1:
-                break
-            paper = paper or paper_for(panels[start].width, panels[start].height)
-            cost, pages = best[start]
-            # A second sheet brings a root sheet with it.
-            options.append(
-                (cost + paper.a4s + _PAGE_COST + (len(pages) == 1), [*pages, (start, stop, paper)])
-            )
-        best.append(min(options, key=lambda option: option[0]))
-    return [Page(paper, tiler.page(start, stop, paper)) for start, stop, paper in best[-1][1]]
+        for index, run in enumerate(sheets):
+            distance = origin - 1 - index if index < origin else index - origin
+            if (panel.loose or distance < _NEAR) and (paper := self.paper(run)):
+                for joined in ((*run, panel), (panel, *run))[:: 1 if index < origin else -1]:
+                    if larger := self.paper(joined):
+                        options.append((larger.a4s - paper.a4s, distance, index, joined))
+                        break
+        if options:
+            _, _, index, sheets[index] = min(options, key=lambda option: option[:3])
+        return bool(options)
+
+    def _a4s(self, sheets: list[Run]) -> float:
+        return sum(paper.a4s for paper in map(self.paper, sheets) if paper)
 
 
-class _Tiler:
-    """Cuts a rectangle in two again and again, each part taking a run of consecutive panels."""
-
-    def __init__(self, panels: list[Panel], largest: Paper) -> None:
-        self.panels = panels
-        self.limit = (largest.width, largest.height)
-        self.sizes = cache(self._sizes)
-        self.tile = cache(self._tile)
-
-    def _sizes(self, start: int, stop: int) -> list[Cell]:
-        """The least rectangles that hold the run, narrowest first."""
-        if stop - start == 1:
-            return [(self.panels[start].width, self.panels[start].height)]
-        found = set()
-        for cut in range(start + 1, stop):
-            for first_width, first_height in self.sizes(start, cut):
-                for width, height in self.sizes(cut, stop):
-                    found.add((first_width + width, max(first_height, height)))
-                    found.add((max(first_width, width), first_height + height))
-        least: list[Cell] = []
-        for width, height in sorted(found):
-            if width <= self.limit[0] and height < (least[-1][1] if least else self.limit[1] + 1):
-                least.append((width, height))
-        return least
-
-    def _least(self, start: int, stop: int, axis: int, other: int) -> float:
-        """The least extent along `axis` when the other extent is given."""
-        return min(
-            (each[axis] for each in self.sizes(start, stop) if each[1 - axis] <= other), default=math.inf
-        )
-
-    def _area(self, start: int, stop: int) -> int:
-        return sum(panel.width * panel.height for panel in self.panels[start:stop])
-
-    def _share(self, start: int, cut: int, stop: int, extent: int, first: float, second: float) -> int:
-        fair = extent * self._area(start, cut) / self._area(start, stop)
-        even = extent * first / (first + second)
-        return round(min(max((fair + even) / 2, first), extent - second))
-
-    def divisions(self, start: int, stop: int, paper: Paper) -> Iterator[list[tuple[int, int, Rect]]]:
-        """The ways to give runs the rectangles that the title block leaves."""
-        wide, narrow = paper.width, paper.width_beside_title
-        high, low = paper.height, paper.height_above_title
-        if self._least(start, stop, 1, wide) <= low:
-            yield [(start, stop, (0, 0, wide, low))]
-        if self._least(start, stop, 1, narrow) <= high:
-            yield [(start, stop, (0, 0, narrow, high))]
-        for cut in range(start + 1, stop):
-            first, second = self._least(start, cut, 1, wide), self._least(cut, stop, 1, narrow)
-            if first <= low and first + second <= high:
-                y = min(low, int(high - second))
-                yield [(start, cut, (0, 0, wide, y)), (cut, stop, (0, y, narrow, high))]
-            first, second = self._least(start, cut, 0, high), self._least(cut, stop, 0, low)
-            if first <= narrow and first + second <= wide:
-                x = min(narrow, self._share(start, cut, stop, wide, first, second))
-                yield [(start, cut, (0, 0, x, high)), (cut, stop, (x, 0, wide, low))]
-
-    def page(self, start: int, stop: int, paper: Paper) -> list[Tile]:
-        options = list(self.divisions(start, stop, paper))
-        if len(options[0]) == 1 and options[0][0][2][2] == paper.width:
-            options = [option for option in options if len(option) == 2] + self._modest(start, stop, paper)
-        best = min(([self.tile(*run) for run in option] for option in options), key=_total)
-        return [
-            Tile(panel, (box[0] + ORIGIN, box[1] + ORIGIN, box[2] + ORIGIN, box[3] + ORIGIN))
-            for tiling in best
-            for panel, box in tiling.tiles
-        ]
-
-    def _modest(self, start: int, stop: int, paper: Paper) -> list[list[tuple[int, int, Rect]]]:
-        wide, low = paper.width, paper.height_above_title
-        if self._area(start, stop) * _MOST_STRETCH**2 * 1.5 >= wide * low:
-            return [[(start, stop, (0, 0, wide, low))]]
-        return [
-            [(start, stop, (0, 0, min(wide, int(w * _MOST_STRETCH)), min(low, int(h * _MOST_STRETCH))))]
-            for w, h in self.sizes(start, stop)
-            if w <= wide and h <= low
-        ]
-
-    def _tile(self, start: int, stop: int, box: Rect) -> _Tiling:
-        width, height = size(box)
-        if stop - start == 1:
-            panel = self.panels[start]
-            stretch = math.log(width / panel.width) ** 2 + math.log(height / panel.height) ** 2
-            return _Tiling(stretch * math.sqrt(width * height), [Tile(panel, box)])
-        options = []
-        for cut in range(start + 1, stop):
-            for axis, extent, other in ((1, height, width), (0, width, height)):
-                first, second = self._least(start, cut, axis, other), self._least(cut, stop, axis, other)
-                if first + second <= extent:
-                    line = box[axis] + self._share(start, cut, stop, extent, first, second)
-                    options.append(((first + second) / extent, cut, axis, line))
-        # Only the roomiest cuts are followed, or a page of many groups would take too long.
-        followed = sorted(options)[: 8 if stop - start <= 6 else 3 if stop - start <= 9 else 2]
-        return min(
-            (self._cut(start, cut, stop, box, axis, line) for _, cut, axis, line in followed), key=_cost
-        )
-
-    def _cut(self, start: int, cut: int, stop: int, box: Rect, axis: int, line: int) -> _Tiling:
-        left, top, right, bottom = box
-        first = self.tile(start, cut, (left, top, right, line) if axis else (left, top, line, bottom))
-        second = self.tile(cut, stop, (left, line, right, bottom) if axis else (line, top, right, bottom))
-        # The eye reads on to the right, so a step downward before the row is full costs a little.
-        drop = 6 * (axis == 1 and first.tiles[-1].box[2] - left < self.limit[0] / 2)
-        return _Tiling(first.cost + second.cost + drop, first.tiles + second.tiles)
-
-
-def _cost(tiling: _Tiling) -> float:
-    return tiling.cost
-
-
-def _total(tilings: list[_Tiling]) -> float:
-    return sum(map(_cost, tilings))
+def _with_twins_alike(circuit: Circuit, panels: list[Panel], largest: Paper) -> Run:
+    """Groups of the same parts claim the same room, so that they get equal boxes and sit alike in them."""
+    families: dict[tuple[str, ...], list[Panel]] = {}
+    for panel in panels:
+        parts = tuple(sorted(circuit.part[ref].symbol.lib_id for ref in panel.refs))
+        families.setdefault(parts, []).append(panel)
+    alike: dict[Panel, Panel] = {}
+    for twins in (twins for twins in families.values() if len(twins) > 1):
+        content = max(twin.content[0] for twin in twins), max(twin.content[1] for twin in twins)
+        width, height = boxed(content)
+        near = all(width * height <= _TWIN_GROWTH * twin.width * twin.height for twin in twins)
+        if near and largest.holds(width, height):
+            alike |= {twin: replace(twin, content=content, family=twins[0].caption) for twin in twins}
+    return tuple(alike.get(panel, panel) for panel in panels)

@@ -14,6 +14,7 @@ from copperhead.kicad.symbols import Symbol
 from copperhead.schematic.figure import STEP, Rect, Text
 from copperhead.schematic.paper import Paper
 
+SHEET_NAME_SIZE = 1.778
 _LABEL_POSE = {RIGHT: (0, "left"), UP: (90, "left"), LEFT: (180, "right"), DOWN: (270, "right")}
 _OTHER_SIDE = {"left": "right", "right": "left", "center": "center"}
 _NAMESPACE = uuid5(NAMESPACE_OID, "copperhead")
@@ -21,6 +22,9 @@ _NAMESPACE = uuid5(NAMESPACE_OID, "copperhead")
 
 def identity(*key: object) -> str:
     return str(uuid5(_NAMESPACE, repr(key)))
+
+
+ROOT = identity("root")
 
 
 def xy(point: Point) -> str:
@@ -100,15 +104,17 @@ def line(points: Iterable[Point], width: float, uuid: str) -> str:
     return f'(polyline (pts {corners}) (stroke (width {width}) (type solid)) (uuid "{uuid}"))'
 
 
-def sheet_box(box: Rect, name: str, file: str, uuid: str, project: str, root: str, page: int) -> str:
+def sheet_box(box: Rect, name: str, file: str, uuid: str, project: str, page: int, *, brief: bool) -> str:
+    """A sheet symbol on the root, with its name written inside it, and unless it is brief, its file."""
     left, top, right, bottom = box
-    name_effects, file_effects = _effects("left", size=1.778, style=" (bold yes)"), _effects("left")
+    name_effects = _effects("left", size=SIZE if brief else SHEET_NAME_SIZE, style=" (bold yes)")
+    file_effects = _effects("left", hidden=brief)
     lines = [
         f"(sheet (at {xy((left, top))}) (size {xy((right - left, bottom - top))})",
         f'(stroke (width 0.254) (type solid)) (fill (color 255 255 225 1)) (uuid "{uuid}")',
-        f'(property "Sheetname" {quote(name)} (at {xy((left, top - 2))} 0) {name_effects})',
-        f'(property "Sheetfile" {quote(file)} (at {xy((left, bottom + 2))} 0) {file_effects})',
-        f'(instances (project {quote(project)} (path "/{root}" (page "{page}"))))',
+        f'(property "Sheetname" {quote(name)} (at {xy((left + 2, top + 3 - brief))} 0) {name_effects})',
+        f'(property "Sheetfile" {quote(file)} (at {xy((left + 2, bottom - 2))} 0) {file_effects})',
+        f'(instances (project {quote(project)} (path "/{ROOT}" (page "{page}"))))',
     ]
     return "\n\t\t".join(lines) + "\n\t)"
 

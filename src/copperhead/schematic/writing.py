@@ -18,8 +18,7 @@ from copperhead.schematic.figure import Cell, LabelMark, PowerMark, UnitMark, pl
 from copperhead.schematic.junctions import segments_and_dots
 from copperhead.schematic.marks import FLAG
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.packing import CAPTION_SIZE, PADDING, Panel
-from copperhead.schematic.paging import Tile
+from copperhead.schematic.panel import CAPTION_SIZE, PADDING, Panel, Tile
 from copperhead.schematic.power_symbols import glyph_symbol
 from copperhead.schematic.syntax import identity
 from copperhead.schematic.units import tip

@@ -1,0 +1,77 @@
+"""Lists of names, made short enough for the room that they have."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from copperhead.design.circuit import natural
+from copperhead.kicad.font import text_width
+from copperhead.kicad.markup import literal
+
+_NUMBERED = re.compile(r"(.*?)(0|[1-9][0-9]{0,5})([^0-9]*)")
+_LEAST_RANGE = 3
+
+
+def ranges(names: Iterable[str]) -> dict[str, int]:
+    """D0, D1 and D2 become D0..D2. Gives how many names each entry stands for, the largest first."""
+    series: dict[tuple[str, str], list[int]] = {}
+    found: dict[str, int] = {}
+    for name in set(names):
+        if match := _NUMBERED.fullmatch(name):
+            series.setdefault((match[1], match[3]), []).append(int(match[2]))
+        else:
+            found[name] = 1
+    for (stem, tail), numbers in series.items():
+        for _, pairs in groupby(enumerate(sorted(numbers)), key=lambda pair: pair[1] - pair[0]):
+            run = [number for _, number in pairs]
+            if len(run) < _LEAST_RANGE:
+                found |= {f"{stem}{number}{tail}": 1 for number in run}
+            else:
+                again = stem if len(stem) <= 2 else ""
+                found[f"{stem}{run[0]}..{again}{run[-1]}{tail}"] = len(run)
+    return dict(sorted(found.items(), key=lambda entry: (-entry[1], natural(entry[0]))))
+
+
+def listed(
+    entries: Sequence[str] | dict[str, int], width: float, most_lines: int = 1, lead: str = ""
+) -> list[str]:
+    """Lines of at most `width` mm, which end with "+12 more" if they cannot hold everything."""
+    counts = entries if isinstance(entries, dict) else dict.fromkeys(entries, 1)
+    names = list(counts)
+    for shown in range(min(len(names), int(width * most_lines / 3) + 1), 0, -1):
+        left_out = sum(counts[name] for name in names[shown:])
+        words = [f"{name}," for name in names[: shown - 1]] + [names[shown - 1]]
+        words[0] = lead + words[0]
+        lines = _wrapped([*words, f"+{left_out} more"] if left_out else words, width)
+        if len(lines) <= most_lines:
+            return lines
+    if not names:
+        return []
+    more = f" +{sum(counts.values()) - counts[names[0]]}"
+    return [clipped(lead + names[0], width - _width(more)) + more]
+
+
+def clipped(text: str, width: float) -> str:
+    text = " ".join(text.split())
+    if _width(text) <= width:
+        return text
+    text = text[: max(1, int(width * 2))]
+    while len(text) > 1 and _width(f"{text}...") > width:
+        text = text[:-1]
+    return f"{text}..."
+
+
+def _wrapped(words: list[str], width: float) -> list[str]:
+    lines: list[str] = []
+    for word in (clipped(word, width) for word in words):
+        if lines and _width(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
+
+
+def _width(text: str) -> float:
+    return text_width(literal(text))
