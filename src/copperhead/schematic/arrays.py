@@ -14,7 +14,8 @@ _ASPECT = 1.6
 
 def bulk(width: float, height: float, fussiness: float = 0.25) -> float:
     """The area, made dearer the further the shape is from a page's."""
-    return width * height * (1 + fussiness * abs(math.log(width / height / _ASPECT)))
+    upright = max(0, math.log(height / width))  # a tall box leaves gaps in a row
+    return width * height * (1 + fussiness * (abs(math.log(width / height / _ASPECT)) + upright))
 
 
 def at_origin(figure: Figure) -> Figure:

@@ -9,6 +9,7 @@ from copperhead.geometry import LEFT, RIGHT, UP
 from copperhead.schematic.figure import Cell, Figure, LabelMark, PowerMark, Rect
 from copperhead.schematic.panel import CAPTION_HEIGHT, PADDING, LineEnd, Panel, Tile
 
+_STAGE = 2000  # square steps: a smaller group is more likely a helper than a stage
 _RISER = 4  # the most steps between a rail's symbol and its line
 _OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
 _LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
@@ -53,14 +54,16 @@ def _rail_feet(figure: Figure) -> Iterator[tuple[str, Cell]]:
 
 
 def hand_over(before: Panel, after: Panel) -> HandOver | None:
-    """One or two signals are a path to follow; a bus, or a rail, is less so."""
+    """One or two signals are a path to follow; a bus, a rail or what a tiny group hands on is less so."""
     entering = {end.net: end.y for end in after.entering}
     shared = [end for end in before.leaving if end.net in entering]
     if not shared:
         return None
     signals = sum(not end.is_rail for end in shared)
     drops = dict.fromkeys(end.y - entering[end.net] for end in shared)
-    return HandOver(tuple(drops), 1.0 if not signals else 2.5 if signals <= 2 else 0.5)
+    weight = 1.0 if not signals else 3.6 if signals <= 2 else 0.5
+    smaller = min(panel.width * panel.height for panel in (before, after))
+    return HandOver(tuple(drops), weight * min(1, smaller / _STAGE))
 
 
 def level_drop(before: Tile, after: Tile, line: HandOver | None) -> int | None:

@@ -22,7 +22,8 @@ from copperhead.schematic.stacking import stack
 _WIDTHS_TRIED = 8
 _LAYOUTS_FOLLOWED = 4
 _OUT_OF_ORDER = 1.2
-_BARRED_LINE = 1.2
+_BARRED_LINE = 1.4
+_PORTRAIT = 1.3  # for a shape that fits only beside the title block
 _FLAG_GAP = 2
 _LARGE = 14000  # square steps from which paper matters more than proportions
 _TALLEST_STANDBY = 30
@@ -147,9 +148,12 @@ def _arrange(items: list[_Item], paper: Paper) -> _Layout | None:
     """The best arrangement of all the items that the paper holds."""
     circuits, banks, flags = ([i for i in items if i.role == role] for role in ("circuit", "bank", "flags"))
 
+    def cost(layout: _Layout) -> float:
+        return layout.cost() * (_PORTRAIT if layout.size[1] > room_on(paper)[1] else 1)
+
     def followed(layouts: Iterator[_Layout]) -> list[_Layout]:
         by_size: dict[Cell, _Layout] = {}
-        for layout in sorted(layouts, key=_Layout.cost):
+        for layout in sorted(layouts, key=cost):
             if paper.holds(*boxed(layout.size)):
                 by_size.setdefault(layout.size, layout)
         return list(by_size.values())[:_LAYOUTS_FOLLOWED]
@@ -216,8 +220,10 @@ def _with_banks(layout: _Layout, banks: _Item) -> Iterator[_Layout]:
     right, bottom = max(0, layout.size[0] - width), max(0, layout.size[1] - height)
     yield layout.plus(banks, (0, layout.reach(1, 0, width)))
     yield layout.plus(banks, (right, layout.reach(1, right, width)), 1.03)
-    yield layout.plus(banks, (layout.reach(0, bottom, height), bottom), 1.04)
-    yield layout.plus(banks, (layout.reach(0, 0, height), 0), 1.12)
+    for y, handicap in ((bottom, 1.02), (0, 1.1)):
+        x = layout.reach(0, y, height)
+        overhang = max(0, x + width - layout.size[0]) / (layout.size[0] + GAP)
+        yield layout.plus(banks, (x, y), handicap + 0.4 * overhang)
 
 
 def _with_flags(layout: _Layout, flags: _Item) -> Iterator[_Layout]:

@@ -8,11 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from copperhead.kicad.font import text_width
+from copperhead.kicad.markup import literal
 from copperhead.schematic.figure import STEP, Cell, Figure, Rect, UnitMark
 
 CAPTION_SIZE = 2.54
 CAPTION_HEIGHT = 4
-PADDING = 3
+PADDING = 3  # above and below; like the next, it is the least, for a page that is full
+_SIDE_PADDING = 2
 
 
 class LineEnd(NamedTuple):
@@ -38,7 +40,8 @@ class Panel:
 
     @cached_property
     def width(self) -> int:
-        return max(self.content[0], math.ceil(text_width(self.caption, CAPTION_SIZE) / STEP)) + 2 * PADDING
+        caption = math.ceil(text_width(literal(self.caption), CAPTION_SIZE) / STEP)
+        return max(boxed(self.content)[0], caption + 2 * PADDING)
 
     @cached_property
     def height(self) -> int:
@@ -55,8 +58,8 @@ class Tile(NamedTuple):
 
 
 def boxed(content: Cell) -> Cell:
-    return content[0] + 2 * PADDING, content[1] + CAPTION_HEIGHT + 2 * PADDING
+    return content[0] + 2 * _SIDE_PADDING, content[1] + CAPTION_HEIGHT + 2 * PADDING
 
 
 def unboxed(box: Cell) -> Cell:
-    return box[0] - 2 * PADDING, box[1] - CAPTION_HEIGHT - 2 * PADDING
+    return box[0] - 2 * _SIDE_PADDING, box[1] - CAPTION_HEIGHT - 2 * PADDING

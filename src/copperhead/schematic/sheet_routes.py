@@ -18,6 +18,7 @@ from copperhead.schematic.sheet_links import Link
 
 LINE = 2  # steps from one line of text to the next
 _TRACK = 2
+_LEAST_GUTTER = 16
 _END_PITCH = 4
 
 
@@ -85,8 +86,8 @@ def draw_diagram(
             routes.append(Route(leg.link, leg.start, [(x, top), (x, bottom)], caption_at))
         crossing, left = _gutter([leg for leg in legs if leg.start in column], spans, captions, right)
         routes += crossing
-        left = max(left, right + gap * (column is not columns[-1]) * 2)
-    return Diagram(boxes, routes, (left, max(bottom for _, bottom in spans.values())))
+    width = max([right, *(x for route in routes for x, _ in route.points)])
+    return Diagram(boxes, routes, (width, max(bottom for _, bottom in spans.values())))
 
 
 def _headroom(leg: _Leg, captions: dict[Link, Cell]) -> int:
@@ -121,7 +122,7 @@ def _gutter(
 ) -> tuple[list[Route], int]:
     """The routes that start from one column, and where the next column may begin."""
     if not legs:
-        return [], left
+        return [], left + _LEAST_GUTTER
     rows = _port_rows(legs, spans, captions)
     first_track = left + max(captions[leg.link][0] for leg in legs) + 5
 
@@ -137,6 +138,7 @@ def _gutter(
         )
         tracks[leg] = max(beside, default=first_track - _TRACK) + _TRACK
     right = max(tracks.values(), default=first_track - 4) + 4
+    right = max(right, left + _LEAST_GUTTER)
     routes = []
     for leg in legs:
         start, end = rows[leg]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,7 +21,7 @@ from copperhead.schematic.paper import Paper
 NO_FIT = 10**6
 _BROKEN_LINE = 4500
 _INTERRUPTION = 2500  # a loose group in the middle of a row
-_UNEQUAL_TWINS = 2500
+_UNEQUAL_TWINS = 5000
 _COLUMN = 900  # boxes one above the other inside a row interrupt the reading
 _FILLER = 0.5  # a loose group is there to take up what room is left
 _MARGIN = 8  # spare steps that even the smallest panel is glad of
@@ -49,6 +49,7 @@ class Tiler:
         self.least = cache(self._least)
         self.area = cache(self._area)
         self._line = cache(hand_over)
+        self._breaks: Callable[[Run, int], float] = cache(self._least_breaks)
         self._tile = cache(self._cut_up)
 
     def _shapes(self, run: Run) -> list[Cell]:
@@ -57,10 +58,8 @@ class Tiler:
             return [(run[0].width, run[0].height)]
         found: set[Cell] = set()
         for cut in range(1, len(run)):
-            rest = self.shapes(run[cut:])
-            for wide, high in self.shapes(run[:cut]):
-                found.update([(wide + w, high if high > h else h) for w, h in rest])
-                found.update([(wide if wide > w else w, high + h) for w, h in rest])
+            first, rest = self.shapes(run[:cut]), self.shapes(run[cut:])
+            found.update(_joined(first, rest, 0), _joined(first[::-1], rest[::-1], 1))
         least: list[Cell] = []
         lowest, widest = self.paper.height + 1, self.paper.width
         for width, height in sorted(found):
@@ -102,7 +101,24 @@ class Tiler:
                 cost += _INTERRUPTION * before[-1].loose
             elif line := self._line(before[-1], after[0]):
                 cost += _BROKEN_LINE * line.weight
-        return cost + sum(self._emptiness(run, *size(box)) for run, box in division.parts)
+        for run, box in division.parts:
+            cost += self._emptiness(run, *size(box)) + self._breaks(run, box[2] - box[0])
+        return cost
+
+    def _least_breaks(self, run: Run, width: int) -> float:
+        """What it costs at the least to break the run's lines into rows of that width."""
+        taken, cheapest = 0, math.inf
+        for stop, panel in enumerate(run, 1):
+            taken += panel.width
+            if taken > width:
+                return cheapest
+            if stop < len(run):
+                line = self._line(panel, run[stop])
+                rest = self._breaks(run[stop:], width)
+                if not line:
+                    return rest
+                cheapest = min(cheapest, _BROKEN_LINE * line.weight + rest)
+        return 0
 
     def _emptiness(self, run: Run, width: int, height: int) -> float:
         """Grows with the square of the stretch, so spare room is cheapest when it is shared evenly."""
@@ -150,6 +166,20 @@ class Tiler:
         if not (first[0].family and len({panel.family for panel in first + rest}) == 1):
             share = (share + 2 * (need + _MARGIN) / (need + other + 2 * _MARGIN)) / 3
         return between(need, extent - other, extent * share)
+
+
+def _joined(these: list[Cell], those: list[Cell], axis: int) -> Iterator[Cell]:
+    """Pairs of shapes set in line along `axis`, on which both lists grow. Only the thicker of a pair is
+    worth exchanging for a longer one."""
+    i = j = 0
+    while i < len(these) and j < len(those):
+        length = these[i][axis] + those[j][axis]
+        thick, other = these[i][1 - axis], those[j][1 - axis]
+        if thick > other:
+            i += 1
+        else:
+            j, thick = j + 1, other
+        yield (thick, length) if axis else (length, thick)
 
 
 def between(least: int, most: int, wish: float) -> int:
