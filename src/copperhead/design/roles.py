@@ -5,10 +5,12 @@ Real projects bring their own libraries, so a library id is never asked.
 
 from __future__ import annotations
 
+import math
 import re
 from enum import StrEnum
 
 from copperhead.design.circuit import Net, Part
+from copperhead.kicad.symbols import Symbol
 
 
 class Role(StrEnum):
@@ -95,6 +97,15 @@ def polarity(transistor: Part) -> str:
             rf"{bipolar}|{letter}-?MOS|{letter}-?JFET|\b{letter}[- ]Chan|MOS(FET)?_{letter}", words, re.I
         ):
             return letter
+    return _arrow(symbol) if any(pin.name.upper() == "E" for pin in symbol.pins) else ""
+
+
+def _arrow(symbol: Symbol) -> str:
+    """The emitter's arrow points away from the base on an NPN."""
+    for line in symbol.outlines(1):
+        if len(corners := list(dict.fromkeys(line))) == 3 and line.count(line[0]) > 1:
+            tip = max(corners, key=lambda corner: sum(math.dist(corner, other) for other in corners))
+            return "N" if 3 * tip[0] > sum(x for x, _ in corners) else "P"
     return ""
 
 

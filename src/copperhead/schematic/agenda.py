@@ -16,11 +16,12 @@ from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.scene import Piece, Scene, straight_run
 from copperhead.schematic.shape import Shape, Wiring
 from copperhead.schematic.taste import Outlook
-from copperhead.schematic.tree import Members, spread
+from copperhead.schematic.tree import Members, drives, spread
 
 _LANE_PRICE, _OWN_LANE_PRICE = 70, 40
 # The order of the work on one net. Parts that lead on to more come last, the heaviest at the very end.
 NAME, SHUNT, SIDE_BRANCH, FLAG, LINE_END, TAG, ONWARD = range(7)
+RAIL = 10_000  # a power symbol can stand anywhere on the finished line
 
 
 @dataclass
@@ -52,6 +53,12 @@ class Brief:
         return "rail" if net.is_rail else "name" if net in self.whole else "label"
 
 
+class Strategy(NamedTuple):
+    line_first: bool = False  # draw the main line before what hangs from it, leaving room for that
+    by_inputs: bool = True  # reach a transistor through its base, even if its channel is nearer
+    urgent: frozenset[Element] = frozenset()  # these choose their places early
+
+
 class Task(NamedTuple):
     """An element to place, or else a tag for the net."""
 
@@ -62,9 +69,9 @@ class Task(NamedTuple):
 
 
 class Agenda:
-    def __init__(self, brief: Brief, scene: Scene, root: Element, urgent: Set[Element]) -> None:
-        self.brief, self.scene, self.urgent = brief, scene, urgent
-        self.tree = spread(root, brief.members, brief.wiring.carriers)
+    def __init__(self, brief: Brief, scene: Scene, root: Element, strategy: Strategy) -> None:
+        self.brief, self.scene, self.strategy = brief, scene, strategy
+        self.tree = spread(root, brief.members, brief.wiring.carriers, strategy.by_inputs)
         self.waiting = {element: brief.nets(element) for element in brief.shapes if element is not root}
         self.closers = [element for element in self.waiting if self._closes(element)]
         self.tasks: dict[DrawnNet, list[Task]] = defaultdict(list)
@@ -74,6 +81,12 @@ class Agenda:
         for net in brief.members:
             self.tasks[net] += self._tags(net) if net not in brief.stems else []
             self.tasks[net].sort(key=lambda task: task.rank)
+            tasks = self.tasks[net]
+            last = max((task for task in tasks if task.element), default=None, key=lambda task: task.rank)
+            driver = last and last.element and last.element in self.tree.awaits and drives(last.element, net)
+            if last and last.rank >= ONWARD and (strategy.line_first or driver):
+                tasks.remove(last)
+                tasks.insert(sum(task.rank == NAME for task in tasks), last)
 
     def _closes(self, element: Element) -> bool:
         """It runs between nets that other elements begin, so it waits for them."""
@@ -88,14 +101,18 @@ class Agenda:
         others = [net for net in element.nets if net not in nets]
         if on_line or any(net in wiring.outputs for net in others) or not element.is_passive:
             return LINE_END + 2 * on_line
-        return SHUNT + 0.01 * len(element.units) if any(net.is_rail for net in others) else SIDE_BRANCH
+        return (
+            SHUNT + 0.01 * len(element.units)
+            if any(net.is_rail or net.is_bias for net in others)
+            else SIDE_BRANCH
+        )
 
     def _tags(self, net: DrawnNet) -> list[Task]:
         kind = self.brief.tag_kind(net)
         found = [Task(FLAG, net, tag="flag")] if net in self.brief.flags else []
         if kind == "name":
             return [*found, Task(NAME, net, tag=kind)] if net.named else found
-        return [*found, Task(TAG, net, tag=kind)]
+        return [*found, Task(RAIL if net.is_rail else TAG, net, tag=kind)]
 
     def __iter__(self) -> Iterator[Task]:
         while self.waiting or any(self.tasks.values()):
@@ -118,15 +135,27 @@ class Agenda:
                 held.update(nets)
                 yield Task(NAME + 0.5, nets[0], element)
         for net, tasks in self.tasks.items():
-            if tasks and self._is_drawn(net) and net not in held:
+            if tasks and self._is_drawn(net) and net not in held and not self._has_to_wait(tasks[0]):
                 yield tasks[0]
+
+    def _has_to_wait(self, task: Task) -> bool:
+        """A part waits for its other ways in, and the loads of a net for the stage that drives it."""
+        if task.element and not all(map(self._is_drawn, self.tree.awaits.get(task.element, ()))):
+            return True
+        drivers = (
+            each for each in self.brief.members[task.net] if each in self.waiting and drives(each, task.net)
+        )
+        return task.rank != NAME and any(self.tree.stem[each] is not task.net for each in drivers)
 
     def _name_comes_first(self, net: DrawnNet) -> bool:
         """At an IC the name lies on the pin's stub. At an op-amp the feedback loop has the first choice."""
         return bool(self.tasks[net]) and self.tasks[net][0].rank == NAME and self.tree.opener[net].is_hub
 
     def _any(self) -> Task:
-        """For elements that wait for each other."""
+        """For tasks that wait for each other."""
+        for net, tasks in self.tasks.items():
+            if tasks and self._is_drawn(net):
+                return tasks[0]
         element = max(self.waiting, key=lambda each: sum(map(self._is_drawn, self.waiting[each])))
         return next(
             (task for tasks in self.tasks.values() for task in tasks if task.element is element),
@@ -134,12 +163,13 @@ class Agenda:
         )
 
     def _priority(self, task: Task) -> tuple[bool, bool, int, float, int]:
-        calm = task.element not in self.urgent and all(
-            t.element not in self.urgent for t in self.tasks[task.net]
+        calm = task.element not in self.strategy.urgent and all(
+            t.element not in self.strategy.urgent for t in self.tasks[task.net]
         )
         crossed = self._in_the_way(task)
         # A closer that has to cross lines gives way to the simple parts on them.
         rank = SIDE_BRANCH if crossed and task.element in self.closers else task.rank
+        rank = TAG if rank == RAIL else rank
         return task.rank != NAME, calm, crossed, rank, self.scene.pieces[task.net][0].port.at[1]
 
     def _in_the_way(self, task: Task) -> int:
@@ -171,7 +201,7 @@ class Agenda:
         for net, pieces in self.scene.pieces.items():
             tasks = self.tasks[net]
             if net in own and net not in self.brief.stems:
-                length = 20 * any(task.rank >= LINE_END for task in tasks) or 6 * bool(tasks)
+                length = 20 * any(LINE_END <= task.rank < RAIL for task in tasks) or 6 * bool(tasks)
             elif net in self.brief.stems or any(task.element for task in tasks):
                 length = 30
             else:
@@ -184,7 +214,7 @@ class Agenda:
     def _piece_lanes(self, piece: Piece, length: int, own: bool) -> Iterator[Lane]:
         net, start, outward = piece.port[:3]
         ways = [(outward, length)] if outward[0] else [] if own else [(outward, min(length, 12))]
-        goes_on = any(task.rank >= LINE_END for task in self.tasks[net])
+        goes_on = any(LINE_END <= task.rank < RAIL for task in self.tasks[net])
         if not outward[0] and goes_on and not self.tree.opener[net].is_hub:
             ways.append((RIGHT if piece.course > 0 else LEFT, length // 2))
         for way, steps in ways:
@@ -202,12 +232,19 @@ class Agenda:
                     net.name, spanning(plus(cell, (4 * way[0], -4)), plus(cell, (free * way[0], 2))), way, 5
                 )
 
+    def _width(self, task: Task) -> int:
+        if task.element:
+            return size(min(self.brief.shapes[task.element], key=lambda shape: shape.cost).bounds)[0] + 4
+        return 4 if task.rank == RAIL else 8
+
     def outlook(self, element: Element) -> Outlook:
-        found = Outlook([], {}, False)
+        found = Outlook([], {}, 0)
         for net in self.brief.nets(element):
             closers = [each for each in self.closers if net in self.waiting[each]]
             if self._is_drawn(net):
-                found = found._replace(awaited=found.awaited or bool(closers))
+                found = found._replace(
+                    behind=max(found.behind, 6 * bool(closers) + sum(map(self._width, self.tasks[net])))
+                )
                 continue
             found.loads[net] = sum(self.tree.weight[t.element] if t.element else 1 for t in self.tasks[net])
             for closer in closers:

@@ -8,8 +8,9 @@ from __future__ import annotations
 import math
 from collections.abc import Set
 from dataclasses import replace
+from typing import NamedTuple
 
-from copperhead.schematic.agenda import Brief
+from copperhead.schematic.agenda import Brief, Strategy
 from copperhead.schematic.clusters import Cluster
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.growing import Grower, Grown, StuckError
@@ -17,12 +18,13 @@ from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.roots import distinct, main_part
 from copperhead.schematic.rows import with_stacks
 from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.tree import Members
+from copperhead.schematic.tree import Members, Tree, spread
 from copperhead.schematic.twigs import with_loops, with_twigs
 
 _STARTS = 2
 _NEARLY_AS_GOOD = 70
-_TROUBLE = 800
+_UNEASY, _TROUBLE = 420, 750
+_PATIENCE = 1.5
 _REPAIRS = 2
 
 
@@ -52,38 +54,53 @@ def draw_cluster(cluster: Cluster, wiring: Wiring, whole: Set[DrawnNet], flags: 
     root = next(each for each in brief.shapes if root.units[0] in each.units)
     brief = with_stacks(with_twigs(brief, root), root)
     starts = distinct(brief.shapes[root], _NEARLY_AS_GOOD)[:_STARTS]
-    attempts = _Attempts(brief, root)
-    for shape in starts:
-        attempts.run(shape, frozenset())
-    if not attempts.best:
-        raise attempts.stuck[0]
-    attempts.repair()
-    return attempts.best[0]
+    return _Attempts(brief, root).best_of(starts)
+
+
+class _Attempt(NamedTuple):
+    grown: Grown
+    start: Shape
+    strategy: Strategy
 
 
 class _Attempts:
     def __init__(self, brief: Brief, root: Element) -> None:
         self.brief, self.root = brief, root
-        self.best: tuple[Grown, Shape] | None = None
+        self.best: _Attempt | None = None
         self.stuck: list[StuckError] = []
 
-    def run(self, shape: Shape, urgent: Set[Element]) -> None:
-        limit = self.best[0].cost if self.best else math.inf
+    def best_of(self, starts: list[Shape]) -> Grown:
+        for start in starts:
+            self._run(start, Strategy())
+        if not self.best:
+            self._run(starts[0], Strategy(line_first=True))
+        if not self.best:
+            raise self.stuck[0]
+        if self._troubled(_UNEASY) and len(self.brief.shapes) > 2:
+            self._run(self.best.start, Strategy(line_first=True))
+            if self._tree(by_inputs=True) != self._tree(by_inputs=False):
+                self._run(self.best.start, self.best.strategy._replace(by_inputs=False))
+        urgent: frozenset[Element] = frozenset()
+        for _ in range(_REPAIRS):
+            if worst := [element for element in self._troubled(_TROUBLE) if element not in urgent]:
+                urgent = urgent.union(worst[: 1 + len(worst) // 3])
+                self._run(self.best.start, self.best.strategy._replace(urgent=urgent))
+        return self.best.grown
+
+    def _tree(self, by_inputs: bool) -> Tree:
+        return spread(self.root, self.brief.members, self.brief.wiring.carriers, by_inputs)
+
+    def _troubled(self, least: int) -> list[Element]:
+        """The elements whose places cost more than `least`, the worst first."""
+        troubles = self.best.grown.troubles if self.best and not self.best.grown.cut_off else {}
+        return sorted((each for each in troubles if troubles[each] > least), key=lambda each: -troubles[each])
+
+    def _run(self, start: Shape, strategy: Strategy) -> None:
+        limit = self.best.grown.effort * _PATIENCE if self.best else math.inf
         try:
-            grown = Grower(self.brief, self.root, shape, urgent).grow(limit)
+            grown = Grower(self.brief, self.root, start, strategy).grow(limit)
         except StuckError as error:
             self.stuck.append(error)
         else:
-            self.best = (grown, shape) if grown and grown.cost < limit else self.best
-
-    def repair(self) -> None:
-        """Lets the elements that fared worst choose their places earlier."""
-        urgent: set[Element] = set()
-        for _ in range(_REPAIRS):
-            assert self.best
-            grown, shape = self.best
-            troubled = [e for e, cost in grown.troubles.items() if cost > _TROUBLE and e not in urgent]
-            if not troubled or grown.cut_off:
-                return
-            urgent.update(sorted(troubled, key=lambda e: -grown.troubles[e])[: 1 + len(troubled) // 3])
-            self.run(shape, frozenset(urgent))
+            if grown and (not self.best or grown.cost < self.best.grown.cost):
+                self.best = _Attempt(grown, start, strategy)

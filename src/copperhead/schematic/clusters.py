@@ -11,8 +11,9 @@ from collections.abc import Set
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
-from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.element import Element, members_of
 from copperhead.schematic.nets import DrawnNet
+from copperhead.schematic.tree import drives
 from copperhead.schematic.units import Terminal
 
 _MOST_LINKS = 4  # wires between two hubs
@@ -52,13 +53,32 @@ class _Sets:
         return [sorted(members, key=lambda element: element.order) for members in distinct.values()]
 
 
+def wirable_terminals(singles: list[Element]) -> set[Terminal]:
+    """The terminals on signals, less those that read better with a label or a power symbol of their own."""
+    found: set[Terminal] = set()
+    for net, members in members_of(singles).items():
+        if net.is_bias:
+            sources = [each for each in members if any(other.is_rail for other in each.nets) and each.poles]
+            sources += [
+                each for each in members if each.is_stage and sum(t.net is net for t in each.terminals) > 1
+            ]
+            members = members if len(members) - len(sources) <= 1 + bool(sources) else sources
+        own = [(each, t) for each in members for t in each.terminals if t.net is net and net.is_wired]
+        # A supply's filter is a line of its own, which would not fit among an IC's top pins.
+        filtered = net.is_local_supply and sum(not each.is_hub for each in members) > 1
+        found.update(t for each, t in own if not (filtered and each.is_hub and t.pin.outward[1]))
+    return found
+
+
 def clusters_of(elements: list[Element], wirable: Set[Terminal], most: float) -> list[Cluster]:
     """`most` limits a cluster's bulk."""
     pins = _pins(elements, wirable)
     hubs = {net: _by_claim(listed) for net, listed in pins.items()}
     sets = _Sets(elements, most)
-    # Nets with few parts bind them most tightly.
-    for net in sorted(pins, key=lambda net: (net.is_rail, len(pins[net]))):
+    # If a line of stages has to be broken, then at an output. Otherwise nets with few parts bind tightest.
+    for net in sorted(
+        pins, key=lambda net: (net.is_rail, any(drives(e, net) for e in pins[net]), len(pins[net]))
+    ):
         if len(hubs[net]) < 2 or net.is_rail:
             for a, b in pairwise(element for element in pins[net] if not element.is_hub):
                 sets.join(a, b)
@@ -121,7 +141,7 @@ def _worth(
     with_parts = [net for net in tight if len(pins[net]) > len(hubs[net])]
     little = any(not each.is_hub or each.units[0].pin_count <= _LITTLE for each in pair)
     if len(nets) <= _MOST_LINKS:
-        private = [net for net in tight if len(net.groups) == 1] if little else []
+        private = [net for net in tight if net.is_local] if little else []
         return len(with_parts) + 0.3 * len(private) * (len(private) == len(nets))
     sides = Counter((hub, t.pin.outward) for net in with_parts for hub in hubs[net] for t in pins[net][hub])
     in_a_row = len(sides) == 1 and len(with_parts) == len(nets) <= _MOST_LINKS_FROM_ONE_SIDE
@@ -143,7 +163,7 @@ def _wired(members: list[Element], pins: Pins, hubs: dict[DrawnNet, list[Element
             direct[tuple(sorted(here, key=lambda hub: hub.order))].append(net)
     for parts, nets in direct.items():
         if len(parts) <= 2 and len(nets) <= _MOST_LINKS:
-            whole = [net for net in nets if len(pins[net]) == len(parts) and len(net.groups) == 1]
+            whole = [net for net in nets if len(pins[net]) == len(parts) and net.is_local]
             for terminals in ([t for part in parts for t in pins[net][part]] for net in whole):
                 wired.update(terminals if len(terminals) > 1 else ())
     return wired

@@ -29,7 +29,7 @@ def boundary(
         if net.is_rail and terminal in supply.terminals:
             (outputs if net in supply.made else inputs).add(net)
         elif net.is_wired and len(net.groups) > 1:
-            source = min(net.driver_groups or net.groups, key=order.index)
+            source = min(net.driver_groups or net.groups - net.listener_groups or net.groups, key=order.index)
             (outputs if source == group else inputs).add(net)
     return inputs, outputs
 

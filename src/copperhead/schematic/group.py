@@ -9,7 +9,7 @@ from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
 from copperhead.schematic.attempts import ShapelessError, draw_cluster
-from copperhead.schematic.clusters import Cluster, clusters_of
+from copperhead.schematic.clusters import Cluster, clusters_of, wirable_terminals
 from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
@@ -40,15 +40,18 @@ def draw_group(
         singles = [Single(unit) for unit in units]
         supply = trace_supply(singles, group, circuit.serves)
     terminals = [terminal for single in singles for terminal in single.terminals]
-    wirable = {t for t in terminals if t.net.is_wired} | supply.terminals | supply.hangers
+    wirable = wirable_terminals(singles) | supply.terminals | supply.hangers
     bypass = [single for single in singles if is_bypass(single) and wirable.isdisjoint(single.terminals)]
     height = heights(singles)
     elements = reduce([single for single in singles if single not in bypass], supply, height)
 
+    wirable |= {terminal for element in elements for terminal in element.joined}
     inputs, outputs = boundary(singles, group, order, supply)
     depth = depths(singles, inputs, outputs, supply)
     hinted = {ref: RIGHT if side == "left" else LEFT for ref, side in circuit.sides.items()}
-    facing = _facing(singles, inputs, supply, group == order[0]) | hinted
+    facing = (
+        _facing(singles, supply, len(outputs) > len(inputs) or (group == order[0] and not inputs)) | hinted
+    )
     wiring = Wiring(
         frozenset(), supply.terminals, inputs, outputs, depth, height, postures(singles), facing, hinted
     )
@@ -65,16 +68,14 @@ def draw_group(
     return blocks + [Block(_lone_flag(net), "flag") for net in flags]
 
 
-def _facing(
-    singles: list[Element], inputs: set[DrawnNet], supply: SupplyLine, first: bool
-) -> dict[str, Direction]:
+def _facing(singles: list[Element], supply: SupplyLine, upstream: bool) -> dict[str, Direction]:
     """A connector that feeds the board stands on the left, with its pins towards the circuit."""
     found = {}
     for plug in (single for single in singles if single.roles == {Role.CONNECTOR}):
         feeds = bool(supply.made) and not supply.terminals.isdisjoint(plug.terminals)
         supplies = any(terminal.pin.type == "power_out" for terminal in plug.terminals)
         driven = any(net.driver_groups for net in plug.nets if net.is_rail) and not supplies
-        source = (feeds and not driven) or supplies or (first and not inputs)
+        source = (feeds and not driven) or supplies or upstream
         found[plug.units[0].part.ref] = RIGHT if source else LEFT
     return found
 

@@ -6,20 +6,21 @@ Ensures: each net's wired terminals are joined, or every piece of it is labelled
 
 from __future__ import annotations
 
-from collections.abc import Set
 from dataclasses import dataclass, field
 
 from copperhead.schematic import tags
-from copperhead.schematic.agenda import LINE_END, Agenda, Brief, Task
+from copperhead.schematic.agenda import LINE_END, Agenda, Brief, Strategy, Task
 from copperhead.schematic.canvas import Lane
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Figure, Wire, minus, size
+from copperhead.schematic.figure import Figure, minus
+from copperhead.schematic.judging import untidiness
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Placement, Request, join, place
 from copperhead.schematic.scene import Piece, Scene
-from copperhead.schematic.shape import WIRE, Shape
-from copperhead.schematic.taste import Likings
+from copperhead.schematic.shape import Shape
+from copperhead.schematic.taste import Likings, turning_back
 from copperhead.schematic.tightening import tighten
+from copperhead.schematic.tree import drives
 from copperhead.schematic.units import Terminal
 
 # The dearest wire that is still better than a pair of labels.
@@ -37,42 +38,41 @@ class StuckError(Exception):
 @dataclass
 class Grown:
     figure: Figure
-    cost: int
+    cost: int  # of the finished drawing
+    effort: int = 0  # the sum of what the placements cost, lanes and all
     troubles: dict[Element, int] = field(default_factory=dict)  # what each element's place cost
     cut_off: set[Terminal] = field(default_factory=set)  # hubs' pins that no wire could reach at a fair price
 
 
 class Grower:
-    def __init__(self, brief: Brief, root: Element, shape: Shape, urgent: Set[Element] = frozenset()) -> None:
+    def __init__(self, brief: Brief, root: Element, shape: Shape, strategy: Strategy) -> None:
         self.brief = brief
         self.scene, self.likings = Scene(), Likings()
-        self.agenda = Agenda(brief, self.scene, root, urgent)
-        self.result = Grown(self.scene.figure, shape.cost)
+        self.agenda = Agenda(brief, self.scene, root, strategy)
+        self.result = Grown(self.scene.figure, 0)
         self._commit(root, Placement(0, shape, (0, 0), {}), 1)
 
     def grow(self, limit: float) -> Grown | None:
-        """Gives up once the drawing costs more than `limit`."""
+        """Gives up once its placements have cost more than `limit`."""
         for task in self.agenda:
             if task.element:
                 self._place(task.element, task)
             else:
                 self._tag(task.net, self.scene.pieces[task.net], task.tag)
-            if self.result.cost > limit:
+            if self.result.effort > limit:
                 return None
         for net in self.scene.pieces:
             self._tie(net)
         for net in self.scene.pieces:
             self._finish(net)
+        wires = self.scene.routed
         if not self.brief.stems:
-            self._tighten()
+            figures, wires = tighten(self.scene.rigid, wires)
+            self.result.figure = Figure(wires=list(wires))
+            for figure in figures:
+                self.result.figure.add(figure)
+        self.result.cost += untidiness(self.scene, self.result.figure, wires) + self.likings.unlikeness()
         return self.result
-
-    def _tighten(self) -> None:
-        figures, wires = tighten(self.scene.rigid, self.scene.routed)
-        self.result.cost += WIRE * (_length(wires) - _length(self.scene.routed))
-        self.result.figure = Figure(wires=wires)
-        for figure in figures:
-            self.result.figure.add(figure)
 
     def _finish(self, net: DrawnNet) -> None:
         pieces, kind = self.scene.pieces[net], self.brief.tag_kind(net)
@@ -93,18 +93,31 @@ class Grower:
         nets = self.brief.nets(element)
         joins = {net: self.scene.pieces[net] for net in nets if self.scene.pieces.get(net)}
         shapes = self.brief.shapes[element]
-        closes = element.is_passive and len(joins) > 1
+        closes = element.is_passive and len(joins) > 1 and not element.in_line
         stem = joins[task.net][0] if task.net in joins else None
-        taste = self.likings.taste(
-            self.scene, element, None if closes else stem, self.agenda.outlook(element)
+        ways = {pieces[0].port.outward for pieces in joins.values()}
+        parallel = (
+            closes
+            and element.poles
+            and len(ways) == 1
+            and ways.pop()[0]
+            and not any(n.is_rail for n in joins)
         )
+        outlook = self.agenda.outlook(element)
+        taste = self.likings.taste(self.scene, element, None if closes else stem, outlook)
         worth = {net: self._worth(net) for net in joins}
         lanes = self.agenda.lanes(joins.keys())
-        request = Request(
-            shapes, joins, frozenset(nets), lanes, taste, worth, 0 if closes else _loyalty(task)
-        )
+        loyalty, room = (0, 0) if closes else (_loyalty(task), min(outlook.behind, 40) * bool(outlook.loads))
+        request = Request(shapes, joins, frozenset(nets), lanes, taste, worth, loyalty, room)
         placement = (place(self.scene, request) if joins else None) or self._apart(shapes)
+        self.result.cost += turning_back(element, placement.shape, stem) if stem and not closes else 0
         self._commit(element, placement, stem.course if stem else 1)
+        for net in (net for net in placement.paths if net in joins):
+            port = placement.shape.port(net).moved(placement.at)
+            if drives(element, net) and (net is not task.net or element in self.agenda.tree.awaits):
+                self.scene.lead_from(port)
+            elif parallel and port.outward[1] and abs(port.at[1] - joins[net][0].port.at[1]) > 2:
+                self.scene.lead_from(port._replace(outward=joins[net][0].port.outward))
 
     def _apart(self, shapes: list[Shape]) -> Placement:
         """Beside everything else, to be joined by labels."""
@@ -125,12 +138,13 @@ class Grower:
         self.scene.put(placement.shape, placement.at, course)
         for net, path in placement.paths.items():
             self.scene.connect(net, path)
-        self.result.cost += placement.cost
+        self.result.cost += placement.shape.cost
+        self.result.effort += placement.cost
 
     def _tie(self, net: DrawnNet) -> None:
         for piece in self.scene.pieces[net][:0:-1]:
             if piece in self.scene.pieces[net] and len(self.scene.pieces[net]) > 1:
-                self.result.cost += join(self.scene, net, piece, self.agenda.lanes({net}), self._worth(net))
+                self.result.effort += join(self.scene, net, piece, self.agenda.lanes({net}), self._worth(net))
 
     def _tag(self, net: DrawnNet, pieces: list[Piece], kind: str, last_chance: bool = False) -> None:
         lanes = self.agenda.lanes({net})
@@ -156,6 +170,7 @@ class Grower:
         for piece in pieces:
             if label := tags.name_on_wire(self.scene, piece, lanes, overhang):
                 self.scene.draw(label)
+                self.scene.shut_under(label)
                 piece.tagged = True
                 return True
         return False
@@ -164,7 +179,3 @@ class Grower:
 def _loyalty(task: Task) -> int:
     """What it costs to branch from anywhere but the net's main line."""
     return 200 if task.rank >= LINE_END or task.net.is_rail else 25
-
-
-def _length(wires: list[Wire]) -> int:
-    return sum(sum(size(wire.rect)) for wire in wires)

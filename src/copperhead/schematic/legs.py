@@ -82,6 +82,9 @@ def _ways(
     if way and isinstance(way[-1][0], Channel):
         yield way
     # A wire to an IC's pin ends the leg: what else hangs there belongs to that pin.
+    loads = (t for each in members[net] if each.is_hub for t in each.terminals if t.net is net)
+    if any(terminal.pin.outward[1] for terminal in loads):
+        return
     if len(way) == _LONGEST_WAY or (
         way and any(each.is_hub or Role.IC in each.roles for each in members[net])
     ):

@@ -27,10 +27,17 @@ class DrawnNet:
     is_rail: bool  # named by power symbols, not by labels
     is_local_supply: bool  # a rail whose pins are wired like a signal's
     is_ground: bool
+    is_bias: bool  # a signal by its kind, but a steady voltage that resistors are returned to
     level: int  # of a rail: 1 positive, 0 ground, -1 negative
     groups: frozenset[str]
     driver_groups: frozenset[str]  # where an output pin drives it
     flag_group: str | None  # where its power flag stands, if it needs one
+    listener_groups: frozenset[str] = frozenset()  # where an input pin is on it
+    is_passing: bool = False  # the stretch from a connector to a part that the line passes through
+
+    @property
+    def is_local(self) -> bool:
+        return len(self.groups) == 1 or self.is_passing
 
     @property
     def is_wired(self) -> bool:
@@ -59,9 +66,11 @@ def classify_nets(circuit: Circuit) -> dict[Endpoint, DrawnNet]:
             is_rail=is_rail,
             is_local_supply=is_rail and _is_local_supply(net),
             is_ground=is_rail and net.kind == "ground",
+            is_bias=not is_rail and _is_bias(circuit, net, roles),
             level=0 if net.kind != "power" else -1 if is_negative(net) else 1,
             groups=frozenset(group for pin in net.pins for group in homes[pin]),
             driver_groups=frozenset(min(homes[pin]) for pin in net.pins if pins[pin].type in _DRIVING),
+            listener_groups=frozenset(min(homes[pin]) for pin in net.pins if pins[pin].type == "input"),
             flag_group=min(homes[_feeder(circuit, net, roles)]) if needs_flag else None,
         )
         found.update(dict.fromkeys(net.pins, drawn))
@@ -72,6 +81,34 @@ def _is_local_supply(net: Net) -> bool:
     """A filtered or internal supply that nobody called a rail reads best as a wire to its few parts."""
     unstated = net.kind == "power" and not net.kind_stated
     return unstated and len(net.pins) <= _MOST_WIRED_SUPPLY_PINS and not _RAIL_NAME.match(net.name)
+
+
+def _is_bias(circuit: Circuit, net: Net, roles: dict[str, Role]) -> bool:
+    """The smoothed tap of a divider, or the output of a follower on such a tap."""
+    for pin in net.pins:
+        own = circuit.part[pin.ref].symbol.pins if roles[pin.ref] == Role.IC else ()
+        driver = next((each for each in own if each.number == pin.pin and each.type == "output"), None)
+        if (
+            driver
+            and len(inputs := [each for each in own if each.unit == driver.unit and each.type == "input"])
+            == 2
+        ):
+            nets = [circuit.net_at.get(Endpoint(pin.ref, each.number)) for each in inputs]
+            tap = nets[nets[0] is net]
+            return net in nets and tap is not None and _is_tap(circuit, tap, roles)
+    return _is_tap(circuit, net, roles)
+
+
+def _is_tap(circuit: Circuit, net: Net, roles: dict[str, Role]) -> bool:
+    ends = {
+        (roles[pin.ref], end.kind)
+        for pin in net.pins
+        if roles[pin.ref] in (Role.RESISTOR, Role.CAPACITOR)
+        for each in circuit.part[pin.ref].symbol.pins
+        if (end := circuit.net_at.get(Endpoint(pin.ref, each.number))) and end is not net
+    }
+    smoothed = (Role.CAPACITOR, "ground") in ends and (Role.CAPACITOR, "signal") not in ends
+    return smoothed and {(Role.RESISTOR, "power"), (Role.RESISTOR, "ground")} <= ends
 
 
 def _feeder(circuit: Circuit, net: Net, roles: dict[str, Role]) -> Endpoint:

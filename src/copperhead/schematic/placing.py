@@ -60,6 +60,7 @@ class Request:
     taste: Taste
     worth: dict[DrawnNet, int]  # the dearest wire that is still better than a label
     loyalty: int  # what it costs to branch from anywhere but a net's main line
+    room: int = 0  # how far off it may want to stand
 
 
 class Placement(NamedTuple):
@@ -71,7 +72,7 @@ class Placement(NamedTuple):
 
 def place(scene: Scene, request: Request) -> Placement | None:
     reach = around(extent(pieces) for pieces in request.joins.values())
-    largest = max(max(size(shape.bounds)) for shape in request.shapes)
+    largest = max(max(size(shape.bounds)) for shape in request.shapes) + request.room
     best = None
     for margin in _MARGINS:
         found = _Search(scene, request, grown(reach, largest + margin)).best()

@@ -177,6 +177,8 @@ def _columns(members: Members, supply: SupplyLine) -> Found:
         net: [_to_rail(net, members[net], high, supply.terminals) for high in (True, False)] for net in nodes
     }
     for net, (top, bottom) in ends.items():
+        if top and bottom and bottom.roles == {Role.SWITCH} and len(members[net]) + len(net.groups) <= 4:
+            continue  # a button that ends the line lies in it
         if top and bottom:
             yield [top, bottom], [_column(top, [(bottom, net)])]
         elif top:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import count, groupby, pairwise
 from typing import NamedTuple
 
+from copperhead.design.roles import Role
 from copperhead.geometry import LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.agenda import Brief
 from copperhead.schematic.elements.element import Element
@@ -17,7 +18,8 @@ from copperhead.schematic.tree import Tree, spread
 _WIDEST_GAP = 6  # steps from pin to pin
 _LONGEST = 16
 _HANGING_ROOM = 14
-_HEIGHT_COST = 70
+_HEIGHT_COST = 130
+_FAR, _OUT_OF_SIGHT = 14, 170
 
 
 class _Row(NamedTuple):
@@ -27,6 +29,8 @@ class _Row(NamedTuple):
 
 
 class Stack(Element):
+    in_line = True
+
     def __init__(self, parts: list[Element], drawn: list[Shape]) -> None:
         super().__init__(
             (u for each in parts for u in each.units), (t for each in parts for t in each.terminals)
@@ -39,7 +43,11 @@ class Stack(Element):
 
 def with_stacks(brief: Brief, root: Element) -> Brief:
     tree = spread(root, brief.members, brief.wiring.carriers)
-    for hub in [element for element in brief.shapes if element.is_hub]:
+    for hub in [
+        element
+        for element in brief.shapes
+        if element.is_hub or (Role.CONNECTOR in element.roles and element.units[0].pin_count > 2)
+    ]:
         for side in (LEFT, RIGHT):
             terminals = [t for t in hub.terminals if t.pin.outward == side and t in brief.wiring.wired]
             firsts = {t.net: t.at[1] for t in sorted(terminals, key=lambda t: -t.at[1])}
@@ -63,7 +71,7 @@ def _candidate(brief: Brief, tree: Tree, hub: Element, net: DrawnNet) -> Element
     onward = [
         each
         for each in others
-        if tree.stem.get(each) is net
+        if (tree.stem.get(each) is net or each.poles)
         and not each.is_hub
         and all(other is net or tree.opener[other] is not hub for other in brief.nets(each))
         and (alone or not each.is_passive or not any(other.is_rail for other in each.nets))
@@ -76,7 +84,10 @@ def _runs(rows: list[_Row]) -> Iterator[list[_Row]]:
         runs: list[list[_Row]] = []
         for row in alike if kind else ():
             close = runs and row.y - runs[-1][-1].y <= _WIDEST_GAP and len(runs[-1]) < _LONGEST
-            runs[-1].append(row) if close else runs.append([row])
+            if close:
+                runs[-1].append(row)
+            else:
+                runs.append([row])
         yield from (run for run in runs if len(run) > 2 or (len(run) == 2 and not _can_hang(run, rows)))
 
 
@@ -98,9 +109,18 @@ def _stacks(brief: Brief, run: list[_Row], way: Direction) -> Iterator[Shape]:
     pitch = max(_pitch(upper, lower) for upper, lower in pairwise(drawn))
     fits = all(lower.y - upper.y >= pitch for upper, lower in pairwise(run))
     spare = (len(run) - 1) * pitch - (run[-1].y - run[0].y)
-    for lift, cost in {0: 0}.items() if fits else {0: 120, spare: 120, spare // 3: 40, spare // 2: 0}.items():
-        heights = [row.y if fits else run[0].y - lift + index * pitch for index, row in enumerate(run)]
-        yield _fanned(run, drawn, heights, way, cost)
+    if fits:
+        yield _fanned(run, drawn, [row.y for row in run], way, 0)
+        return
+
+    def cost(lift: int) -> int:
+        """Centred if it can be, but with as few parts as possible out of sight of their pins."""
+        drops = [abs(run[0].y - lift + index * pitch - row.y) for index, row in enumerate(run)]
+        return 8 * abs(2 * lift - spare) + _OUT_OF_SIGHT * sum(drop > _FAR for drop in drops)
+
+    for lift in dict.fromkeys((min(range(spare + 1), key=cost, default=0), 0, max(spare, 0))):
+        heights = [run[0].y - lift + index * pitch for index in range(len(run))]
+        yield _fanned(run, drawn, heights, way, min(cost(lift) - cost(spare // 2), 120))
 
 
 def _lying(shapes: list[Shape], net: DrawnNet, way: Direction) -> Shape | None:
@@ -131,7 +151,7 @@ def _lying(shapes: list[Shape], net: DrawnNet, way: Direction) -> Shape | None:
 
 def _pitch(upper: Shape, lower: Shape) -> int:
     least = next(step for step in count(2) if lower.figure.moved((0, step)).clear_of(upper.figure))
-    return least if size(upper.bounds)[1] <= 4 else max(least, upper.bounds[3] - lower.bounds[1] + 2)
+    return least if size(upper.bounds)[1] <= 4 else max(least, upper.bounds[3] - lower.bounds[1] + 1)
 
 
 def _fanned(run: list[_Row], drawn: list[Shape], heights: list[int], way: Direction, cost: int) -> Shape:

@@ -69,6 +69,16 @@ class Scene:
             )
             self.tips[net] += [cell for cell, ways in own if len(ways) == 1 and cell not in ends]
 
+    def lead_from(self, port: Port) -> None:
+        """The net's main line now goes on from this port."""
+        for piece in self.pieces[port.net]:
+            if port.at in piece.cells:
+                piece.port, piece.course = port, port.outward[0] or piece.course
+
+    def shut_under(self, name: Figure) -> None:
+        left, top, right, _ = name.boxes[0]
+        self._shut |= {(x, top + 1) for x in range(left, right + 1)}
+
     def shut_behind(self, piece: Piece, name: Shape, at: Cell) -> None:
         """Lets nothing branch off before the end of a name's run, which would then hang loose."""
         end = plus(name.open_ends[0], at)

@@ -9,7 +9,7 @@ from itertools import combinations
 from copperhead.schematic.sheet_links import Link
 
 _OUT_OF_REACH = 7.0  # a link that skips a column can only be noted, not drawn
-_MOST_WORK = 250_000  # trials times sheets
+_MOST_WORK = 160_000  # trials times sheets
 _MOST_TO_UNTANGLE = 16
 
 Columns = list[list[int]]

@@ -26,7 +26,7 @@ def split_passing_lines(units: list[Unit]) -> None:
                     plugs = {t for each in units if each.role == Role.CONNECTOR for t in each.terminals}
                     on_net = {t for each in units for t in each.terminals if t.net is near.net}
                     before = (on_net & plugs) | {near}
-                    _move(units, before, replace(near.net, named=True))
+                    _move(units, before, replace(near.net, named=True, is_passing=True))
                     _move(units, on_net - before, replace(far.net, named=True, flag_group=None))
 
 

@@ -61,8 +61,8 @@ def name_shapes(net: DrawnNet) -> list[Shape]:
     """A name on a run of wire of its own, from whose far end the net may go on."""
     found = []
     for way in (RIGHT, LEFT):
-        end = plus(_ORIGIN, way, name_length(net) + 1)
-        figure = local_label(net, end, opposite(way)).wire(net.name, _ORIGIN, end)
+        end = plus(_ORIGIN, way, name_length(net) + 2)
+        figure = local_label(net, plus(end, way, -1), opposite(way)).wire(net.name, _ORIGIN, end)
         found.append(Shape(figure, [Port(net, _ORIGIN, opposite(way))], open_ends=[end]))
     return found
 
@@ -86,5 +86,7 @@ def _name_spots(scene: Scene, piece: Piece, overhang: float) -> Iterator[tuple[f
             under = next(
                 (n for n in range(length) if way not in piece.cells.get(plus(cell, way, n), ())), length
             )
-            if length - under <= overhang * length:
-                yield 3 * (length - under) + 0.1 * distance + (way == LEFT) + 2 * (len(arms) > 2), cell, way
+            dotted = any(len(piece.cells.get(plus(cell, way, n), ())) > 2 for n in range(1, length + 1))
+            if length - under <= overhang * length and (overhang == 1 or not dotted):
+                blemish = 3 * (length - under) + (way == LEFT) + 4 * (len(arms) > 2) + 12 * dotted
+                yield blemish + 0.1 * distance, cell, way

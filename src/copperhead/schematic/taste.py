@@ -21,7 +21,9 @@ _UNLIKE, _OUT_OF_LINE = 90, 80
 _NEIGHBOURHOOD = 48
 _BACKWARD_STEP, _TURNING_BACK = 8, 220
 _TAG_PULL = 4
-_CRAMPED, _ROOM_EACH, _MOST_ROOM = 16, 9, 36
+_SAG, _WRONG_SIDE, _OFF_LINE = 6, 260, 160
+_RUNG = 190
+_CRAMPED, _ROOM_EACH, _MOST_ROOM = 16, 9, 48
 _IN_SIGHT, _OUT_OF_SIGHT = 29, 170  # further than 40 mm from any pin of its net, a part seems to serve none
 
 
@@ -30,7 +32,7 @@ class Outlook(NamedTuple):
 
     partners: list[tuple[DrawnNet, Piece, int]]  # a part of this length will run from its net to that wire
     loads: dict[DrawnNet, int]  # the bulk that will hang from each net that it begins
-    awaited: bool  # a closer has yet to reach the wire that it hangs from
+    behind: int  # the steps that are still wanted along the wire that it hangs from
 
 
 class _Twin(NamedTuple):
@@ -59,7 +61,10 @@ class Likings:
         served = [
             (net, scene.tips[net][-6:]) for net in element.nets if not net.is_rail and scene.tips.get(net)
         ]
-        served = [] if element.is_hub or outlook.loads else served
+        inner = {terminal.net for terminal in element.joined}
+        served = [each for each in served if not (element.is_hub or outlook.loads or each[0] in inner)]
+        is_onward = bool(outlook.loads) or not element.is_passive
+        lines = [scene.pieces[net][0] for net in element.nets if scene.pieces.get(net)]
         # A resistor is no twin of every other resistor, only of those on the same row of pins.
         strength = 1 if len(element.units) > 1 or not element.is_passive or len(twins) > 2 else 0.4
 
@@ -68,7 +73,13 @@ class Likings:
             if twins:
                 total += (strength * _unlikeness(shape, twins, xs, ys)).astype(np.int64)
             if stem:
-                total += _off_course(element, shape, stem, xs) + _cramp(shape, stem, outlook, xs)
+                total += (
+                    _off_course(element, shape, stem, xs)
+                    + _cramp(shape, stem, outlook, is_onward, xs)
+                    + _sag(shape, stem, ys)
+                )
+            elif element.poles:
+                total += _rung(shape, lines, outlook.behind > 0)
             for net, tips in served:
                 at = shape.port(net).at
                 apart = np.min([abs(xs + at[0] - x) + abs(ys + at[1] - y) for x, y in tips], axis=0)
@@ -78,6 +89,12 @@ class Likings:
             return total
 
         return cost
+
+    def unlikeness(self) -> int:
+        return (
+            sum(_UNLIKE * (len({twin.look for twin in twins}) - 1) for twins in self.twins.values() if twins)
+            // 2
+        )
 
     def tag_taste(self, scene: Scene, piece: Piece, kind: str) -> Taste:
         """A rail's symbol goes to the far end of its wire."""
@@ -114,6 +131,11 @@ def _unevenness(shape: Shape, symbols: list[PowerMark], ys: Numbers) -> Numbers:
 
 def _off_course(element: Element, shape: Shape, stem: Piece, xs: Numbers) -> Numbers:
     """A line that set out to the right keeps going right."""
+    behind = np.maximum(0, (stem.port.at[0] - xs - shape.port(stem.port.net).at[0]) * stem.course)
+    return _BACKWARD_STEP * behind + turning_back(element, shape, stem)
+
+
+def turning_back(element: Element, shape: Shape, stem: Piece) -> int:
     entry = shape.port(stem.port.net)
     onward = [port.outward[0] for port in shape.ports if port.net is not entry.net and not port.spare]
     onward += [mark[2][0] for mark in shape.figure.marks if element.poles and isinstance(mark, LabelMark)]
@@ -121,19 +143,37 @@ def _off_course(element: Element, shape: Shape, stem: Piece, xs: Numbers) -> Num
     turns_back = (entry.outward[0] == stem.course and not passable) or (
         set(onward) - {0} == {-stem.course} and not entry.outward[0]
     )
-    behind = np.maximum(0, (stem.port.at[0] - xs - entry.at[0]) * stem.course)
-    return _BACKWARD_STEP * behind + _TURNING_BACK * (
-        turns_back and not (element.is_stage and not entry.outward[0])
-    )
+    return _TURNING_BACK * (turns_back and not (element.is_stage and not entry.outward[0]))
 
 
-def _cramp(shape: Shape, stem: Piece, outlook: Outlook, xs: Numbers) -> Numbers:
+def _cramp(shape: Shape, stem: Piece, outlook: Outlook, is_onward: bool, xs: Numbers) -> Numbers:
     """What hangs from ports that face back needs room before the element. Any slack is taken up later."""
     back = [outlook.loads.get(port.net, 0) for port in shape.ports if port.outward[0] == -stem.course]
-    need = min(_MOST_ROOM, max(_ROOM_EACH * sum(back), 6 * (outlook.awaited and bool(outlook.loads))))
+    need = min(_MOST_ROOM, max(_ROOM_EACH * sum(back), outlook.behind * is_onward))
     edge = shape.bounds[0] if stem.course > 0 else shape.bounds[2]
     end = straight_run(stem, stem.port.at, (stem.course, 0))[-1][0]
     return np.maximum(0, need - (xs + edge - end) * stem.course) * (_CRAMPED if need else 0)
+
+
+def _sag(shape: Shape, stem: Piece, ys: Numbers) -> Numbers:
+    """A shunt stays close to its line, on its proper side, and a divider's tap is level with the line."""
+    entry = shape.port(stem.port.net)
+    hangs = bool(entry.outward[1] and stem.port.outward[0])
+    if (
+        entry.net in {port.net for port in shape.ports if port.spare and port.outward[0]}
+        and stem.port.outward[0]
+    ):
+        return np.where(ys + entry.at[1] == stem.port.at[1], 0, _OFF_LINE)
+    drop = (stem.port.at[1] - ys - entry.at[1]) * entry.outward[1]
+    return hangs * (_SAG * abs(drop) + _WRONG_SIDE * (drop < 0))
+
+
+def _rung(shape: Shape, lines: list[Piece], goes_on: bool) -> int:
+    """Between two lines that run side by side, a part stands upright and leaves both free to go on."""
+    ways = {piece.port.outward for piece in lines}
+    if len(lines) != 2 or len(ways) != 1 or not ways.pop()[0]:
+        return 0
+    return -_RUNG if shape.ports[0].outward[1] else _RUNG * goes_on
 
 
 def _bridging(port: Port, piece: Piece, length: int, xs: Numbers, ys: Numbers) -> Numbers:
@@ -143,7 +183,7 @@ def _bridging(port: Port, piece: Piece, length: int, xs: Numbers, ys: Numbers) -
     if port.outward[0] and port.outward[0] == -piece.port.outward[0]:
         gap = (start[0] - xs) * port.outward[0]
         return _CRAMPED * np.maximum(0, length + 6 - gap) + WIRE // 2 * abs(ys - start[1])
-    return WIRE // 2 * abs(_distance(extent([piece]), xs, ys) - length)
+    return WIRE // 5 * abs(_distance(extent([piece]), xs, ys) - length)
 
 
 def _distance(rect: Rect, xs: Numbers, ys: Numbers) -> Numbers:

@@ -14,13 +14,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from copperhead.schematic.figure import Cell, Rect, size
-from copperhead.schematic.levelling import hand_over, level_drop
+from copperhead.schematic.levelling import hand_over, level_drop, off_centre
 from copperhead.schematic.panel import Panel, Tile
 from copperhead.schematic.paper import Paper
 
 NO_FIT = 10**6
 _BROKEN_LINE = 4500
 _INTERRUPTION = 2500  # a loose group in the middle of a row
+_OFF_CENTRE = 3
 _UNEQUAL_TWINS = 5000
 _COLUMN = 900  # boxes one above the other inside a row interrupt the reading
 _FILLER = 0.5  # a loose group is there to take up what room is left
@@ -134,9 +135,13 @@ class Tiler:
     def _seam(self, before: Tile, after: Tile) -> float:
         line = self._line(before.panel, after.panel)
         cost: float = _INTERRUPTION * (before.panel.loose and before.box[2] == after.box[0])
-        if line and level_drop(before, after, line) is None:
+        if line:
+            drop = level_drop(before, after, line)
             beside = before.box[2] == after.box[0] and before.box[1] == after.box[1]
-            cost += _BROKEN_LINE * line.weight * (0.5 if beside else 1)
+            if drop is None:
+                cost += _BROKEN_LINE * line.weight * (0.5 if beside else 1)
+            else:
+                cost += _OFF_CENTRE * off_centre(before, after, drop) ** 2 / self.paper.a4s
         if before.panel.family and before.panel.family == after.panel.family:
             cost += _UNEQUAL_TWINS * (math.dist(size(before.box), size(after.box)) > 1.5)
         return cost

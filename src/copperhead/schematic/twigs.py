@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from copperhead.schematic.agenda import Brief
+from copperhead.schematic.agenda import Brief, Strategy
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import Figure, plus
 from copperhead.schematic.growing import Grower, StuckError
@@ -79,7 +79,7 @@ def with_twigs(brief: Brief, root: Element) -> Brief:
             if 1 < len(parts) <= _MOST_ELEMENTS and any(part.is_stage for part in parts):
                 inner = {net for part in parts for net in brief.nets(part) if net is not stem}
                 closed = all(each in parts for net in inner for each in brief.members[net])
-                if closed and sum(stem in part.nets for part in parts) == 1:
+                if closed and not tree.awaits.get(top) and sum(stem in part.nets for part in parts) == 1:
                     brief = _grafted(brief, parts, [stem])
     return brief
 
@@ -101,7 +101,7 @@ def _grafted(brief: Brief, parts: list[Element], stems: list[DrawnNet]) -> Brief
 
 def _draw(brief: Brief, top: Element, start: Shape, stems: list[DrawnNet]) -> Shape | None:
     with suppress(StuckError):
-        grower = Grower(brief, top, start)
+        grower = Grower(brief, top, start, Strategy())
         grown = grower.grow(math.inf)
         ports = [_way_out(grower.scene, net) for net in stems]
         if grown and not grown.cut_off and all(ports):
@@ -117,5 +117,6 @@ def _way_out(scene: Scene, net: DrawnNet) -> Port | None:
     stub = Figure().wire(net.name, end, plus(at, piece.port.outward))
     if len(scene.pieces[net]) > 1 or not stub.clear_of(scene.figure, net.name):
         return None
-    scene.draw(Figure().wire(net.name, end, at)) if at != end else None
+    if at != end:
+        scene.draw(Figure().wire(net.name, end, at))
     return piece.port._replace(at=at, terminals=tuple(piece.terminals))

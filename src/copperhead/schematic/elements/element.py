@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 
@@ -15,6 +16,8 @@ from copperhead.schematic.units import Terminal, Unit
 
 
 class Element(ABC):
+    in_line = False  # it carries on several lines at once, rather than joining them
+
     def __init__(self, units: Iterable[Unit], terminals: Iterable[Terminal]) -> None:
         self.units = list(units)
         self.terminals = list(terminals)  # those that have to do with the rest of the circuit
@@ -35,6 +38,12 @@ class Element(ABC):
     @cached_property
     def nets(self) -> list[DrawnNet]:
         return list(dict.fromkeys(terminal.net for terminal in self.terminals))
+
+    @cached_property
+    def joined(self) -> list[Terminal]:
+        """The terminals that it wires to each other, whatever is decided about their net."""
+        counts = Counter(terminal.net for terminal in self.terminals if terminal.net.is_wired)
+        return [terminal for terminal in self.terminals if len(self.units) > 1 and counts[terminal.net] > 1]
 
     @cached_property
     def roles(self) -> set[Role]:

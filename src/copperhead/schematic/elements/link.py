@@ -10,7 +10,7 @@ from copperhead.schematic.shape import Shape, Wiring
 
 _LEVEL_TEXT = {"above": 0, "split": 10, "below": 20, "inline": 130}
 _UPRIGHT_TEXT = {"right": 0, "left": 30}
-_UPRIGHT_SERIES = 150
+_UPRIGHT_SERIES = 190
 _ODD_POSTURE = 50
 _FLAT_SHUNT = 260
 _OFF_THE_LINE = 500
@@ -40,6 +40,11 @@ def _posture_cost(link: Element, direction: Direction, wiring: Wiring) -> int:
         return _OFF_THE_LINE * upright
     if any(pole.net.is_rail and pole in wiring.wired for pole in link.poles):
         return _OFF_THE_LINE * (not upright)
+    if (
+        any(pole.net.is_bias and pole not in wiring.wired for pole in link.poles)
+        and Role.RESISTOR in link.roles
+    ):
+        return _FLAT_SHUNT * (not upright)
     if any(pole.net.is_rail for pole in link.poles):
         if all(pole.net.level > 0 for pole in link.poles):
             return _UPRIGHT_SERIES * upright

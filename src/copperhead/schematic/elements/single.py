@@ -86,7 +86,7 @@ class Single(Element):
         if text == "inline":
             reach = {
                 LEFT: math.ceil(self.unit.reference_width),
-                RIGHT: math.ceil(steps(self.unit.part.value)),
+                RIGHT: math.ceil(steps(self.unit.part.value)) + 1,
             }
         key = turn, text == "inline", tuple(terminal in wiring.wired for terminal in self.terminals)
         if key not in self._bare:
@@ -112,7 +112,7 @@ class Single(Element):
         if not self.terminals:
             return {plain: 0}
         if role == Role.CONNECTOR:
-            costs = {plain: 0, mirrored: 10} | ({flipped: 200, upside_down: 210} if pins <= 3 else {})
+            costs = {plain: 0, mirrored: 10} | ({flipped: 200, upside_down: 210} if pins <= 2 else {})
             wanted = wiring.facing.get(self.unit.part.ref)
             return {
                 turn: cost + _FACING_AWAY * self._faces_away(turn, wanted) for turn, cost in costs.items()
@@ -125,7 +125,8 @@ class Single(Element):
         if role == Role.IC or pins > 4:
             wired = any(terminal in wiring.wired for terminal in self.terminals)
             return {plain: 0, mirrored: 900 if on_line else 380} if wired else {plain: 0}
-        turned = 130 if role == Role.POTENTIOMETER else 250
+        clamps = sum(net.is_rail for net in self.nets) > 1
+        turned = 40 if clamps else 130 if role == Role.POTENTIOMETER else 250
         return {turn: (0, 15, 30, 40, *[turned] * 4)[index] for index, turn in enumerate(TURNS)}
 
     def _transistor_turns(self, on_line: bool) -> dict[Orientation, int]:
