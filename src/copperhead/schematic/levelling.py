@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from copperhead.geometry import LEFT, RIGHT, UP
@@ -10,6 +11,7 @@ from copperhead.schematic.figure import Cell, Figure, LabelMark, PowerMark, Rect
 from copperhead.schematic.panel import CAPTION_HEIGHT, PADDING, LineEnd, Panel, Tile
 
 _STAGE = 2000  # square steps: a smaller group is more likely a helper than a stage
+_FLOW = {"input": LEFT, "output": RIGHT}  # the side that a label belongs to, whichever way it was drawn
 _RISER = 4  # the most steps between a rail's symbol and its line
 _OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
 _LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
@@ -36,6 +38,8 @@ def line_ends(figure: Figure, ink: list[Rect]) -> tuple[tuple[LineEnd, ...], tup
             (x, y), way = mark.at, mark.direction
             if abs(span(y)[way == RIGHT] - x) <= len(mark.net) + _OVERHANG:
                 ends[way].append(LineEnd(mark.net, y, is_rail=False))
+            if _FLOW.get(mark.shape, way) != way:
+                ends[_FLOW[mark.shape]].append(LineEnd(mark.net, y, is_rail=False))
     for net, (x, y) in _rail_feet(figure):
         left, right = x - span(y)[0], span(y)[1] - x
         if min(left, right) <= _OVERHANG and max(left, right) >= _LEAST_LINE:
@@ -72,8 +76,12 @@ def level_drop(before: Tile, after: Tile, line: HandOver | None) -> int | None:
         return None
     (high, low), (next_high, next_low) = _play(before), _play(after)
     possible = [drop for drop in line.drops if next_high - low <= drop <= next_low - high]
-    natural = (next_high + next_low - high - low) / 2
-    return min(possible, key=lambda drop: abs(drop - natural), default=None)
+    return min(possible, key=lambda drop: off_centre(before, after, drop), default=None)
+
+
+def off_centre(before: Tile, after: Tile, drop: int) -> float:
+    """How far, between them, the two panels have to leave the middles of their boxes."""
+    return abs(drop - (sum(_play(after)) - sum(_play(before))) / 2)
 
 
 def _play(tile: Tile) -> Cell:
@@ -88,21 +96,19 @@ def origins(tiles: list[Tile]) -> list[Cell]:
     def limits(run: dict[int, int]) -> Cell:
         return max(play[i][0] - run[i] for i in run), min(play[i][1] - run[i] for i in run)
 
-    runs: list[dict[int, int]] = []  # panels that move together: index -> offset from the first
-    for index, tile in enumerate(tiles):
-        before = tiles[index - 1]
-        drop = level_drop(before, tile, hand_over(before.panel, tile.panel)) if index else None
-        run = {} if drop is None else runs[-1] | {index: runs[-1][index - 1] + drop}
-        if run and limits(run)[0] <= limits(run)[1]:
-            runs[-1] = run
-        else:
-            runs.append({index: 0})
+    # Panels that move together, as each one's offset from the first. The weightiest lines are joined first.
+    run_of = {index: {index: 0} for index in range(len(tiles))}
+    lines = [(hand_over(a.panel, b.panel), index) for index, (a, b) in enumerate(pairwise(tiles))]
+    for line, index in sorted(lines, key=lambda pair: -pair[0].weight if pair[0] else 0):
+        drop = level_drop(tiles[index], tiles[index + 1], line)
+        if drop is not None:
+            shift = run_of[index][index] + drop
+            run = run_of[index] | {later: offset + shift for later, offset in run_of[index + 1].items()}
+            if limits(run)[0] <= limits(run)[1]:
+                run_of |= dict.fromkeys(run, run)
     found = []
-    for run in runs:
-        first, last = limits(run)
-        for index, offset in run.items():
-            panel, box = tiles[index]
-            found.append(
-                ((box[0] + box[2] - panel.content[0]) // 2, first + (last - first) * 2 // 5 + offset)
-            )
+    for index, (panel, box) in enumerate(tiles):
+        first, last = limits(run_of[index])
+        top = first + (last - first) * 2 // 5 + run_of[index][index]
+        found.append(((box[0] + box[2] - panel.content[0]) // 2, top))
     return found

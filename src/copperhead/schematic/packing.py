@@ -24,6 +24,7 @@ _LAYOUTS_FOLLOWED = 4
 _OUT_OF_ORDER = 1.2
 _BARRED_LINE = 1.4
 _PORTRAIT = 1.3  # for a shape that fits only beside the title block
+_HALF_A_PAGE = 0.75  # for a large group that leaves the other half to its neighbours
 _FLAG_GAP = 2
 _LARGE = 14000  # square steps from which paper matters more than proportions
 _TALLEST_STANDBY = 30
@@ -61,9 +62,12 @@ class _Layout(NamedTuple):
             return False
         return any(at[1] - 1 <= y + end.y <= at[1] + item.size[1] + 1 for end in first.leaving)
 
+    @property
+    def is_large(self) -> bool:
+        return sum(math.prod(item.size) for item, _ in self.placed) > _LARGE
+
     def cost(self) -> float:
-        large = sum(math.prod(item.size) for item, _ in self.placed) > _LARGE
-        return bulk(*boxed(self.size), 0.1 if large else 0.3) * self.handicap
+        return bulk(*boxed(self.size), 0.1 if self.is_large else 0.3) * self.handicap
 
     def reach(self, axis: int, start: int, length: int) -> int:
         """Where free paper begins along `axis`, within a band that runs across it."""
@@ -149,7 +153,10 @@ def _arrange(items: list[_Item], paper: Paper) -> _Layout | None:
     circuits, banks, flags = ([i for i in items if i.role == role] for role in ("circuit", "bank", "flags"))
 
     def cost(layout: _Layout) -> float:
-        return layout.cost() * (_PORTRAIT if layout.size[1] > room_on(paper)[1] else 1)
+        height = boxed(layout.size)[1]
+        if layout.is_large and height <= paper.height // 2:
+            return layout.cost() * _HALF_A_PAGE
+        return layout.cost() * (_PORTRAIT if height > paper.height_above_title else 1)
 
     def followed(layouts: Iterator[_Layout]) -> list[_Layout]:
         by_size: dict[Cell, _Layout] = {}
