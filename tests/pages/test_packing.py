@@ -73,3 +73,11 @@ def test_an_array_turns_slender_if_that_saves_paper():
 def test_a_tall_circuit_and_its_company_go_beside_the_title_block():
     panel, _ = packed(block("U1", 90, 195), block("U2", 70, 130), *(block(f"J{n}", 50, 40) for n in range(4)))
     assert A3.holds(panel.width, panel.height)
+
+
+@pytest.mark.parametrize("net", ["A", "B"])
+def test_in_a_divided_group_a_flag_stays_with_a_part_on_its_net(net):
+    circuits = [block(name, 250, 150, enters=[(name, 5)]) for name in "AB"]
+    panels = pack("Group", [*circuits, block("F", 8, 8, "flag", enters=[(net, 2)])], USUAL)
+    assert len(panels) == 2
+    assert [panel.refs for panel in panels if "F" in panel.refs] == [[net, "F"]]

@@ -2,7 +2,8 @@
 
 Needs: blocks in reading order.
 Ensures: blocks keep clear of each other. The circuits come first, the bypass banks stand together, and the
-power flags form a row in a bottom corner. The result depends on this group alone.
+power flags form a row in a bottom corner, unless the group is divided.
+The result depends on this group alone.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from copperhead.schematic.arrays import GAP, at_origin, bulk, in_lines, twin_arrays
-from copperhead.schematic.figure import Cell, Figure, LabelMark, Rect, UnitMark, size
+from copperhead.schematic.figure import Cell, Figure, LabelMark, PowerMark, Rect, UnitMark, size
 from copperhead.schematic.levelling import line_ends
 from copperhead.schematic.panel import LineEnd, Panel, boxed, unboxed
 from copperhead.schematic.paper import Paper
@@ -99,6 +100,7 @@ def pack(group: str, blocks: list[Block], papers: Sequence[Paper]) -> list[Panel
             layout = _arrange(_items(blocks, (room[0] // 4, room[1])), paper)
         if layout:
             return [_panel(group, group, layout)]
+    items = _with_flags_at_their_nets(blocks, room)
     panels: list[Panel] = []
     while items:
         layout = next(filter(None, (_arrange(items, paper) for paper in papers)), None) if panels else None
@@ -241,22 +243,33 @@ def _with_flags(layout: _Layout, flags: _Item) -> Iterator[_Layout]:
     yield layout.plus(flags, (max(right, layout.reach(0, bottom, height)), bottom), 1.06)
 
 
+def _with_flags_at_their_nets(blocks: list[Block], room: Cell) -> list[_Item]:
+    """For a group on several sheets. KiCad calls a flag unconnected if its net has no part on that sheet."""
+    items = _items([block for block in blocks if block.kind != "flag"], room)
+    nets = [_nets(item.figure) for item in items]
+    smallest_first = sorted(range(len(items)), key=lambda index: math.prod(items[index].size))
+    flags: dict[int, list[Figure]] = {}
+    for flag in (block.figure for block in blocks if block.kind == "flag"):
+        host = next((index for index in smallest_first if nets[index] & _nets(flag)), smallest_first[0])
+        flags.setdefault(host, []).append(flag)
+    for index, own in flags.items():
+        row = _item(in_lines(own, room[0], _FLAG_GAP), "flags")
+        layout = min(_with_flags(_Layout().plus(items[index], (0, 0)), row), key=_Layout.cost)
+        items[index] = _item(_panel("", "", layout).figure, items[index].role)
+    return items
+
+
+def _nets(figure: Figure) -> set[str]:
+    return {mark.net for mark in figure.marks if isinstance(mark, LabelMark | PowerMark)}
+
+
 def _fill_page(items: list[_Item], paper: Paper) -> tuple[_Layout, list[_Item]]:
-    """As much as one page holds, and the rest. The flags wait for the last page, but never alone."""
-    parts = [item for item in items if item.role != "flags"] or items
-    sizes = [item.size for item in parts]
+    """As much as one page holds, and the rest."""
+    sizes = [item.size for item in items]
 
     def worth(places: dict[int, Cell]) -> int:
         return sum(math.prod(sizes[index]) for index in places)
 
     pages = (stack(sizes, o, room) for room in (room_on(paper), _tall_room(paper)) for o in _orders(sizes))
     places = max(pages, key=worth) or {0: (0, 0)}
-    if len(places) == len(parts) < len(items):
-        layout = _layout(parts, places)
-        flagged = sorted(_with_flags(layout, items[-1]), key=_Layout.cost)
-        fitting = [each for each in flagged if paper.holds(*boxed(each.size))]
-        if fitting or not paper.holds(*boxed(layout.size)):
-            return (fitting or flagged)[0], []
-        if len(places) > 1:
-            places.popitem()
-    return _layout(parts, places), [item for index, item in enumerate(items) if index not in places]
+    return _layout(items, places), [item for index, item in enumerate(items) if index not in places]
