@@ -220,9 +220,7 @@ class Agenda:
         for way, steps in ways:
             cell = straight_run(piece, start, way)[-1]
             stop = BOX | FENCE | (LEVEL if way[0] else UPRIGHT)
-            free = next(
-                (n for n in range(steps) if self.scene.canvas.at(plus(cell, way, n + 1)) & stop), steps
-            )
+            free = self.scene.canvas.free_run(cell, way, steps, stop)
             if free:
                 rect = spanning(plus(cell, way), plus(cell, way, free))
                 yield Lane(net.name, rect, way, _OWN_LANE_PRICE if own else _LANE_PRICE)

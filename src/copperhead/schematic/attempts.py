@@ -1,60 +1,31 @@
-"""Draws a cluster a few times, from different starts, and keeps the best.
+"""Grows a drawing a few times, in different ways, and keeps the best.
 
-Ensures: the number of attempts depends on the circuit alone, never on the clock.
+Ensures: the attempts are bounded by a count of the work done, never by the clock.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Set
-from dataclasses import replace
 from typing import NamedTuple
 
 from copperhead.schematic.agenda import Brief, Strategy
-from copperhead.schematic.clusters import Cluster
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.growing import Grower, Grown, StuckError
-from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.roots import distinct, main_part
-from copperhead.schematic.rows import with_stacks
-from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.tree import Members, Tree, spread
-from copperhead.schematic.twigs import with_loops, with_twigs
+from copperhead.schematic.shape import Shape
+from copperhead.schematic.tree import Tree, spread
+from copperhead.schematic.units import Terminal
 
-_STARTS = 2
-_NEARLY_AS_GOOD = 70
-_UNEASY, _TROUBLE = 420, 750
-_PATIENCE = 1.5
+_UNEASY, _TROUBLE = 420, 750  # what an element's place may cost before another attempt is worth making
 _REPAIRS = 2
+_PATIENCE = 1.5
+_WORK_FOR_A_PART, _LEAST_WORK = 130_000, 700_000  # in cells searched
 
 
-class ShapelessError(Exception):
-    """A small circuit cannot be drawn in its customary way, as its text is in the way."""
+class CutOffError(Exception):
+    """No wire could reach these pins of a hub at a fair price, so they should have labels."""
 
-    def __init__(self, element: Element) -> None:
-        self.element = element
-
-
-def draw_cluster(cluster: Cluster, wiring: Wiring, whole: Set[DrawnNet], flags: Set[DrawnNet]) -> Grown:
-    """Raises StuckError if every attempt leaves some net without room for its label."""
-    wiring = replace(wiring, wired=cluster.wired)
-    members: Members = {}
-    for element in cluster.elements:
-        for net in dict.fromkeys(terminal.net for terminal in element.terminals if terminal in cluster.wired):
-            members.setdefault(net, []).append(element)
-    root = main_part(cluster.elements, members, wiring)
-    free = replace(wiring, facing=wiring.hinted)
-    shapes = {element: element.shapes(wiring if element is root else free) for element in cluster.elements}
-    if shapeless := next((element for element in shapes if not shapes[element]), None):
-        raise ShapelessError(shapeless)
-    if not members:
-        shape = min(shapes[root], key=lambda each: each.cost)
-        return Grown(shape.figure, shape.cost)
-    brief = with_loops(Brief(members, shapes, wiring, whole, flags))
-    root = next(each for each in brief.shapes if root.units[0] in each.units)
-    brief = with_stacks(with_twigs(brief, root), root)
-    starts = distinct(brief.shapes[root], _NEARLY_AS_GOOD)[:_STARTS]
-    return _Attempts(brief, root).best_of(starts)
+    def __init__(self, terminals: set[Terminal]) -> None:
+        self.terminals = terminals
 
 
 class _Attempt(NamedTuple):
@@ -63,23 +34,33 @@ class _Attempt(NamedTuple):
     strategy: Strategy
 
 
+def best_drawing(brief: Brief, root: Element, starts: list[Shape]) -> Grown:
+    """Raises StuckError if every attempt leaves some net without room for its label, and CutOffError."""
+    grown = _Attempts(brief, root).best_of(starts)
+    if grown.cut_off:
+        raise CutOffError(grown.cut_off)
+    return grown
+
+
 class _Attempts:
     def __init__(self, brief: Brief, root: Element) -> None:
         self.brief, self.root = brief, root
         self.best: _Attempt | None = None
         self.stuck: list[StuckError] = []
+        self.allowance = max(_LEAST_WORK, _WORK_FOR_A_PART * sum(len(each.units) for each in brief.shapes))
+        self.last_work = 0
 
     def best_of(self, starts: list[Shape]) -> Grown:
         for start in starts:
             self._run(start, Strategy())
-        if not self.best:
+        if not self.best and self.last_work <= self.allowance:
             self._run(starts[0], Strategy(line_first=True))
         if not self.best:
             raise self.stuck[0]
         if self._troubled(_UNEASY) and len(self.brief.shapes) > 2:
-            self._run(self.best.start, Strategy(line_first=True))
             if self._tree(by_inputs=True) != self._tree(by_inputs=False):
                 self._run(self.best.start, self.best.strategy._replace(by_inputs=False))
+            self._run(self.best.start, self.best.strategy._replace(line_first=True))
         urgent: frozenset[Element] = frozenset()
         for _ in range(_REPAIRS):
             if worst := [element for element in self._troubled(_TROUBLE) if element not in urgent]:
@@ -92,15 +73,19 @@ class _Attempts:
 
     def _troubled(self, least: int) -> list[Element]:
         """The elements whose places cost more than `least`, the worst first."""
-        troubles = self.best.grown.troubles if self.best and not self.best.grown.cut_off else {}
+        troubles = self.best.grown.troubles if self.best else {}
         return sorted((each for each in troubles if troubles[each] > least), key=lambda each: -troubles[each])
 
     def _run(self, start: Shape, strategy: Strategy) -> None:
-        limit = self.best.grown.effort * _PATIENCE if self.best else math.inf
+        if self.best and self.last_work > self.allowance:
+            return
+        grower = Grower(self.brief, self.root, start, strategy)
         try:
-            grown = Grower(self.brief, self.root, start, strategy).grow(limit)
+            grown = grower.grow(self.best.grown.effort * _PATIENCE if self.best else math.inf)
         except StuckError as error:
             self.stuck.append(error)
         else:
             if grown and (not self.best or grown.cost < self.best.grown.cost):
                 self.best = _Attempt(grown, start, strategy)
+        self.last_work = grower.scene.work
+        self.allowance -= self.last_work

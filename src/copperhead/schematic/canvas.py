@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import Direction
-from copperhead.schematic.figure import Cell, Figure, LabelMark, Rect, grown, size
+from copperhead.schematic.figure import Cell, Figure, LabelMark, Rect, grown, meet, plus, size, spanning
 
 Costs = NDArray[np.int32]
 
@@ -51,6 +51,13 @@ class Canvas:
     def any(self, rect: Rect, bits: int) -> bool:
         return bool((self.cover[self.span(rect)] & bits).any())
 
+    def free_run(self, cell: Cell, way: Direction, steps: int, bits: int) -> int:
+        """How many cells on from `cell` have none of the bits, up to `steps`."""
+        rect = spanning(plus(cell, way), plus(cell, way, steps))
+        self.reserve(rect)
+        taken = (self.cover[self.span(rect)].ravel()[:: sum(way)] & bits).nonzero()[0]
+        return int(taken[0]) if len(taken) else steps
+
     def reserve(self, rect: Rect) -> None:
         """Grows the array until it includes `rect`."""
         if not (self.holds(rect[:2]) and self.holds(rect[2:])):
@@ -65,7 +72,8 @@ class Canvas:
         return Canvas(rect, self.cover[self.span(rect)].copy())
 
     def paint(self, figure: Figure) -> None:
-        for box in figure.boxes:
+        near = grown(self.rect, 2)
+        for box in (box for box in figure.boxes if meet([box], [near])):
             self._mark(grown(box, 2), NEAR_BOX)
             self._mark(grown(box, 1), BY_BOX)
             self._mark(box, BOX)
@@ -75,7 +83,7 @@ class Canvas:
         anchors = [(*mark.at, *mark.at) for mark in figure.marks if isinstance(mark, LabelMark)]
         for post in figure.posts + anchors:
             self._mark(post, LEVEL | UPRIGHT)
-        for wire in figure.wires:
+        for wire in (wire for wire in figure.wires if meet([wire.rect], [near])):
             left, top, right, bottom = rect = wire.rect
             self._mark(rect, LEVEL if top == bottom else UPRIGHT)
             if top == bottom:

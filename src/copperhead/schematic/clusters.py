@@ -1,16 +1,17 @@
 """Splits a group into clusters that each read as one circuit, and decides which terminals get wires.
 
 Ensures: a small part is in the cluster of a pin that it serves. The elements of a cluster hang together by
-wired terminals, and a net has either none of those or at least two.
+wired terminals.
 """
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Set
+from collections.abc import Hashable, Set
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
+from copperhead.design.roles import Role
 from copperhead.schematic.elements.element import Element, members_of
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.tree import drives
@@ -19,7 +20,7 @@ from copperhead.schematic.units import Terminal
 _MOST_LINKS = 4  # wires between two hubs
 _MOST_LINKS_FROM_ONE_SIDE = 9
 _LITTLE = 10  # pins of a hub that is drawn on another's pins, like a small part
-_MOST_BIG_HUBS = 2
+_MOST_HUBS, _MOST_BIG_HUBS = 10, 2
 
 Pins = dict[DrawnNet, dict[Element, list[Terminal]]]
 
@@ -114,7 +115,13 @@ def _host(smalls: list[Element], hubs: dict[DrawnNet, list[Element]]) -> Element
     for net in dict.fromkeys(net for small in smalls for net in small.nets if net in hubs):
         for rank, hub in enumerate(hubs[net]):
             votes[hub] += (0.3 if net.is_rail else 1) / len(hubs[net]) ** 2 - 0.001 * rank
-    return max(votes, key=lambda hub: (round(votes[hub], 4), hub.bulk), default=None)
+    # Protection stands at the connector. Otherwise the smaller hub has more room for company.
+    clamps = all(small.roles == {Role.DIODE} for small in smalls)
+    return max(
+        votes,
+        key=lambda hub: (round(votes[hub] + 0.01 * (clamps and Role.CONNECTOR in hub.roles), 4), -hub.bulk),
+        default=None,
+    )
 
 
 def _join_hubs(sets: _Sets, pins: Pins, hubs: dict[DrawnNet, list[Element]]) -> None:
@@ -125,10 +132,17 @@ def _join_hubs(sets: _Sets, pins: Pins, hubs: dict[DrawnNet, list[Element]]) -> 
         for pair in combinations(heads, 2):
             links[pair].append(net)
     worth = {pair: _worth(pair, nets, pins, hubs) for pair, nets in links.items()}
-    for a, b in sorted(links, key=lambda pair: -worth[pair]):
-        big = sum(hub.units[0].pin_count > _LITTLE for hub in sets.hubs(a) + sets.hubs(b))
-        if worth[a, b] > 0 and big <= _MOST_BIG_HUBS:
-            sets.join(a, b)
+    # Like circuits round one hub are all wired or all labelled.
+    families: dict[Hashable, list[tuple[Element, Element]]] = defaultdict(list)
+    for pair in sorted((pair for pair in links if worth[pair] > 0), key=lambda pair: -worth[pair]):
+        little, large = sorted(pair, key=lambda head: head.bulk)
+        families[large, little.kind, len(sets.of[little])].append(pair)
+    for family in families.values():
+        together = {hub for pair in family for head in pair for hub in sets.hubs(head)}
+        big = sum(hub.units[0].pin_count > _LITTLE for hub in together)
+        if big <= _MOST_BIG_HUBS and len(together) <= _MOST_HUBS:
+            for a, b in family:
+                sets.join(a, b)
 
 
 def _worth(
@@ -158,7 +172,8 @@ def _wired(members: list[Element], pins: Pins, hubs: dict[DrawnNet, list[Element
         if smalls or net.is_rail:
             joined = smalls + (here if len(hubs[net]) <= 2 or net.is_rail else here[:1])
             terminals = [terminal for each in joined for terminal in pins[net][each]]
-            wired.update(terminals if len(joined if net.is_rail else terminals) > 1 else ())
+            inner = any(terminal in each.joined for each in joined for terminal in pins[net][each])
+            wired.update(terminals if inner or len(joined if net.is_rail else terminals) > 1 else ())
         else:
             direct[tuple(sorted(here, key=lambda hub: hub.order))].append(net)
     for parts, nets in direct.items():

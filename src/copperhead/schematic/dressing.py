@@ -131,7 +131,8 @@ def _stub(terminal: Terminal, start: Cell, side: Direction, reach: int, figure: 
 def _spread(terminals: list[Terminal], ends: list[Cell], side: Direction, figure: Figure) -> list[Cell]:
     """Fans out pins that are only one step apart, which leaves no room for a label."""
     along = across(side)
-    if all(dot(minus(b, a), along) != 1 for a, b in pairwise(ends)):
+    neighbours = pairwise(zip(terminals, ends, strict=True))
+    if all(dot(minus(b, a), along) != 1 or one.net is other.net for (one, a), (other, b) in neighbours):
         return ends
     depth, row = max(dot(end, side) for end in ends), dot(ends[0], along) - 2
     spread = []

@@ -119,6 +119,19 @@ class Figure:
             or meet(self.lines, theirs + other.boxes + other.fences)
         )
 
+    def lets_through(self, wire: Wire) -> bool:
+        """Whether the wire keeps clear of it, but for crossing other wires at a right angle."""
+        level = wire.a[1] == wire.b[1]
+        others = [other for other in self.wires if other.net != wire.net]
+        points = [end for other in others for end in (other.a, other.b)] + [
+            mark.at for mark in self.marks if isinstance(mark, LabelMark)
+        ]
+        parallel = [other.rect for other in others if (other.a[1] == other.b[1]) == level]
+        solid = self.boxes + self.fences + self.posts + parallel + [(*at, *at) for at in points]
+        return not meet([wire.rect], solid) and not meet(
+            [(*wire.b, *wire.b)], [other.rect for other in others]
+        )
+
 
 def meet(these: Iterable[Rect], those: Sequence[Rect]) -> bool:
     for left, top, right, bottom in these:

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
-from copperhead.schematic.attempts import ShapelessError, draw_cluster
+from copperhead.schematic.attempts import CutOffError
 from copperhead.schematic.clusters import Cluster, clusters_of, wirable_terminals
+from copperhead.schematic.drawing import ShapelessError, draw_cluster
 from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
@@ -109,18 +110,17 @@ class _Drafter:
         }
         flags = {net for net in self.flags if net in nets and not net.is_rail}
         try:
-            grown = draw_cluster(cluster, self.wiring, whole, flags)
+            figure = draw_cluster(cluster, self.wiring, whole, flags)
         except ShapelessError as error:
             return self._redraw(
                 _taken_apart(cluster.elements, [error.element]), cluster.wired | _joints(error.element), most
             )
         except StuckError as error:
             return self._redraw(
-                _loosened(cluster.elements, error.net), _without(cluster.wired, error.net), most
+                _loosened(cluster.elements, error.nets), _without(cluster.wired, error.nets), most
             )
-        if grown.cut_off:
-            return self._redraw(cluster.elements, cluster.wired - grown.cut_off, most)
-        figure = grown.figure
+        except CutOffError as error:
+            return self._redraw(cluster.elements, cluster.wired - error.terminals, most)
         width, height = size(figure.bounds)
         if (width > self.room[0] or height > self.room[1]) and len(cluster.elements) > 1:
             smaller = min(most, cluster.bulk) * 3 // 5
@@ -134,15 +134,14 @@ class _Drafter:
         return [block for part in clusters_of(elements, wirable, most) for block in self.draw(part, most)]
 
 
-def _without(terminals: set[Terminal], net: DrawnNet) -> set[Terminal]:
-    return {terminal for terminal in terminals if terminal.net is not net}
+def _without(terminals: set[Terminal], nets: set[DrawnNet]) -> set[Terminal]:
+    return {terminal for terminal in terminals if terminal.net not in nets}
 
 
-def _loosened(elements: list[Element], net: DrawnNet) -> list[Element]:
-    """Takes apart the small circuits that wire `net` inside themselves."""
-    return _taken_apart(
-        elements, [each for each in elements if sum(t.net is net for t in each.terminals) > 1]
-    )
+def _loosened(elements: list[Element], nets: set[DrawnNet]) -> list[Element]:
+    """Takes apart the small circuits that wire any of the nets inside themselves."""
+    inside = [each for each in elements if any(sum(t.net is net for t in each.terminals) > 1 for net in nets)]
+    return _taken_apart(elements, inside)
 
 
 def _taken_apart(elements: list[Element], chosen: list[Element]) -> list[Element]:

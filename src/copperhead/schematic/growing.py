@@ -13,7 +13,7 @@ from copperhead.schematic.agenda import LINE_END, Agenda, Brief, Strategy, Task
 from copperhead.schematic.canvas import Lane
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import Figure, minus
-from copperhead.schematic.judging import untidiness
+from copperhead.schematic.judging import remoteness, untidiness
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Placement, Request, join, place
 from copperhead.schematic.scene import Piece, Scene
@@ -24,19 +24,20 @@ from copperhead.schematic.tree import drives
 from copperhead.schematic.units import Terminal
 
 # The dearest wire that is still better than a pair of labels.
-_WORTH_SMALL, _WORTH_AT_HUB, _WORTH_BETWEEN_HUBS = 2600, 1700, 900
+_WORTH_SMALL, _WORTH_AT_HUB, _WORTH_BETWEEN_HUBS = 3200, 2600, 1200
 _CUT, _FAILURE = 1500, 3000
 
 
 class StuckError(Exception):
-    """A piece of this net has no room left for its label."""
+    """A piece of each of these nets has no room left for its label."""
 
-    def __init__(self, net: DrawnNet) -> None:
-        self.net = net
+    def __init__(self, nets: set[DrawnNet]) -> None:
+        self.nets = nets
 
 
 @dataclass
 class Grown:
+    scene: Scene
     figure: Figure
     cost: int  # of the finished drawing
     effort: int = 0  # the sum of what the placements cost, lanes and all
@@ -49,7 +50,8 @@ class Grower:
         self.brief = brief
         self.scene, self.likings = Scene(), Likings()
         self.agenda = Agenda(brief, self.scene, root, strategy)
-        self.result = Grown(self.scene.figure, 0)
+        self.stuck: set[DrawnNet] = set()
+        self.result = Grown(self.scene, self.scene.figure, 0)
         self._commit(root, Placement(0, shape, (0, 0), {}), 1)
 
     def grow(self, limit: float) -> Grown | None:
@@ -65,13 +67,17 @@ class Grower:
             self._tie(net)
         for net in self.scene.pieces:
             self._finish(net)
+        if self.stuck:
+            raise StuckError(self.stuck)
         wires = self.scene.routed
         if not self.brief.stems:
             figures, wires = tighten(self.scene.rigid, wires)
             self.result.figure = Figure(wires=list(wires))
             for figure in figures:
                 self.result.figure.add(figure)
+        units = [unit for element in self.brief.shapes for unit in element.units]
         self.result.cost += untidiness(self.scene, self.result.figure, wires) + self.likings.unlikeness()
+        self.result.cost += remoteness(self.result.figure, units)
         return self.result
 
     def _finish(self, net: DrawnNet) -> None:
@@ -164,7 +170,7 @@ class Grower:
             if kind == "name":
                 self.scene.shut_behind(piece, placement.shape, placement.at)
         elif last_chance or kind == "flag":
-            raise StuckError(net)
+            self.stuck.add(net)
 
     def _name(self, pieces: list[Piece], lanes: list[Lane], overhang: float) -> bool:
         for piece in pieces:

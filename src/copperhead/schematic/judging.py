@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 
 from copperhead.schematic.canvas import BY_BOX
-from copperhead.schematic.figure import Figure, Wire, size, walk
+from copperhead.schematic.figure import Cell, Figure, UnitMark, Wire, minus, plus, size, walk
+from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.scene import Scene
-from copperhead.schematic.shape import BEND, CROSSING, WIRE
+from copperhead.schematic.shape import BEND, CROSSING, IN_SIGHT, OUT_OF_SIGHT, WIRE
+from copperhead.schematic.units import Unit
 
 _HUGGING = 14  # for each step that a wire runs close by a part or a text
 _OUTLINE = 4  # for each step of width and height
@@ -28,6 +30,22 @@ def untidiness(scene: Scene, figure: Figure, routed: list[Wire]) -> int:
         + CROSSING * _crossings(figure.wires)
         + _HUGGING * hugging
         + _OUTLINE * sum(size(figure.bounds))
+    )
+
+
+def remoteness(figure: Figure, units: list[Unit]) -> int:
+    """The price of small parts' pins that are out of sight of every other pin of their net."""
+    marks = {(mark.ref, mark.unit): mark for mark in figure.marks if isinstance(mark, UnitMark)}
+    tips: dict[DrawnNet, list[tuple[Unit, Cell]]] = defaultdict(list)
+    for unit in units:
+        mark = marks[unit.part.ref, unit.number]
+        for terminal in (terminal for terminal in unit.terminals if terminal.net.is_wired):
+            tips[terminal.net].append((unit, plus(mark.at, mark.orientation.apply(terminal.at))))
+    return OUT_OF_SIGHT * sum(
+        all(other is unit or sum(map(abs, minus(at, there))) > IN_SIGHT for other, there in listed)
+        for listed in tips.values()
+        for unit, at in listed
+        if unit.pin_count <= 3
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Set
+from typing import cast
 
 from copperhead.design.roles import Role, ohms
 from copperhead.schematic.elements.chain import Column, Step
@@ -29,8 +30,9 @@ def legs(
     free: dict[Element, Element] = {each: each for each in elements if _conducts(each)}
     free |= {each: channel for each in elements if (channel := channel_of(each, height))}
     for transistor in [each for each in free if isinstance(free[each], Channel)]:
-        if not isinstance(channel := free.pop(transistor, None), Channel):
+        if not isinstance(free.get(transistor), Channel):
             continue
+        channel = cast(Channel, free.pop(transistor))
         passed = {channel.high.net, channel.low.net}
         above = _take(channel.high.net, True, members, free, passed)
         below = _take(channel.low.net, False, members, free, passed)

@@ -9,7 +9,7 @@ import heapq
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,6 @@ from copperhead.schematic.canvas import (
     LEVEL,
     NEAR_BOX,
     UPRIGHT,
-    Canvas,
     Lane,
     table,
 )
@@ -34,11 +33,12 @@ from copperhead.schematic.routing import BLOCKED, Field, corners
 from copperhead.schematic.scene import Piece, Scene, extent, main_line
 from copperhead.schematic.shape import Port, Shape
 
-Numbers = NDArray[np.int64]
+Numbers = NDArray[np.signedinteger[Any]]
 Taste = Callable[[Shape, Numbers, Numbers], Numbers]  # a shape and places for it -> what each costs besides
 
-_MARGINS = (18, 48)
-_TRIALS = 10
+_MARGINS = (16, 44)
+_TRIALS = 6
+_DETOUR = 16
 _FIRST_LOOK = 320
 _LANE_AHEAD = 12
 _WIRES = LEVEL | UPRIGHT
@@ -72,19 +72,22 @@ class Placement(NamedTuple):
 
 def place(scene: Scene, request: Request) -> Placement | None:
     reach = around(extent(pieces) for pieces in request.joins.values())
-    largest = max(max(size(shape.bounds)) for shape in request.shapes) + request.room
+    wide, high = (max(size(shape.bounds)[axis] for shape in request.shapes) for axis in (0, 1))
     best = None
-    for margin in _MARGINS:
-        found = _Search(scene, request, grown(reach, largest + margin)).best()
+    for rounds, margin in enumerate(_MARGINS, 2):
+        across, down = wide + margin + request.room, high + margin * 2 // 3
+        rect = (reach[0] - across, reach[1] - down, reach[2] + across, reach[3] + down)
+        found = _Search(scene, request, rect, rounds).best()
         best = min(filter(None, (best, found)), key=lambda each: each.cost, default=None)
-        if best and best.cost < 900 + 400 * len(request.joins):
+        if best and best.cost < 700 + 500 * len(request.joins):
             break
     return best
 
 
 class _Search:
-    def __init__(self, scene: Scene, request: Request, rect: Rect) -> None:
-        self.request = request
+    def __init__(self, scene: Scene, request: Request, rect: Rect, rounds: int) -> None:
+        self.scene, self.request = scene, request
+        self.lanes = [lane for lane in request.lanes if meet([lane.rect], [rect])]
         self.window = scene.canvas.window(rect)
         self.sources = {net: scene.sources(pieces) for net, pieces in request.joins.items()}
         self.tolls = {
@@ -92,13 +95,14 @@ class _Search:
             for net, pieces in request.joins.items()
         }
         self.fields = {
-            net: Field(self.window, net.name, cells, request.lanes, (), self.tolls[net])
+            net: Field(self.window, net.name, cells, self.lanes, (), self.tolls[net], rounds)
             for net, cells in self.sources.items()
         }
         height, width = self.window.cover.shape
         planes = np.zeros((len(_PLANES), height + 1, width + 1), np.int64)
         kept = np.zeros((2, height, width), np.int32)
-        for lane in request.lanes:
+        scene.work += height * width * (2 + len(self.fields))
+        for lane in self.lanes:
             kept[0][self.window.span(lane.rect)] += lane.price
             if all(lane.net != net.name for net in request.joins):
                 kept[1][self.window.span(lane.rect)] += lane.price
@@ -196,7 +200,7 @@ class _Search:
         return costs
 
     def _wire(self, shape: Shape, at: Cell) -> tuple[int, dict[DrawnNet, list[Cell]]] | None:
-        """The real wires for a place. The estimate knew nothing of the shape itself, nor of other new wires."""
+        """The real wires for a place. The estimate did not know the shape itself, nor other new wires."""
         figure = shape.figure.moved(at)
         ports = [port.moved(at) for port in shape.ports]
         routes = {net: _nearest(field, ports, net) for net, field in self.fields.items()}
@@ -205,20 +209,26 @@ class _Search:
         for net, (cost, path) in sorted(routes.items(), key=lambda item: item[1][0]):
             waiting = (port for port in ports if port.net not in (net, *paths) and not port.spare)
             lanes = [Lane(port.net.name, _ahead(port), port.outward, 70) for port in waiting]
-            if not path or _is_disturbed(path, figure, lanes):
-                window = Canvas(self.window.rect, self.window.cover.copy())
-                window.paint(figure)
-                ends = [port.at for port in ports if port.net is net]
-                field = Field(
-                    window, net.name, self.sources[net], self.request.lanes + lanes, ends, self.tolls[net]
-                )
-                cost, path = _nearest(field, ports, net)
+            if path and _is_disturbed(path, figure, lanes):
+                cost, path = self._reroute(net, path, figure, ports, lanes)
             if cost > self.request.worth[net] and (paths or not path):
                 total += self.request.worth[net]
             else:
                 total, paths[net] = total + cost, path
                 figure.wire(net.name, *corners(path))
         return (total, paths) if paths else None
+
+    def _reroute(
+        self, net: DrawnNet, path: list[Cell], figure: Figure, ports: list[Port], lanes: list[Lane]
+    ) -> tuple[int, list[Cell]]:
+        ends = [port.at for port in ports if port.net is net]
+        window = self.scene.canvas.window(
+            grown(around(_runs(path) + [spanning(end, end) for end in ends]), _DETOUR)
+        )
+        window.paint(figure)
+        self.scene.work += window.cover.size * 2
+        field = Field(window, net.name, self.sources[net], self.lanes + lanes, ends, self.tolls[net])
+        return _nearest(field, ports, net)
 
 
 def _is_disturbed(path: list[Cell], figure: Figure, lanes: list[Lane]) -> bool:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from functools import cache
 
 from copperhead.design.circuit import OWN_LIBRARY
+from copperhead.geometry import Point
 from copperhead.kicad.sexpr import Node, Quoted, node
 from copperhead.kicad.symbols import Symbol
 from copperhead.schematic.marks import FLAG
 
 # In a library's coordinates, where y points up.
-_LINES = {
+_LINES: dict[str, list[list[Point]]] = {
     "Rail": [[(0, 0), (0, 2.54)], [(-0.762, 1.27), (0, 2.54), (0.762, 1.27)]],
     "Ground": [[(0, 0), (0, -1.27)], [(-1.27, -1.27), (1.27, -1.27), (0, -2.54), (-1.27, -1.27)]],
     FLAG: [[(0, 0), (0, 1.27)], [(0, 1.27), (1.016, 1.905), (0, 2.54), (-1.016, 1.905), (0, 1.27)]],

@@ -18,6 +18,7 @@ from copperhead.schematic.elements.crystal import Resonator
 from copperhead.schematic.elements.element import Element, members_of
 from copperhead.schematic.elements.matrix import Matrix
 from copperhead.schematic.elements.single import Single
+from copperhead.schematic.elements.tapped import Band, ToneNetwork, Track, track_of
 from copperhead.schematic.legs import legs
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.supply import SupplyLine
@@ -32,7 +33,7 @@ Found = Iterator[tuple[list[Element], list[Element]]]  # the elements that go, a
 
 
 def reduce(elements: list[Element], supply: SupplyLine, height: Mapping[DrawnNet, float]) -> list[Element]:
-    for recognise in (_resonators, _chains, _bundles, _chains, _bundles, _matrices):
+    for recognise in (_resonators, _chains, _bundles, _chains, _bundles, _matrices, _tone_controls):
         elements = _apply(recognise, elements)
     elements = _apply(lambda members: legs(members, supply.terminals, height), elements)
     return _apply(lambda members: _columns(members, supply), elements)
@@ -106,6 +107,39 @@ def _bundles(members: Members) -> Found:
         rungs = [rung for link in links for rung in (link.links if isinstance(link, Bundle) else [link])]
         if len(links) > 1 and len(rungs) <= _WIDEST_BUNDLE:
             yield links, [Bundle(rungs)]
+
+
+def _tone_controls(members: Members) -> Found:
+    networks: dict[frozenset[DrawnNet], list[tuple[list[Element], Band]]] = defaultdict(list)
+    for pot in dict.fromkeys(element for listed in members.values() for element in listed):
+        if (track := track_of(pot)) and (found := _band(track, members)):
+            networks[frozenset(pole.net for pole in found[1].poles)].append(found)
+    for bands in networks.values():
+        old = [element for parts, _ in bands for element in parts]
+        if len(set(old)) == len(old) and len(bands) <= _WIDEST_BUNDLE:
+            yield old, [ToneNetwork([band for _, band in bands])]
+
+
+def _band(track: Track, members: Members) -> tuple[list[Element], Band] | None:
+    """A potentiometer between two links of its own, perhaps bridged by a capacitor, all between two signals."""
+    ends, wiper = [pole.net for pole in track.poles], track.wiper.net
+    bridges = [each for each in members[ends[0]] if each.poles and set(each.nets) == set(ends)]
+    arms = [[each for each in members[net] if each is not track.pot and each not in bridges] for net in ends]
+    if any(net.is_rail or len(net.groups) > 1 for net in ends) or any(
+        len(a) != 1 or not a[0].poles for a in arms
+    ):
+        return None
+    before, after = arms[0][0], arms[1][0]
+    far = {_far_net(before, ends[0]), _far_net(after, ends[1])}
+    if len(far | {wiper}) < 3 or any(net.is_rail for net in (*far, wiper)):
+        return None
+    tails = [each for each in members[wiper] if each is not track.pot]
+    own = len(tails) == 1 and tails[0].poles and len(wiper.groups) == 1 and not wiper.named
+    tails = tails if own and not any(net.is_rail or net in far for net in tails[0].nets) else []
+    middle = Bundle([track, *bridges]) if bridges else track
+    first = (before, before.other_pole(before.pole_on(ends[0])))
+    steps = [first, (middle, track.poles[0]), (after, after.pole_on(ends[1]))]
+    return [track.pot, before, after, *bridges, *tails], Band(steps, track.wiper, next(iter(tails), None))
 
 
 def _matrices(members: Members) -> Found:

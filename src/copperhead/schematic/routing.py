@@ -28,7 +28,6 @@ from copperhead.schematic.shape import BEND, CROSSING, WIRE
 
 BLOCKED = 100_000
 _TEE, _FOUR_WAY, _CLOSE_TEE = 12, 25, 45
-_ROUNDS = 3
 _BESIDE_WIRE, _BESIDE_BOX = 36, 18
 _STEP_COSTS = (
     table(
@@ -59,8 +58,12 @@ class Field:
         lanes: Iterable[Lane],
         targets: Iterable[Cell] = (),
         tolls: Mapping[Cell, int] | None = None,
+        rounds: int = 3,
     ) -> None:
-        """`targets` are drawn cells that the wire may end on. `tolls` make some sources dearer."""
+        """`targets` are drawn cells that the wire may end on. `tolls` make some sources dearer.
+
+        Each round allows for two more bends.
+        """
         self.window = window
         self.steps = [costs.take(window.cover) for costs in _STEP_COSTS]
         for lane in lanes:
@@ -80,10 +83,10 @@ class Field:
                     self.steps[axis][at] = BLOCKED
         for cell in filter(window.holds, targets):
             self.steps[0][window.index(cell)] = self.steps[1][window.index(cell)] = WIRE
-        self.moving = self._spread()
+        self.moving = self._spread(rounds)
         self._arrivals: dict[Direction, Costs] = {}
 
-    def _spread(self) -> dict[Direction, Costs]:
+    def _spread(self, rounds: int) -> dict[Direction, Costs]:
         """For each direction, the cost of entering each cell while moving that way."""
         views: dict[Direction, Callable[[Costs], Costs]] = {
             RIGHT: lambda array: array.T,
@@ -96,7 +99,7 @@ class Field:
             way: np.cumsum(view(self.steps[abs(way[1])]), axis=0, dtype=np.int32)
             for way, view in views.items()
         }
-        for ways in [(RIGHT, LEFT), (DOWN, UP)] * _ROUNDS:
+        for ways in [(RIGHT, LEFT), (DOWN, UP)] * rounds:
             turn = across(ways[0])
             ready = np.minimum(
                 self.starts[abs(ways[0][1])], np.minimum(moving[turn], moving[opposite(turn)]) + BEND

@@ -35,6 +35,7 @@ class Scene:
     rigid: list[Figure] = field(default_factory=list)
     routed: list[Wire] = field(default_factory=list)
     tips: dict[DrawnNet, list[Cell]] = field(default_factory=lambda: defaultdict(list))  # of the pins
+    work: int = 0  # cells searched so far
     bounds: Rect | None = None
     _shut: set[Cell] = field(default_factory=set)  # pin tips and crossings, where no branch may start
     _used: set[Cell] = field(default_factory=set)

@@ -16,6 +16,8 @@ from copperhead.schematic.units import Terminal
 WIRE = 10
 BEND = 80
 CROSSING = 250
+OUT_OF_SIGHT = 260
+IN_SIGHT = 31  # steps: further than 40 mm from every pin of its net, a part seems to serve none of them
 
 
 class Port(NamedTuple):

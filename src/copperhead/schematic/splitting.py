@@ -1,4 +1,4 @@
-"""Draws one net as two or more that share its name, where wires between the parts would only be in the way."""
+"""Draws one net as two or more that share its name, where wires would only be in the way."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def _opposite_pairs(unit: Unit) -> list[tuple[Terminal, Terminal]]:
 
 
 def split_forked_rails(singles: list[Element], line: SupplyLine, serves: Mapping[str, str]) -> bool:
-    """Where the supply line forks, each regulator starts a line of its own, with a share of the capacitors."""
+    """Where the supply line forks, each regulator starts its own, with a share of the capacitors."""
     changed = False
     for rail, members in members_of(singles).items():
         carriers = [each for each in members if rail.is_rail and _on_line(each, rail, line.terminals)]

@@ -68,7 +68,7 @@ def name_shapes(net: DrawnNet) -> list[Shape]:
 
 
 def name_on_wire(scene: Scene, piece: Piece, lanes: list[Lane], overhang: float) -> Figure | None:
-    """A name on wire that is there already. `overhang` is the share of it that may stand clear of the wire."""
+    """A name on wire that is there already. `overhang` is the share of it that may stick out."""
     net = piece.port.net
     kept = [lane.rect for lane in lanes]
     for _, cell, way in sorted(_name_spots(scene, piece, overhang)):

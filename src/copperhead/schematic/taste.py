@@ -13,7 +13,7 @@ from copperhead.schematic.figure import Cell, LabelMark, PowerMark, Rect, UnitMa
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.placing import Numbers, Placement, Taste
 from copperhead.schematic.scene import Piece, Scene, extent, straight_run
-from copperhead.schematic.shape import WIRE, Port, Shape
+from copperhead.schematic.shape import IN_SIGHT, OUT_OF_SIGHT, WIRE, Port, Shape
 
 _GROWTH = 1  # for each step that the outline grows
 _UNEVEN = 35
@@ -24,7 +24,6 @@ _TAG_PULL = 4
 _SAG, _WRONG_SIDE, _OFF_LINE = 6, 260, 160
 _RUNG = 190
 _CRAMPED, _ROOM_EACH, _MOST_ROOM = 16, 9, 48
-_IN_SIGHT, _OUT_OF_SIGHT = 29, 170  # further than 40 mm from any pin of its net, a part seems to serve none
 
 
 class Outlook(NamedTuple):
@@ -62,7 +61,9 @@ class Likings:
             (net, scene.tips[net][-6:]) for net in element.nets if not net.is_rail and scene.tips.get(net)
         ]
         inner = {terminal.net for terminal in element.joined}
-        served = [each for each in served if not (element.is_hub or outlook.loads or each[0] in inner)]
+        served = [
+            each for each in served if not (element.is_hub or each[0] in inner or len(element.units) > 4)
+        ]
         is_onward = bool(outlook.loads) or not element.is_passive
         lines = [scene.pieces[net][0] for net in element.nets if scene.pieces.get(net)]
         # A resistor is no twin of every other resistor, only of those on the same row of pins.
@@ -83,10 +84,10 @@ class Likings:
             for net, tips in served:
                 at = shape.port(net).at
                 apart = np.min([abs(xs + at[0] - x) + abs(ys + at[1] - y) for x, y in tips], axis=0)
-                total += np.where(apart > _IN_SIGHT, _OUT_OF_SIGHT, 0)
+                total += np.where(apart > IN_SIGHT - 2, OUT_OF_SIGHT, 0)
             for net, piece, length in outlook.partners:
                 total += _bridging(shape.port(net), piece, length, xs, ys)
-            return total
+            return np.asarray(total)
 
         return cost
 
@@ -103,7 +104,7 @@ class Likings:
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
             short = np.maximum(0, (end - xs) * piece.course)
-            return _growth(scene.bounds, shape.bounds, xs, ys) + _TAG_PULL * (kind == "rail") * short
+            return np.add(_growth(scene.bounds, shape.bounds, xs, ys), _TAG_PULL * (kind == "rail") * short)
 
         return cost
 
@@ -187,12 +188,13 @@ def _bridging(port: Port, piece: Piece, length: int, xs: Numbers, ys: Numbers) -
 
 
 def _distance(rect: Rect, xs: Numbers, ys: Numbers) -> Numbers:
-    across = np.maximum(0, np.maximum(rect[0] - xs, xs - rect[2]))
-    return across + np.maximum(0, np.maximum(rect[1] - ys, ys - rect[3]))
+    apart: Numbers = abs(xs - xs.clip(rect[0], rect[2])) + abs(ys - ys.clip(rect[1], rect[3]))
+    return apart
 
 
 def _growth(outline: Rect | None, added: Rect, xs: Numbers, ys: Numbers) -> Numbers:
     left, top, right, bottom = outline or added
     wider = np.maximum(left - added[0] - xs, 0) + np.maximum(xs + added[2] - right, 0)
     higher = np.maximum(top - added[1] - ys, 0) + np.maximum(ys + added[3] - bottom, 0)
-    return _GROWTH * (wider + higher)
+    cost: Numbers = _GROWTH * (wider + higher)
+    return cost

@@ -17,6 +17,7 @@ from copperhead.schematic.figure import Cell, Figure, LabelMark, PowerMark, Rect
 
 # Along each axis: between two lines, a line and a box, two boxes.
 _COMFORT = ((3, 3, 4), (2, 2, 3))
+_NO_RULE = 1 << 14
 
 Rule = tuple[int, int, int]  # the second body moves at least as far as the first, plus this
 
@@ -33,7 +34,7 @@ def _holds(rect: Rect, cell: Cell) -> bool:
 
 
 class _Bodies:
-    """What moves as one along the axis: figures, wires that run across it, and the points where wires meet."""
+    """What moves as one along the axis: figures, wires that run across it, and points where wires meet."""
 
     def __init__(self, figures: list[Figure], wires: list[Wire], axis: int) -> None:
         self.figures, self.wires, self.axis = figures, wires, axis
@@ -85,7 +86,7 @@ class _Bodies:
                     self._unite(lines.setdefault(key, index), index)
 
     def _gap_rules(self) -> Iterator[Rule]:
-        table = np.array([(*rect, is_box, index) for rect, is_box, index in self.rects])
+        table = np.array([(*rect, is_box, index) for rect, is_box, index in self.rects], np.int16)
         low, high = table[:, self.axis], table[:, self.axis + 2]
         start, stop = table[:, 1 - self.axis], table[:, 3 - self.axis]
         sideways = np.maximum(start[:, None] - stop, start - stop[:, None])
@@ -97,7 +98,10 @@ class _Bodies:
         first, second = np.nonzero(others & (sideways <= 1) & (gap > 0))
         comfort = np.array(_COMFORT[self.axis])[table[first, 4] + table[second, 4]]
         slack = np.maximum(gap[first, second] - comfort, 0)
-        return zip(table[first, 5].tolist(), table[second, 5].tolist(), (-slack).tolist(), strict=True)
+        least = np.full((len(self.leader),) * 2, _NO_RULE)
+        np.minimum.at(least, (table[first, 5], table[second, 5]), slack)
+        first, second = np.nonzero(least < _NO_RULE)
+        return zip(first.tolist(), second.tolist(), (-least[first, second]).tolist(), strict=True)
 
     def _length_rules(self) -> Iterator[Rule]:
         on_net: dict[str, list[Cell]] = defaultdict(list)

@@ -85,10 +85,10 @@ def _draw_before(tree: Tree, link: Element, distances: dict[Element, float]) -> 
                 and tree.stem[after] is not far
                 and not far.is_rail
             )
-            if waits and not drives(after, far) and distances[before] <= distances[after] + 2:
-                if after is not before and not tree.needs(before, after):
-                    tree.stem[link], tree.opener[far] = near, link
-                    tree.awaits.setdefault(after, []).append(far)
+            waits = waits and not drives(after, far) and distances[before] <= distances[after] + 2
+            if waits and after is not before and not tree.needs(before, after):
+                tree.stem[link], tree.opener[far] = near, link
+                tree.awaits.setdefault(after, []).append(far)
 
 
 def _exit_toll(
@@ -111,7 +111,7 @@ def _exit_toll(
 
 
 def _feeds_back(link: Element, net: DrawnNet, members: Members) -> bool:
-    """Whether the link leads from a stage's output to `net`, which is at or just before that stage's input."""
+    """Whether the link leads from a stage's output to `net`, which is at or just before its input."""
     start = link.other_pole(link.pole_on(net)).net
     near = {net} | {far for each in members[net] if each.poles and each is not link for far in each.nets}
     stages = (stage for stage in members.get(start, ()) if drives(stage, start))

@@ -5,33 +5,38 @@ Each then moves as one element, so there is room for all of it, and its repeats 
 
 from __future__ import annotations
 
-import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from copperhead.schematic.agenda import Brief, Strategy
+from copperhead.design.roles import Role
+from copperhead.geometry import opposite
+from copperhead.schematic.agenda import Brief
+from copperhead.schematic.attempts import best_drawing
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import Figure, plus
-from copperhead.schematic.growing import Grower, StuckError
+from copperhead.schematic.growing import StuckError
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.roots import distinct
+from copperhead.schematic.rows import with_stacks
 from copperhead.schematic.scene import Scene, straight_run
 from copperhead.schematic.shape import Port, Shape, Wiring
 from copperhead.schematic.tree import spread
 
-_MOST_ELEMENTS = 12
-_VARIANTS = 3
+_MOST_ELEMENTS = 16
+_MOST_STEMS = 4
 _NEARLY_AS_GOOD = 220
+_FACING_AWAY = 450
 
 
 class Twig(Element):
-    """Drawn already. The first of its parts holds the terminals by which it meets the rest."""
+    """Drawn already. The first of its parts is the main one."""
 
     def __init__(self, parts: list[Element], stems: list[DrawnNet], drawn: list[Shape]) -> None:
         rails = [t for part in parts for t in part.terminals if t.net.is_rail and t.net not in stems]
-        own = [terminal for terminal in parts[0].terminals if terminal.net in stems]
+        owners = {net: next(part for part in parts if net in part.nets) for net in stems}
+        own = [terminal for net in stems for terminal in owners[net].terminals if terminal.net is net]
         super().__init__((unit for part in parts for unit in part.units), own + rails)
         self.parts, self.drawn = parts, drawn
 
@@ -44,7 +49,7 @@ class Twig(Element):
 
     @property
     def is_stage(self) -> bool:
-        return any(part.is_stage for part in self.parts)
+        return self.parts[0].is_stage
 
     @property
     def is_passive(self) -> bool:
@@ -53,44 +58,73 @@ class Twig(Element):
 
 def with_loops(brief: Brief) -> Brief:
     """Each stage takes in the parts that run from one of its pins to another."""
-    for amplifier in [
-        each for each in brief.shapes if each.is_stage and brief.wiring.carriers.isdisjoint(each.terminals)
-    ]:
-        nets = brief.nets(amplifier)
+    for stage in [each for each in brief.shapes if each.is_stage]:
+        nets = brief.nets(stage)
         beside = dict.fromkeys(each for net in nets for each in brief.members[net] if each.poles)
-        feedback = [each for each in beside if all(pole.net in nets for pole in each.poles or ())]
-        feedback = [each for each in feedback if not any(net.is_rail for net in each.nets)]
-        follows = sum(not port.spare for port in brief.shapes[amplifier][0].ports) > len(nets)
-        if feedback or follows:
-            brief = _grafted(brief, [amplifier, *feedback], nets)
+        feedback = [each for each in beside if all(net in nets and not net.is_rail for net in each.nets)]
+        follows = sum(not port.spare for port in brief.shapes[stage][0].ports) > len(nets)
+        if (feedback or follows) and brief.wiring.carriers.isdisjoint(stage.terminals):
+            for shapes in (brief.shapes[link] for link in feedback if Role.IC in stage.roles):
+                shapes[:] = [shape for shape in shapes if shape.ports[0].outward[0]] or shapes
+            starts = distinct(brief.shapes[stage], _NEARLY_AS_GOOD)[:2]
+            brief = _grafted(brief, [stage, *feedback], nets, starts)
     return brief
 
 
-def with_twigs(brief: Brief, root: Element) -> Brief:
-    """Each stage that hangs from one pin of a hub takes in all that hangs from it."""
-    tree = spread(root, brief.members, brief.wiring.carriers)
-    for top, stem in tree.stem.items():
+def with_twigs(brief: Brief, hub: Element, shape: Shape) -> Brief:
+    """What meets the rest only at a few pins of the hub, drawn as `shape`, becomes one element."""
+    for parts in list(_satellites(brief, hub)):
+        stems = [net for net in brief.nets(hub) if any(each in parts for each in brief.members[net])]
+        on_line = any(not brief.wiring.carriers.isdisjoint(part.terminals) for part in parts)
+        leaves = any(net in brief.stems for part in parts for net in part.nets)
         if (
-            top in brief.shapes
-            and tree.opener[stem].is_hub
-            and brief.wiring.carriers.isdisjoint(top.terminals)
+            1 < len(parts) <= _MOST_ELEMENTS
+            and len(stems) <= _MOST_STEMS
+            and not (on_line or leaves or parts[0].is_passive)
         ):
-            parts = tree.branch(top)
-            if 1 < len(parts) <= _MOST_ELEMENTS and any(part.is_stage for part in parts):
-                inner = {net for part in parts for net in brief.nets(part) if net is not stem}
-                closed = all(each in parts for net in inner for each in brief.members[net])
-                if closed and not tree.awaits.get(top) and sum(stem in part.nets for part in parts) == 1:
-                    brief = _grafted(brief, parts, [stem])
+            brief = _grafted(brief, parts, stems, _facing(brief.shapes[parts[0]], parts, shape, stems))
     return brief
 
 
-def _grafted(brief: Brief, parts: list[Element], stems: list[DrawnNet]) -> Brief:
+def _satellites(brief: Brief, hub: Element) -> Iterator[list[Element]]:
+    """What hangs together without the hub, each with its main part first."""
+    order = list(spread(hub, brief.members, brief.wiring.carriers).stem)
+    waiting = dict.fromkeys(order)
+    while waiting:
+        found = [next(iter(waiting))]
+        for part in found:
+            del waiting[part]
+            near = (each for net in brief.nets(part) for each in brief.members[net] if each is not hub)
+            found += [each for each in dict.fromkeys(near) if each not in found]
+        yield sorted(found, key=lambda part: (part.is_passive, not part.is_hub, order.index(part)))
+
+
+def _facing(shapes: list[Shape], parts: list[Element], hub: Shape, stems: list[DrawnNet]) -> list[Shape]:
+    """The shapes of a twig's main part that turn its pins towards the hub's."""
+    side = hub.port(stems[0]).outward
+    linked = {net for part in parts if part.poles and set(part.nets) & set(stems) for net in part.nets}
+
+    def cost(shape: Shape) -> int:
+        ways = [port.outward for port in shape.ports if port.net in stems] or [
+            port.outward for port in shape.ports if port.net in linked
+        ]
+        return shape.cost + _FACING_AWAY * (ways.count(side) > ways.count(opposite(side)))
+
+    least = min(map(cost, shapes))
+    good = [shape for shape in shapes if cost(shape) <= least + _NEARLY_AS_GOOD]
+    return (
+        distinct(good, _FACING_AWAY)[:3] if len(parts) <= 3 and not parts[0].is_hub else [min(good, key=cost)]
+    )
+
+
+def _grafted(brief: Brief, parts: list[Element], stems: list[DrawnNet], starts: list[Shape]) -> Brief:
     nets = dict.fromkeys(net for part in parts for net in brief.nets(part))
     members = {net: [each for each in brief.members[net] if each in parts] for net in nets}
     own = replace(
         brief, members=members, shapes={part: brief.shapes[part] for part in parts}, stems=set(stems)
     )
-    starts = distinct(brief.shapes[parts[0]], _NEARLY_AS_GOOD)[:_VARIANTS]
+    if parts[0].is_hub:
+        own = with_stacks(with_twigs(own, parts[0], starts[0]), parts[0])
     drawn = [shape for start in starts if (shape := _draw(own, parts[0], start, stems))]
     if not drawn:
         return brief
@@ -101,11 +135,10 @@ def _grafted(brief: Brief, parts: list[Element], stems: list[DrawnNet]) -> Brief
 
 def _draw(brief: Brief, top: Element, start: Shape, stems: list[DrawnNet]) -> Shape | None:
     with suppress(StuckError):
-        grower = Grower(brief, top, start, Strategy())
-        grown = grower.grow(math.inf)
-        ports = [_way_out(grower.scene, net) for net in stems]
-        if grown and not grown.cut_off and all(ports):
-            return Shape(grower.scene.figure, [port for port in ports if port], grown.cost)
+        grown = best_drawing(brief, top, [start])
+        ports = [_way_out(grown.scene, net) for net in stems]
+        if all(ports):
+            return Shape(grown.scene.figure, [port for port in ports if port], grown.cost)
     return None
 
 

@@ -10,11 +10,12 @@ from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, UP
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figure import Figure, minus, plus
-from copperhead.schematic.marks import power_symbol, rail_direction
+from copperhead.schematic.marks import power_symbol, rail_direction, steps
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.shape import Shape, Wiring
 
 _LONGEST_ROW = 8
+_WIDEST_ROW = 150  # steps
 
 
 class Bank(Element):
@@ -68,6 +69,8 @@ def banks(capacitors: list[Element], serves: Mapping[str, str]) -> list[Bank]:
         rows[serves.get(capacitor.units[0].part.ref), *_rails(capacitor)].append(capacitor)
     found = []
     for (served, _, _), row in rows.items():
-        length = math.ceil(len(row) / math.ceil(len(row) / _LONGEST_ROW))
+        widest = max(steps(text) for each in row for text in (each.units[0].part.value, *each.units[0].note))
+        longest = max(1, min(_LONGEST_ROW, int(_WIDEST_ROW // (widest + 6))))
+        length = math.ceil(len(row) / math.ceil(len(row) / longest))
         found += [Bank(row[start : start + length], served) for start in range(0, len(row), length)]
     return found

@@ -17,7 +17,9 @@ from copperhead.schematic.units import Terminal
 class Bundle(Element):
     def __init__(self, links: list[Element]) -> None:
         # A resistor is the main line, and the others stand off it.
-        self.links = sorted(links, key=lambda link: (Role.RESISTOR not in link.roles, len(link.units)))
+        self.links = sorted(
+            links, key=lambda link: (len(link.nets) < 3, Role.RESISTOR not in link.roles, len(link.units))
+        )
         super().__init__(
             (unit for link in self.links for unit in link.units),
             (terminal for link in self.links for terminal in link.terminals),
@@ -44,6 +46,7 @@ class Bundle(Element):
         extents = [_extent(shape, shape.port(start), direction) for shape in drawn]
         span = max(high - low for low, high in extents)
         figure, offset = Figure(), 0
+        ports: list[Port] = []
         for shape, (low, high) in zip(drawn, extents, strict=True):
             lead = (span - (high - low)) // 2 - low
             rung = shape.figure.moved(minus(plus((0, 0), direction, lead), shape.port(start).at))
@@ -54,10 +57,13 @@ class Bundle(Element):
             rung.wire(stop.name, end, plus((0, 0), direction, span))
             if figure.marks:
                 offset = next(
-                    n for n in count(offset + 4) if rung.moved(plus((0, 0), outward, n - 1)).clear_of(figure)
+                    n
+                    for n in count(offset + 4)
+                    if all(rung.moved(plus((0, 0), outward, at)).clear_of(figure) for at in (n - 1, n))
                 )
             figure.add(rung, plus((0, 0), outward, offset))
-        ports = []
+            shift = minus(plus(plus((0, 0), direction, lead), outward, offset), shape.port(start).at)
+            ports += [port.moved(shift) for port in shape.ports if port.net not in (start, stop)]
         for net, corner, way in (
             (start, (0, 0), opposite(direction)),
             (stop, plus((0, 0), direction, span), direction),

@@ -21,7 +21,9 @@ Step = tuple[Element, Terminal]  # a link, and the pole by which the line enters
 _MIRRORED_STAGE = 160
 
 
-class _Line(Element):
+class Line(Element):
+    """The joints that are not tapped are its own affair."""
+
     def __init__(self, steps: Sequence[Step], tapped: Set[DrawnNet]) -> None:
         self.steps = list(steps)
         self.tapped = tapped
@@ -59,7 +61,7 @@ class _Line(Element):
         return whole
 
 
-class Chain(_Line):
+class Chain(Line):
     """Its joints belong to it alone."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
@@ -80,8 +82,12 @@ class Chain(_Line):
         return self.draw(self.steps_from(first), direction, text, wiring, RIGHT)
 
 
-class Column(_Line):
+class Column(Line):
     """One path of direct current, from its highest net down."""
+
+    @cached_property
+    def joined(self) -> list[Terminal]:
+        return [terminal for terminal in self.terminals if terminal.net in self.tapped]
 
     @cached_property
     def is_stage(self) -> bool:

@@ -81,7 +81,7 @@ class Single(Element):
         return min(filter(None, shapes), key=lambda shape: shape.cost, default=None)
 
     def _dressed(self, turn: Orientation, text: str, wiring: Wiring) -> Shape:
-        """The stubs are made long enough for text that lies on them, and for a note that stands beside them."""
+        """The stubs are made long enough for text that lies on them, and for a note beside them."""
         reach = dict.fromkeys((UP, DOWN), len(self.unit.note))
         if text == "inline":
             reach = {
