@@ -193,5 +193,7 @@ install_venv() {
     fi
     (cd "$root" && "$venv/bin/python" -m pip install --quiet --constraint requirements.txt --editable ".$extras") \
         </dev/null >&2 || stop "pip could not install the packages. Mend what it says above, then run this again."
+    # pip compiles what it installs, but not an editable package, and Python may be told not to.
+    "$venv/bin/python" -m compileall -q "$root/src" >&2
     fingerprint >"$venv/installed-for-$purpose"
 }

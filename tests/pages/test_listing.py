@@ -3,7 +3,7 @@
 import pytest
 
 from copperhead.kicad.font import text_width
-from copperhead.schematic.listing import listed, ranges
+from copperhead.schematic.pages.listing import listed, ranges
 
 
 def test_numbered_names_become_ranges_and_the_widest_comes_first():

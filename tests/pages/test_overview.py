@@ -9,12 +9,12 @@ from support.drawings import draw_project
 from support.panels import overlapping
 
 from copperhead.kicad.font import text_width
-from copperhead.schematic.figure import STEP, meet, spanning
-from copperhead.schematic.hierarchy import Child
-from copperhead.schematic.overview_plan import plan_overview
-from copperhead.schematic.paper import USUAL
-from copperhead.schematic.sheet_links import Link, Summary
-from copperhead.schematic.sheet_routes import LINE, crossings
+from copperhead.schematic.figures.figure import STEP, meet, spanning
+from copperhead.schematic.pages.hierarchy import Child
+from copperhead.schematic.pages.overview_plan import plan_overview
+from copperhead.schematic.pages.paper import USUAL
+from copperhead.schematic.pages.sheet_links import Link, Summary
+from copperhead.schematic.pages.sheet_routes import LINE, crossings
 
 
 def planned(count, links):

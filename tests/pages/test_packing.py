@@ -6,8 +6,8 @@ from itertools import pairwise
 import pytest
 from support.panels import block, overlapping, rectangles
 
-from copperhead.schematic.packing import pack
-from copperhead.schematic.paper import USUAL
+from copperhead.schematic.pages.packing import pack
+from copperhead.schematic.pages.paper import USUAL
 
 A4, A3 = USUAL
 

@@ -6,10 +6,10 @@ import random
 import pytest
 from support.panels import block, overlapping, pages_of
 
-from copperhead.schematic.figure import around, size
-from copperhead.schematic.hierarchy import children_of
-from copperhead.schematic.levelling import origins
-from copperhead.schematic.paper import ORIGIN, PAPERS, USUAL
+from copperhead.schematic.figures.figure import around, size
+from copperhead.schematic.pages.hierarchy import children_of
+from copperhead.schematic.pages.levelling import origins
+from copperhead.schematic.pages.paper import ORIGIN, PAPERS, USUAL
 
 A4, A3 = USUAL
 

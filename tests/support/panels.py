@@ -6,10 +6,10 @@ from support.breadboard import stock
 
 from copperhead.design.circuit import Circuit, Endpoint, Net, Part, TitleBlock
 from copperhead.geometry import LEFT, RIGHT, Orientation
-from copperhead.schematic.figure import Figure, LabelMark, Text, UnitMark
-from copperhead.schematic.packing import Block, pack
-from copperhead.schematic.paging import paginate
-from copperhead.schematic.paper import USUAL
+from copperhead.schematic.figures.figure import Figure, LabelMark, Text, UnitMark
+from copperhead.schematic.pages.packing import Block, pack
+from copperhead.schematic.pages.paging import paginate
+from copperhead.schematic.pages.paper import USUAL
 
 
 def block(name, width, height, kind="own", *, enters=(), leaves=(), unit=1):

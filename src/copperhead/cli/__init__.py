@@ -1,5 +1,7 @@
 """The command line. Commands import what they need when they run, so that `--help` starts at once."""
 
+import os
+
 import click
 
 from copperhead.cli import design_commands, library_commands, pipeline_commands
@@ -13,6 +15,8 @@ def main() -> None:
 
     Exit status: 0 done, 1 the design falls short, 2 wrong usage or a missing prerequisite.
     """
+    # numpy is used for grids, never for linear algebra, and its idle threads only slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 for _command in (

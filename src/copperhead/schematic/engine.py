@@ -6,22 +6,23 @@ from collections.abc import Sequence
 
 from copperhead.design.circuit import Circuit
 from copperhead.kicad.symbols import Symbol
-from copperhead.schematic import syntax
-from copperhead.schematic.figure import PowerMark
-from copperhead.schematic.group import draw_group
-from copperhead.schematic.group_order import flow_order
-from copperhead.schematic.hierarchy import children_of, title_block_of
-from copperhead.schematic.levelling import origins
-from copperhead.schematic.marks import FLAG
+from copperhead.schematic import workers
+from copperhead.schematic.figures.figure import PowerMark
+from copperhead.schematic.figures.marks import FLAG
+from copperhead.schematic.group import plan_group
 from copperhead.schematic.nets import DrawnNet, classify_nets
-from copperhead.schematic.overview import overview
-from copperhead.schematic.packing import pack, room_on
-from copperhead.schematic.paging import Page, paginate
-from copperhead.schematic.panel import Panel
-from copperhead.schematic.paper import PAPERS, USUAL, Paper
+from copperhead.schematic.pages import syntax
+from copperhead.schematic.pages.group_order import flow_order
+from copperhead.schematic.pages.hierarchy import children_of, title_block_of
+from copperhead.schematic.pages.levelling import origins
+from copperhead.schematic.pages.overview import overview
+from copperhead.schematic.pages.packing import pack, room_on
+from copperhead.schematic.pages.paging import Page, paginate
+from copperhead.schematic.pages.panel import Panel
+from copperhead.schematic.pages.paper import PAPERS, USUAL, Paper
+from copperhead.schematic.pages.syntax import FIRST_PAGE, ROOT, identity
+from copperhead.schematic.pages.writing import Sheet, Writer
 from copperhead.schematic.result import Draft
-from copperhead.schematic.syntax import FIRST_PAGE, ROOT, identity
-from copperhead.schematic.writing import Sheet, Writer
 
 
 def draft(circuit: Circuit, name: str) -> Draft:
@@ -30,11 +31,10 @@ def draft(circuit: Circuit, name: str) -> Draft:
     nets = list(dict.fromkeys(net_at.values()))
     order = flow_order(circuit, nets)
     papers = (PAPERS[circuit.paper],) if circuit.paper in PAPERS else USUAL
-    panels = [
-        panel
-        for group in order
-        for panel in pack(group, draw_group(circuit, group, net_at, order, room_on(papers[-1])), papers)
-    ]
+    jobs = {group: plan_group(circuit, group, net_at, order, room_on(papers[-1])) for group in order}
+    drawn = iter(workers.run([job for group in order for job in jobs[group]]))
+    blocks = {group: [block for _ in jobs[group] for block in next(drawn)] for group in order}
+    panels = [panel for group in order for panel in pack(group, blocks[group], papers)]
     return _write(circuit, nets, paginate(circuit, panels, papers), papers, name)
 
 

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, UP
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Figure, minus, plus
-from copperhead.schematic.marks import power_symbol, rail_direction, steps
+from copperhead.schematic.figures.figure import Figure, minus, plus
+from copperhead.schematic.figures.marks import power_symbol, rail_direction, steps
+from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
 
 _LONGEST_ROW = 8
 _WIDEST_ROW = 150  # steps

@@ -9,9 +9,9 @@ from copperhead.design.roles import Role
 from copperhead.geometry import Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
-from copperhead.schematic.figure import Figure, across, dot, minus, plus
-from copperhead.schematic.shape import Port, Shape, Wiring
-from copperhead.schematic.units import Terminal
+from copperhead.schematic.figures.figure import Figure, across, dot, minus, plus
+from copperhead.schematic.figures.shape import Port, Shape, Wiring
+from copperhead.schematic.figures.units import Terminal
 
 
 class Bundle(Element):

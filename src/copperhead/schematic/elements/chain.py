@@ -10,11 +10,11 @@ from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
-from copperhead.schematic.figure import Cell, Figure, minus, plus
-from copperhead.schematic.marks import local_label, name_length
+from copperhead.schematic.figures.figure import Cell, Figure, minus, plus
+from copperhead.schematic.figures.marks import local_label, name_length
+from copperhead.schematic.figures.shape import Port, Shape, Wiring
+from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Port, Shape, Wiring
-from copperhead.schematic.units import Terminal
 
 Step = tuple[Element, Terminal]  # a link, and the pole by which the line enters it
 

@@ -7,13 +7,13 @@ from functools import cached_property
 
 from copperhead.design.roles import Role, polarity
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
-from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import TURNS
-from copperhead.schematic.fields import with_fields
+from copperhead.schematic.figures.dressing import dress
+from copperhead.schematic.figures.fields import with_fields
+from copperhead.schematic.figures.shape import Shape, Wiring
+from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.units import Terminal
 
 
 class Channel(Element):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, opposite
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Cell, Figure, minus, plus
-from copperhead.schematic.marks import power_symbol
-from copperhead.schematic.shape import Port, Shape, Wiring
-from copperhead.schematic.units import Terminal
+from copperhead.schematic.figures.figure import Cell, Figure, minus, plus
+from copperhead.schematic.figures.marks import power_symbol
+from copperhead.schematic.figures.shape import Port, Shape, Wiring
+from copperhead.schematic.figures.units import Terminal
 
 _MOST_SPREAD = 40
 

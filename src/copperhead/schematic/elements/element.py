@@ -10,9 +10,9 @@ from functools import cached_property
 from copperhead.design.circuit import natural
 from copperhead.design.roles import Role
 from copperhead.geometry import Direction
+from copperhead.schematic.figures.shape import Shape, Wiring
+from copperhead.schematic.figures.units import Terminal, Unit
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.units import Terminal, Unit
 
 
 class Element(ABC):

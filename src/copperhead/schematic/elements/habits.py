@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import LabelMark
+from copperhead.schematic.figures.figure import LabelMark
+from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
 
 _AGAINST_FLOW = 45
 _UPHILL = 160

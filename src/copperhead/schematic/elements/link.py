@@ -6,7 +6,7 @@ from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.habits import habit_cost, has_fall
-from copperhead.schematic.shape import Shape, Wiring
+from copperhead.schematic.figures.shape import Shape, Wiring
 
 _LEVEL_TEXT = {"above": 0, "split": 10, "below": 20, "inline": 130}
 _UPRIGHT_TEXT = {"right": 0, "left": 30}

@@ -7,10 +7,10 @@ from itertools import count
 from copperhead.geometry import DOWN, LEFT, RIGHT
 from copperhead.schematic.elements.chain import Chain
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figure import Cell, Figure, around, minus, plus
-from copperhead.schematic.marks import global_label, local_label, steps
+from copperhead.schematic.figures.figure import Cell, Figure, around, minus, plus
+from copperhead.schematic.figures.marks import global_label, local_label, steps
+from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
 
 
 class Matrix(Element):

@@ -8,16 +8,16 @@ from functools import cached_property
 
 from copperhead.design.roles import Role, polarity
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, opposite
-from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.habits import habit_cost
 from copperhead.schematic.elements.link import link_shapes
-from copperhead.schematic.fields import with_fields
-from copperhead.schematic.figure import across, dot, minus
-from copperhead.schematic.marks import steps
+from copperhead.schematic.figures.dressing import dress
+from copperhead.schematic.figures.fields import with_fields
+from copperhead.schematic.figures.figure import across, dot, minus
+from copperhead.schematic.figures.marks import steps
+from copperhead.schematic.figures.shape import Shape, Wiring
+from copperhead.schematic.figures.units import Terminal, Unit
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.units import Terminal, Unit
 
 # From the least to the most disturbing.
 TURNS = [

@@ -7,16 +7,16 @@ from functools import cached_property
 
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, RIGHT, Direction, opposite
-from copperhead.schematic.dressing import dress
 from copperhead.schematic.elements.bundle import Bundle
 from copperhead.schematic.elements.chain import Line, Step
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import TURNS
-from copperhead.schematic.fields import with_fields
-from copperhead.schematic.figure import Figure, Wire, minus, plus, size
+from copperhead.schematic.figures.dressing import dress
+from copperhead.schematic.figures.fields import with_fields
+from copperhead.schematic.figures.figure import Figure, Wire, minus, plus, size
+from copperhead.schematic.figures.shape import Shape, Wiring
+from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
-from copperhead.schematic.shape import Shape, Wiring
-from copperhead.schematic.units import Terminal
 
 
 class Track(Element):

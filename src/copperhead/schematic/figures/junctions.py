@@ -1,0 +1,57 @@
+"""Turns a figure's wires into the segments and dots that KiCad needs.
+
+Ensures: segments never overlap, and one ends wherever a pin or another wire of its net meets it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from itertools import pairwise
+
+from copperhead.geometry import DOWN, RIGHT, Direction, opposite
+from copperhead.schematic.figures.figure import Cell, Wire, heading, plus, walk
+
+
+def arms(wires: Iterable[Wire]) -> dict[Cell, set[Direction]]:
+    """For each cell of one net's wires, the directions in which wire leaves it."""
+    found: dict[Cell, set[Direction]] = defaultdict(set)
+    for wire in wires:
+        forward = heading(wire.a, wire.b)
+        backward = opposite(forward)
+        for a, b in pairwise(walk(wire.a, wire.b)):
+            found[a].add(forward)
+            found[b].add(backward)
+    return found
+
+
+def segments_and_dots(wires: list[Wire], pins: Set[Cell], labels: Set[Cell]) -> tuple[list[Wire], list[Cell]]:
+    by_net: dict[str, list[Wire]] = defaultdict(list)
+    for wire in wires:
+        by_net[wire.net].append(wire)
+    segments, dots = [], []
+    for net, own in by_net.items():
+        cells = _trimmed(arms(own), pins, labels)
+        stops = {cell for cell, ways in cells.items() if cell in pins or not _is_straight(ways)}
+        for start in stops:
+            dots += [start] if len(cells[start]) + (start in pins) > 2 else []
+            for direction in cells[start] & {RIGHT, DOWN}:
+                end = plus(start, direction)
+                while end not in stops:
+                    end = plus(end, direction)
+                segments.append(Wire(net, start, end))
+    return sorted(segments), sorted(dots)
+
+
+def _trimmed(cells: dict[Cell, set[Direction]], *held: Set[Cell]) -> dict[Cell, set[Direction]]:
+    """Without the ends of stubs that a wire met short of their port."""
+    for cell in list(cells):
+        while len(cells.get(cell, ())) == 1 and not any(cell in each for each in held):
+            way = cells.pop(cell).pop()
+            cell = plus(cell, way)
+            cells[cell].discard(opposite(way))
+    return cells
+
+
+def _is_straight(ways: set[Direction]) -> bool:
+    return len(ways) == 2 and opposite(min(ways)) in ways

@@ -1,0 +1,80 @@
+"""One way to draw an element, and what the drawing has been told about its terminals."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from copperhead.geometry import Direction
+from copperhead.schematic.figures.figure import Cell, Figure, Rect, plus, size
+from copperhead.schematic.figures.units import Terminal
+from copperhead.schematic.nets import DrawnNet
+
+# Costs are in tenths of a step of wire.
+WIRE = 10
+BEND = 80
+CROSSING = 250
+OUT_OF_SIGHT = 260
+IN_SIGHT = 31  # steps: further than 40 mm from every pin of its net, a part seems to serve none of them
+
+
+class Port(NamedTuple):
+    """The free end of a stub."""
+
+    net: DrawnNet
+    at: Cell
+    outward: Direction
+    terminals: tuple[Terminal, ...] = ()
+    spare: bool = False  # a second way in to the wire of another port, with no stub of its own
+
+    def moved(self, by: Cell) -> Port:
+        return self._replace(at=plus(self.at, by))
+
+
+@dataclass(eq=False)
+class Shape:
+    figure: Figure
+    ports: list[Port] = field(default_factory=list)
+    cost: int = 0  # how far it is from the way that an engineer would draw it
+    open_ends: list[Cell] = field(default_factory=list)  # besides the ports, where its wires may be continued
+
+    @cached_property
+    def bounds(self) -> Rect:
+        return self.figure.bounds
+
+    @cached_property
+    def lines(self) -> list[Rect]:
+        return self.figure.lines
+
+    @cached_property
+    def largest_boxes(self) -> list[Rect]:
+        return sorted(self.figure.boxes, key=lambda box: -sum(size(box)))[:3]
+
+    def port(self, net: DrawnNet, outward: Direction | None = None) -> Port:
+        own = (port for port in self.ports if port.net is net and not port.spare)
+        return next(port for port in own if outward in (None, port.outward))
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """A wired terminal gets a port. Any other is finished with a power symbol, a label or nothing more."""
+
+    wired: Set[Terminal] = frozenset()
+    carriers: Set[Terminal] = frozenset()  # on the supply line
+    inputs: Set[DrawnNet] = frozenset()  # nets that come into the group
+    outputs: Set[DrawnNet] = frozenset()
+    depth: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows along the flow
+    height: Mapping[DrawnNet, float] = field(default_factory=dict)  # grows with the resting voltage
+    posture: Mapping[DrawnNet, float] = field(default_factory=dict)  # which end of a part goes on top
+    facing: Mapping[str, Direction] = field(default_factory=dict)  # where a connector's pins point
+    hinted: Mapping[str, Direction] = field(default_factory=dict)  # those of them that the author chose
+
+    def also(self, *terminals: Terminal) -> Wiring:
+        return replace(self, wired={*self.wired, *terminals})
+
+    def label_shape(self, net: DrawnNet, pin_type: str = "passive") -> str:
+        if pin_type in ("input", "output", "bidirectional"):
+            return pin_type
+        return "input" if net in self.inputs else "output" if net in self.outputs else "passive"

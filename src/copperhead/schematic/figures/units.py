@@ -1,0 +1,167 @@
+"""The units of a group's parts: their terminals on the grid, and the room that their bodies take."""
+
+from __future__ import annotations
+
+import textwrap
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from copperhead.design.circuit import Circuit, Endpoint, Part
+from copperhead.design.roles import Role, letters, role_of
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Orientation, opposite
+from copperhead.kicad.font import LINE_PITCH, text_width
+from copperhead.kicad.symbols import Pin, Symbol, font_size
+from copperhead.schematic.figures.figure import STEP, Cell, Figure, Rect, around, owned, plus, spanning
+from copperhead.schematic.figures.marks import steps
+from copperhead.schematic.homes import home
+from copperhead.schematic.nets import DrawnNet
+
+_NOTE_WIDTH = 28  # letters to a line
+
+
+@dataclass(frozen=True, eq=False)
+class Terminal:
+    """A point where a unit connects. Stacked pins are one terminal."""
+
+    ref: str
+    pin: Pin
+    net: DrawnNet
+    is_input: bool  # also a base, a gate or a grid
+
+    @property
+    def at(self) -> Cell:
+        return tip(self.pin)
+
+
+@dataclass(eq=False)
+class Unit:
+    part: Part
+    number: int
+    role: Role
+    terminals: list[Terminal] = field(default_factory=list)
+    unused: list[Pin] = field(default_factory=list)
+    reference_width: float = 0
+
+    @property
+    def reference(self) -> str:
+        several = len(self.part.symbol.units) > 1
+        return self.part.ref + ("W" * (1 + (self.number > 26)) if several else "")
+
+    @cached_property
+    def note(self) -> list[str]:
+        return textwrap.wrap(self.part.note, _NOTE_WIDTH) if self.number == 1 else []
+
+    @property
+    def pin_count(self) -> int:
+        return len(self.terminals) + len(self.unused)
+
+
+def tip(pin: Pin) -> Cell:
+    return round(pin.at[0] / STEP), round(pin.at[1] / STEP)
+
+
+def units_of(circuit: Circuit, group: str, nets: dict[Endpoint, DrawnNet]) -> list[Unit]:
+    every = ((part, number) for part in circuit.parts for number in part.symbol.units)
+    units = [_unit(part, number, nets) for part, number in every if home(circuit, part, number) == group]
+    # R9 takes the room of R10, so that repeated circuits come out alike.
+    widest: dict[str, float] = defaultdict(float)
+    for unit in units:
+        widest[letters(unit.part.ref)] = max(widest[letters(unit.part.ref)], steps(unit.reference))
+    for unit in units:
+        unit.reference_width = widest[letters(unit.part.ref)]
+    return units
+
+
+def _unit(part: Part, number: int, nets: dict[Endpoint, DrawnNet]) -> Unit:
+    unit = Unit(part, number, _role(part, number))
+    stacks: dict[Cell, list[Pin]] = defaultdict(list)
+    for pin in sorted(part.symbol.unit_pins(number), key=lambda pin: (pin.hidden, pin.type == "no_connect")):
+        stacks[tip(pin)].append(pin)
+    for _, stack in sorted(stacks.items()):
+        if net := next(filter(None, (nets.get(Endpoint(part.ref, pin.number)) for pin in stack)), None):
+            controls = unit.role == Role.TRANSISTOR and _controls(stack[0])
+            is_input = controls or (unit.role != Role.TRANSISTOR and stack[0].type == "input")
+            unit.terminals.append(Terminal(part.ref, stack[0], net, is_input))
+        elif not stack[0].hidden or stack[0].type != "no_connect":
+            unit.unused.append(stack[0])
+    return unit
+
+
+def _role(part: Part, number: int) -> Role:
+    """A valve's triode or one of an array's transistors is known by its outline: one pin beside a channel."""
+    role, pins = role_of(part), [pin for pin in part.symbol.unit_pins(number) if not pin.hidden]
+    shaped = sorted(pin.outward for pin in pins) == [LEFT, UP, DOWN]
+    return Role.TRANSISTOR if role == Role.IC and shaped and all(p.type != "power_in" for p in pins) else role
+
+
+def _controls(pin: Pin) -> bool:
+    return bool(pin.outward[0]) and pin.name.upper() not in ("C", "E", "D", "S")
+
+
+@lru_cache(maxsize=1024)
+def room(symbol: Symbol, unit: int, orientation: Orientation) -> Figure:
+    """What a bare unit takes up. The first box is its body. The result is shared: do not change it."""
+    pins = [pin for pin in symbol.unit_pins(unit) if not pin.hidden]
+    ink = [*_drawn_text(symbol, unit), *filter(None, [symbol.body(unit)])]
+    if symbol.shows_pin_names and symbol.pin_name_offset:
+        ink += [_inner_name(pin, symbol.pin_name_offset) for pin in pins if pin.name and pin.name_size]
+    ink = ink or [Box(*pin.root, *pin.root) for pin in pins] or [Box(0, 0, 0, 0)]
+    body = owned(orientation.apply_box(Box.around(corner for box in ink for corner in box.corners)))
+    figure = Figure(boxes=[body])
+    for side in (LEFT, RIGHT, UP, DOWN):
+        facing = [pin for pin in pins if orientation.apply(pin.outward) == side]
+        posts = [_post(pin, orientation) for pin in facing if pin.length >= STEP / 2]
+        texts = [rect for pin in facing for rect in _pin_texts(symbol, pin, orientation)]
+        if len(posts) > 3:
+            figure.boxes.append(around(posts + texts))
+        else:
+            figure.posts += posts
+            figure.boxes += texts
+    return figure
+
+
+def _post(pin: Pin, orientation: Orientation) -> Rect:
+    inward = opposite(orientation.apply(pin.outward))
+    at = orientation.apply(tip(pin))
+    return spanning(plus(at, inward), plus(at, inward, max(1, round(pin.length / STEP))))
+
+
+def _pin_texts(symbol: Symbol, pin: Pin, orientation: Orientation) -> list[Rect]:
+    """A number stands above its pin or left of it, unless the name does; then it is on the other side."""
+    name = symbol.shows_pin_names and not symbol.pin_name_offset and pin.name and pin.name_size
+    lines = [(pin.name, pin.name_size, -1)] if name else []
+    if symbol.shows_pin_numbers and pin.number and pin.number_size:
+        named_above = symbol.shows_pin_names and not symbol.pin_name_offset
+        lines.append((pin.number, pin.number_size, 1 if named_above else -1))
+    x, y = orientation.apply(((pin.at[0] + pin.root[0]) / 2, (pin.at[1] + pin.root[1]) / 2))
+    found = []
+    for text, height, side in lines:
+        half = max(text_width(text, height) / 2 - 0.3, 0.1)
+        low, high = sorted((0.4 * side, (0.4 + height) * side))
+        level = orientation.apply(pin.outward)[0]
+        box = Box(-half, low, half, high) if level else Box(low, -half, high, half)
+        found.append(owned(box.moved(x, y)))
+    return found
+
+
+def _inner_name(pin: Pin, offset: float) -> Box:
+    reach, half = offset + text_width(pin.name, pin.name_size), pin.name_size / 2
+    outward: Direction = pin.outward
+    (x, y), (dx, dy) = pin.root, (half * outward[1], half * outward[0])
+    return Box.around([(x + dx, y + dy), (x - outward[0] * reach - dx, y - outward[1] * reach - dy)])
+
+
+def _drawn_text(symbol: Symbol, unit: int) -> list[Box]:
+    boxes = []
+    for item in symbol.unit_items(unit, "text"):
+        lines, height = item.atom(1).split("\n"), font_size(item)
+        width = max(text_width(line, height) for line in lines)
+        half = height * (1 + LINE_PITCH * (len(lines) - 1)) / 2
+        justify = item.child("effects").child("justify")
+        left = 0 if "left" in justify else -width if "right" in justify else -width / 2
+        shift = half if "top" in justify else -half if "bottom" in justify else 0
+        box = Box(left, shift - half, left + width, shift + half)
+        x, y = item.point("at")
+        boxes.append(Orientation(90 if item.child("at").number(3) % 1800 else 0).apply_box(box).moved(x, -y))
+    return boxes

@@ -1,0 +1,1 @@
+"""Grows the drawing of a cluster, element by element, with its wires."""

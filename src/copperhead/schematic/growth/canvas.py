@@ -1,0 +1,132 @@
+"""What a growing cluster already covers, as an array that can be asked about many places at once."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from copperhead.geometry import Direction
+from copperhead.schematic.figures.figure import (
+    Cell,
+    Figure,
+    LabelMark,
+    Rect,
+    grown,
+    plus,
+    shifted,
+    size,
+    spanning,
+)
+from copperhead.schematic.figures.shape import Shape
+
+Costs = NDArray[np.int32]
+
+# A cell with both LEVEL and UPRIGHT is a corner, an end, a pin or a crossing, and no wire may enter it.
+BOX, FENCE, LEVEL, UPRIGHT, BY_BOX, BY_LEVEL, BY_UPRIGHT, NEAR_BOX = (1 << bit for bit in range(8))
+_SLACK = 96
+
+
+class Lane(NamedTuple):
+    """Room that is kept, at a price, for wires and parts still to come."""
+
+    net: str
+    rect: Rect
+    direction: Direction
+    price: int  # of each cell that a part takes from it
+
+
+class Canvas:
+    def __init__(self, rect: Rect, cover: NDArray[np.uint8] | None = None) -> None:
+        self.rect = rect
+        width, height = size(rect)
+        self.cover = np.zeros((height + 1, width + 1), np.uint8) if cover is None else cover
+
+    def span(self, rect: Rect) -> tuple[slice, slice]:
+        left, top = rect[0] - self.rect[0], rect[1] - self.rect[1]
+        right, bottom = rect[2] - self.rect[0] + 1, rect[3] - self.rect[1] + 1
+        if left < 0 or top < 0:
+            return slice(max(top, 0), max(bottom, 0)), slice(max(left, 0), max(right, 0))
+        return slice(top, bottom), slice(left, right)
+
+    def index(self, cell: Cell) -> Cell:
+        return cell[1] - self.rect[1], cell[0] - self.rect[0]
+
+    def holds(self, cell: Cell) -> bool:
+        return self.rect[0] <= cell[0] <= self.rect[2] and self.rect[1] <= cell[1] <= self.rect[3]
+
+    def at(self, cell: Cell) -> int:
+        return int(self.cover[self.index(cell)]) if self.holds(cell) else 0
+
+    def any(self, rect: Rect, bits: int) -> bool:
+        return bool((self.cover[self.span(rect)] & bits).any())
+
+    def free_run(self, cell: Cell, way: Direction, steps: int, bits: int) -> int:
+        """How many cells on from `cell` have none of the bits, up to `steps`."""
+        rect = spanning(plus(cell, way), plus(cell, way, steps))
+        self.reserve(rect)
+        taken = (self.cover[self.span(rect)].ravel()[:: sum(way)] & bits).nonzero()[0]
+        return int(taken[0]) if len(taken) else steps
+
+    def reserve(self, rect: Rect) -> None:
+        """Grows the array until it includes `rect`."""
+        if not (self.holds(rect[:2]) and self.holds(rect[2:])):
+            wide = grown(rect, _SLACK)
+            larger = Canvas((*map(min, wide[:2], self.rect[:2]), *map(max, wide[2:], self.rect[2:])))  # type: ignore[arg-type]
+            larger.cover[larger.span(self.rect)] = self.cover
+            self.rect, self.cover = larger.rect, larger.cover
+
+    def window(self, rect: Rect) -> Canvas:
+        """A copy of one part, to try things on."""
+        self.reserve(rect)
+        return Canvas(rect, self.cover[self.span(rect)].copy())
+
+    def paint(self, figure: Figure) -> None:
+        for box in figure.boxes:
+            self._mark(grown(box, 2), NEAR_BOX)
+            self._mark(grown(box, 1), BY_BOX)
+            self._mark(box, BOX)
+        for fence in figure.fences:
+            self._mark(fence, FENCE)
+        for post in figure.posts:
+            self._mark(post, LEVEL | UPRIGHT)
+        for wire in figure.wires:
+            left, top, right, bottom = rect = wire.rect
+            self._mark(rect, LEVEL if top == bottom else UPRIGHT)
+            if top == bottom:
+                self._mark((left, top - 1, right, bottom + 1), BY_LEVEL)
+            else:
+                self._mark((left - 1, top, right + 1, bottom), BY_UPRIGHT)
+        # A label's anchor counts as an end: on a crossing it would join the two wires.
+        ends = {end for wire in figure.wires for end in (wire.a, wire.b)}
+        for cell in filter(self.holds, ends.union(m.at for m in figure.marks if isinstance(m, LabelMark))):
+            self.cover[self.index(cell)] |= LEVEL | UPRIGHT
+
+    def stamp(self, other: Canvas, at: Cell) -> None:
+        """Adds all that is painted on another canvas, moved."""
+        moved = Canvas(shifted(other.rect, at), other.cover)
+        self.cover[self.span(moved.rect)] |= moved.cover[moved.span(self.rect)]
+
+    def _mark(self, rect: Rect, bits: int) -> None:
+        part = self.cover[self.span(rect)]
+        part |= bits
+
+
+@lru_cache(maxsize=256)
+def painted(shape: Shape) -> Canvas:
+    canvas = Canvas(grown(shape.bounds, 2))
+    canvas.paint(shape.figure)
+    return canvas
+
+
+def table(prices: dict[int, int], base: int = 0) -> Costs:
+    """For each combination of bits, the highest price among those that are set."""
+    return np.array(
+        [
+            base + max((price for bits, price in prices.items() if value & bits), default=0)
+            for value in range(256)
+        ],
+        np.int32,
+    )

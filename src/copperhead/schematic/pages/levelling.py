@@ -1,0 +1,114 @@
+"""Sets each panel in its box, so that a line which leaves one box goes on at the same height in the next."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from copperhead.geometry import LEFT, RIGHT, UP
+from copperhead.schematic.figures.figure import Cell, Figure, LabelMark, PowerMark, Rect
+from copperhead.schematic.pages.panel import CAPTION_HEIGHT, PADDING, LineEnd, Panel, Tile
+
+_STAGE = 2000  # square steps: a smaller group is more likely a helper than a stage
+_FLOW = {"input": LEFT, "output": RIGHT}  # the side that a label belongs to, whichever way it was drawn
+_RISER = 4  # the most steps between a rail's symbol and its line
+_OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
+_LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
+
+
+class HandOver(NamedTuple):
+    drops: tuple[int, ...]  # for each shared line, how much lower the second panel stands if it is level
+    weight: float
+
+
+def line_ends(figure: Figure, ink: list[Rect]) -> tuple[tuple[LineEnd, ...], tuple[LineEnd, ...]]:
+    """The lines that enter at the left, and those that leave at the right. Labels come first."""
+    rows: dict[int, Cell] = {}
+
+    def span(y: int) -> Cell:
+        if y not in rows:
+            on_row = [rect for rect in ink if rect[1] <= y <= rect[3]] or [(0, y, 0, y)]
+            rows[y] = min(rect[0] for rect in on_row), max(rect[2] for rect in on_row)
+        return rows[y]
+
+    ends: dict[Cell, list[LineEnd]] = {LEFT: [], RIGHT: []}
+    for mark in figure.marks:
+        if isinstance(mark, LabelMark) and mark.shape and mark.direction in ends:
+            (x, y), way = mark.at, mark.direction
+            if abs(span(y)[way == RIGHT] - x) <= len(mark.net) + _OVERHANG:
+                ends[way].append(LineEnd(mark.net, y, is_rail=False))
+            if _FLOW.get(mark.shape, way) != way:
+                ends[_FLOW[mark.shape]].append(LineEnd(mark.net, y, is_rail=False))
+    for net, (x, y) in _rail_feet(figure):
+        left, right = x - span(y)[0], span(y)[1] - x
+        if min(left, right) <= _OVERHANG and max(left, right) >= _LEAST_LINE:
+            ends[LEFT if left < right else RIGHT].append(LineEnd(net, y, is_rail=True))
+    return tuple(ends[LEFT]), tuple(ends[RIGHT])
+
+
+def _rail_feet(figure: Figure) -> Iterator[tuple[str, Cell]]:
+    """Where a rail's symbol stands on a level wire."""
+    for mark in figure.marks:
+        if isinstance(mark, PowerMark) and mark.glyph == "Rail" and mark.direction == UP:
+            x, top = mark.at
+            level = [wire.rect for wire in figure.wires if wire.net == mark.net and wire.a[1] == wire.b[1]]
+            if rows := [y for left, y, right, _ in level if left <= x <= right and 0 <= y - top <= _RISER]:
+                yield mark.net, (x, min(rows))
+
+
+def hand_over(before: Panel, after: Panel) -> HandOver | None:
+    """One or two signals are a path to follow; a bus, a rail or what a tiny group hands on is less so."""
+    entering = {end.net: end.y for end in after.entering}
+    shared = [end for end in before.leaving if end.net in entering]
+    if not shared:
+        return None
+    signals = sum(not end.is_rail for end in shared)
+    drops = dict.fromkeys(end.y - entering[end.net] for end in shared)
+    weight = 1.0 if not signals else 3.6 if signals <= 2 else 0.5
+    smaller = min(panel.width * panel.height for panel in (before, after))
+    return HandOver(tuple(drops), weight * min(1, smaller / _STAGE))
+
+
+def level_drop(before: Tile, after: Tile, line: HandOver | None) -> int | None:
+    """The drop that makes a line level, if the boxes are neighbours and have the room for it."""
+    if line is None or before.box[2] != after.box[0]:
+        return None
+    (high, low), (next_high, next_low) = _play(before), _play(after)
+    possible = [drop for drop in line.drops if next_high - low <= drop <= next_low - high]
+    return min(possible, key=lambda drop: off_centre(before, after, drop), default=None)
+
+
+def off_centre(before: Tile, after: Tile, drop: int) -> float:
+    """How far, between them, the two panels have to leave the middles of their boxes."""
+    return abs(drop - (sum(_play(after)) - sum(_play(before))) / 2)
+
+
+def _play(tile: Tile) -> Cell:
+    """The highest and the lowest place for the top of the panel."""
+    return tile.box[1] + CAPTION_HEIGHT + PADDING, tile.box[3] - PADDING - tile.panel.content[1]
+
+
+def origins(tiles: list[Tile]) -> list[Cell]:
+    """Where each panel's top left corner goes. A panel with no line to follow is about centred."""
+    play = [_play(tile) for tile in tiles]
+
+    def limits(run: dict[int, int]) -> Cell:
+        return max(play[i][0] - run[i] for i in run), min(play[i][1] - run[i] for i in run)
+
+    # Panels that move together, as each one's offset from the first. The weightiest lines are joined first.
+    run_of = {index: {index: 0} for index in range(len(tiles))}
+    lines = [(hand_over(a.panel, b.panel), index) for index, (a, b) in enumerate(pairwise(tiles))]
+    for line, index in sorted(lines, key=lambda pair: -pair[0].weight if pair[0] else 0):
+        drop = level_drop(tiles[index], tiles[index + 1], line)
+        if drop is not None:
+            shift = run_of[index][index] + drop
+            run = run_of[index] | {later: offset + shift for later, offset in run_of[index + 1].items()}
+            if limits(run)[0] <= limits(run)[1]:
+                run_of |= dict.fromkeys(run, run)
+    found = []
+    for index, (panel, box) in enumerate(tiles):
+        first, last = limits(run_of[index])
+        top = first + (last - first) * 2 // 5 + run_of[index][index]
+        found.append(((box[0] + box[2] - panel.content[0]) // 2, top))
+    return found

@@ -1,0 +1,124 @@
+"""Deals the groups' panels out to pages, in flow order and on the least paper."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from copperhead.design.circuit import Circuit
+from copperhead.schematic.pages.page_plan import fits, lay_out, orders
+from copperhead.schematic.pages.panel import Panel, Tile, boxed
+from copperhead.schematic.pages.paper import Paper, paper_for
+from copperhead.schematic.pages.tiling import Run, Tiler
+
+_MOST_ON_A_PAGE = 20
+_PAGE_COST = 0.1  # in A4s: what it is worth to have one sheet fewer
+_OVERSIZE = 1000  # a panel that no given paper holds gets a larger sheet to itself
+_NEAR = 3  # sheets
+_TWIN_GROWTH = 1.3
+
+
+@dataclass(frozen=True)
+class Page:
+    paper: Paper
+    tiles: list[Tile]
+
+
+def paginate(circuit: Circuit, panels: list[Panel], papers: Sequence[Paper]) -> list[Page]:
+    """`papers` runs from the preferred size to the largest."""
+    if not panels:
+        return []
+    wired = {pin.ref for net in circuit.nets if net.kind != "ground" for pin in net.pins}
+    panels = [replace(panel, loose=wired.isdisjoint(panel.refs)) for panel in panels]
+    run = _with_twins_alike(circuit, panels, papers[-1])
+    dealer = _Dealer(papers, circuit.group_order)
+    if len(run) <= _MOST_ON_A_PAGE:
+        runs = orders(run)
+        for tiler in dealer.tilers.values():
+            if any(fits(tiler, each) for each in runs):
+                return [Page(tiler.paper, lay_out(tiler, runs))]
+    return [dealer.page(sheet) for sheet in dealer.deal(run)]
+
+
+class _Dealer:
+    def __init__(self, papers: Sequence[Paper], ordered: Sequence[str]) -> None:
+        self.tilers = {paper: Tiler(paper) for paper in papers}
+        self.ordered = set(ordered)  # the groups whose order the author chose
+        self.paper = cache(self._paper)
+
+    def deal(self, run: Run) -> list[Run]:
+        sheets = self._in_order(tuple(panel for panel in run if not panel.loose))
+        sheets += self._in_order(tuple(panel for panel in run if panel.loose))
+        split = {panel.group for panel in run if panel.caption != panel.group}
+        while leaner := self._without_a_sheet(sheets, split):
+            sheets = leaner
+        return sheets
+
+    def page(self, run: Run) -> Page:
+        paper = self.paper(run) or paper_for(run[0].width, run[0].height)
+        return Page(paper, lay_out(self.tilers.get(paper) or Tiler(paper), [run]))
+
+    def _paper(self, run: Run) -> Paper | None:
+        if len(run) > _MOST_ON_A_PAGE:
+            return None
+        return next((paper for paper, tiler in self.tilers.items() if fits(tiler, run)), None)
+
+    def _in_order(self, run: Run) -> list[Run]:
+        best: list[tuple[float, list[Run]]] = [(0, [])]
+        for stop in range(1, len(run) + 1):
+            options = [(best[stop - 1][0] + _OVERSIZE, [*best[stop - 1][1], run[stop - 1 : stop]])]
+            for start in reversed(range(stop)):
+                part = run[start:stop]
+                if not (paper := self.paper(part)):
+                    break
+                cost, sheets = best[start]
+                # Of two deals on the same paper, the one that fills its pages more evenly wins.
+                fill = sum(panel.width * panel.height for panel in part) / (paper.width * paper.height)
+                options.append((cost + paper.a4s + _PAGE_COST + fill**2 / 100, [*sheets, part]))
+            best.append(min(options, key=lambda option: option[0]))
+        return best[-1][1]
+
+    def _without_a_sheet(self, sheets: list[Run], split: set[str]) -> list[Run] | None:
+        """Saves paper by moving all that one sheet holds to spare room on the sheets near it."""
+        for index in reversed(range(len(sheets))):
+            held = {panel.group for panel in sheets[index] if not panel.loose}
+            if held.isdisjoint(self.ordered | split) and self.paper(sheets[index]):
+                others = [*sheets[:index], *sheets[index + 1 :]]
+                if all(self._slip_in(panel, others, index) for panel in sheets[index]) and (
+                    self._a4s(others) < self._a4s(sheets) + _PAGE_COST
+                ):
+                    return others
+        return None
+
+    def _slip_in(self, panel: Panel, sheets: list[Run], origin: int) -> bool:
+        options = []
+        for index, run in enumerate(sheets):
+            distance = origin - 1 - index if index < origin else index - origin
+            if (panel.loose or distance < _NEAR) and (paper := self.paper(run)):
+                for joined in ((*run, panel), (panel, *run))[:: 1 if index < origin else -1]:
+                    if larger := self.paper(joined):
+                        options.append((larger.a4s - paper.a4s, distance, index, joined))
+                        break
+        if options:
+            _, _, index, sheets[index] = min(options, key=lambda option: option[:3])
+        return bool(options)
+
+    def _a4s(self, sheets: list[Run]) -> float:
+        return sum(paper.a4s for paper in map(self.paper, sheets) if paper)
+
+
+def _with_twins_alike(circuit: Circuit, panels: list[Panel], largest: Paper) -> Run:
+    """Groups of the same parts claim the same room, so that they get equal boxes and sit alike in them."""
+    families: dict[tuple[str, ...], list[Panel]] = {}
+    for panel in panels:
+        parts = tuple(sorted(circuit.part[ref].symbol.lib_id for ref in panel.refs))
+        families.setdefault(parts, []).append(panel)
+    alike: dict[Panel, Panel] = {}
+    for twins in (twins for twins in families.values() if len(twins) > 1):
+        content = max(twin.content[0] for twin in twins), max(twin.content[1] for twin in twins)
+        width, height = boxed(content)
+        near = all(width * height <= _TWIN_GROWTH * twin.width * twin.height for twin in twins)
+        if near and largest.holds(width, height):
+            alike |= {twin: replace(twin, content=content, family=twins[0].caption) for twin in twins}
+    return tuple(alike.get(panel, panel) for panel in panels)

@@ -1,0 +1,65 @@
+"""A group's drawing, ready for a box on a page."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from copperhead.kicad.font import text_width
+from copperhead.kicad.markup import literal
+from copperhead.schematic.figures.figure import STEP, Cell, Figure, Rect, UnitMark
+
+CAPTION_SIZE = 2.54
+CAPTION_HEIGHT = 4
+PADDING = 3  # above and below; like the next, it is the least, for a page that is full
+_SIDE_PADDING = 2
+
+
+class LineEnd(NamedTuple):
+    """Where a label or a rail's symbol ends a level line, with nothing beyond it."""
+
+    net: str
+    y: int
+    is_rail: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """The figure's top left corner is at the origin. `width` and `height` are those of its least box."""
+
+    group: str
+    caption: str
+    figure: Figure
+    content: Cell
+    entering: tuple[LineEnd, ...] = ()
+    leaving: tuple[LineEnd, ...] = ()
+    loose: bool = False  # connects to nothing but ground, so it has no place in the flow
+    family: str = ""  # shared by groups that are copies of each other
+
+    @cached_property
+    def width(self) -> int:
+        caption = math.ceil(text_width(literal(self.caption), CAPTION_SIZE) / STEP)
+        return max(boxed(self.content)[0], caption + 2 * PADDING)
+
+    @cached_property
+    def height(self) -> int:
+        return boxed(self.content)[1]
+
+    @cached_property
+    def refs(self) -> list[str]:
+        return list(dict.fromkeys(mark.ref for mark in self.figure.marks if isinstance(mark, UnitMark)))
+
+
+class Tile(NamedTuple):
+    panel: Panel
+    box: Rect
+
+
+def boxed(content: Cell) -> Cell:
+    return content[0] + 2 * _SIDE_PADDING, content[1] + CAPTION_HEIGHT + 2 * PADDING
+
+
+def unboxed(box: Cell) -> Cell:
+    return box[0] - 2 * _SIDE_PADDING, box[1] - CAPTION_HEIGHT - 2 * PADDING

@@ -1,0 +1,193 @@
+"""Divides a rectangle among a run of panels, by cutting it in two again and again.
+
+Ensures: the boxes fill the rectangle, follow the run's order, and each holds its panel.
+Costs are in square steps of an A4 page: an ugliness is priced as the area of a hole that would look as bad.
+"""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from copperhead.schematic.figures.figure import Cell, Rect, size
+from copperhead.schematic.pages.levelling import hand_over, level_drop, off_centre
+from copperhead.schematic.pages.panel import Panel, Tile
+from copperhead.schematic.pages.paper import Paper
+
+NO_FIT = 10**6
+_BROKEN_LINE = 4500
+_INTERRUPTION = 2500  # a loose group in the middle of a row
+_OFF_CENTRE = 3
+_UNEQUAL_TWINS = 5000
+_COLUMN = 900  # boxes one above the other inside a row interrupt the reading
+_FILLER = 0.5  # a loose group is there to take up what room is left
+_MARGIN = 8  # spare steps that even the smallest panel is glad of
+_CUTS_FOLLOWED = 3
+
+Run = tuple[Panel, ...]
+Part = tuple[Run, Rect]
+
+
+class Tiling(NamedTuple):
+    cost: float
+    tiles: list[Tile]
+
+
+class Division(NamedTuple):
+    cost: float  # of the division itself, whatever the parts become
+    parts: Sequence[Part]
+    in_row: bool = False  # the parts lie inside a row of boxes
+
+
+class Tiler:
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+        self.shapes = cache(self._shapes)
+        self.least = cache(self._least)
+        self.area = cache(self._area)
+        self._line = cache(hand_over)
+        self._breaks: Callable[[Run, int], float] = cache(self._least_breaks)
+        self._tile = cache(self._cut_up)
+
+    def _shapes(self, run: Run) -> list[Cell]:
+        """The least rectangles that hold the run, narrowest first."""
+        if len(run) == 1:
+            return [(run[0].width, run[0].height)]
+        found: set[Cell] = set()
+        for cut in range(1, len(run)):
+            first, rest = self.shapes(run[:cut]), self.shapes(run[cut:])
+            found.update(_joined(first, rest, 0), _joined(first[::-1], rest[::-1], 1))
+        least: list[Cell] = []
+        lowest, widest = self.paper.height + 1, self.paper.width
+        for width, height in sorted(found):
+            if height < lowest and width <= widest:
+                least.append((width, lowest := height))
+        return least
+
+    def _least(self, run: Run, axis: int, other: int) -> int:
+        """The least extent along `axis` when the other extent is given."""
+        if not run:
+            return 0
+        shapes = self.shapes(run)
+        if axis:
+            index = bisect_right(shapes, (other, NO_FIT))
+            return shapes[index - 1][1] if index else NO_FIT
+        return next((width for width, height in shapes if height <= other), NO_FIT)
+
+    def _area(self, run: Run) -> int:
+        return sum((panel.width + _MARGIN) * (panel.height + _MARGIN) for panel in run)
+
+    def best(self, divisions: Iterable[Division], followed: int) -> Tiling:
+        """Works out the most promising divisions, until none promises better than what is in hand."""
+        ranked = sorted(((self._promise(each), each) for each in divisions), key=lambda pair: pair[0])
+        best = Tiling(math.inf, [])
+        for promise, division in ranked[:followed]:
+            if promise >= best.cost:
+                break
+            parts = [self._tile(run, box, division.in_row) for run, box in division.parts]
+            cost = division.cost + sum(part.cost for part in parts)
+            cost += sum(self._seam(a.tiles[-1], b.tiles[0]) for a, b in pairwise(parts))
+            if cost < best.cost:
+                best = Tiling(cost, [tile for part in parts for tile in part.tiles])
+        return best
+
+    def _promise(self, division: Division) -> float:
+        cost = division.cost
+        for (before, box), (after, next_box) in pairwise(division.parts):
+            if box[2] == next_box[0]:
+                cost += _INTERRUPTION * before[-1].loose
+            elif line := self._line(before[-1], after[0]):
+                cost += _BROKEN_LINE * line.weight
+        for run, box in division.parts:
+            cost += self._emptiness(run, *size(box)) + self._breaks(run, box[2] - box[0])
+        return cost
+
+    def _least_breaks(self, run: Run, width: int) -> float:
+        """What it costs at the least to break the run's lines into rows of that width."""
+        taken, cheapest = 0, math.inf
+        for stop, panel in enumerate(run, 1):
+            taken += panel.width
+            if taken > width:
+                return cheapest
+            if stop < len(run):
+                line = self._line(panel, run[stop])
+                rest = self._breaks(run[stop:], width)
+                if not line:
+                    return rest
+                cheapest = min(cheapest, _BROKEN_LINE * line.weight + rest)
+        return 0
+
+    def _emptiness(self, run: Run, width: int, height: int) -> float:
+        """Grows with the square of the stretch, so spare room is cheapest when it is shared evenly."""
+        stretch = math.log(width * height / self.area(run))
+        skew = min(
+            abs(math.log(width * (h + _MARGIN) / (height * (w + _MARGIN))))
+            for w, h in self.shapes(run)
+            if w <= width and h <= height
+        )
+        filler = _FILLER if len(run) == 1 and run[0].loose else 1
+        return width * height * (stretch**2 + skew**2) / 2 / self.paper.a4s * filler
+
+    def _seam(self, before: Tile, after: Tile) -> float:
+        line = self._line(before.panel, after.panel)
+        cost: float = _INTERRUPTION * (before.panel.loose and before.box[2] == after.box[0])
+        if line:
+            drop = level_drop(before, after, line)
+            beside = before.box[2] == after.box[0] and before.box[1] == after.box[1]
+            if drop is None:
+                cost += _BROKEN_LINE * line.weight * (0.5 if beside else 1)
+            else:
+                cost += _OFF_CENTRE * off_centre(before, after, drop) ** 2 / self.paper.a4s
+        if before.panel.family and before.panel.family == after.panel.family:
+            cost += _UNEQUAL_TWINS * (math.dist(size(before.box), size(after.box)) > 1.5)
+        return cost
+
+    def _cut_up(self, run: Run, box: Rect, in_row: bool) -> Tiling:
+        if len(run) == 1:
+            return Tiling(self._emptiness(run, *size(box)), [Tile(run[0], box)])
+        left, top, right, bottom = box
+        divisions = []
+        for cut in range(1, len(run)):
+            first, rest = run[:cut], run[cut:]
+            if x := self._share(first, rest, 0, size(box)):
+                parts = (first, (left, top, left + x, bottom)), (rest, (left + x, top, right, bottom))
+                divisions.append(Division(0, parts, in_row=True))
+            if y := self._share(first, rest, 1, size(box)):
+                parts = (first, (left, top, right, top + y)), (rest, (left, top + y, right, bottom))
+                divisions.append(Division(_COLUMN * in_row, parts, in_row))
+        return self.best(divisions, _CUTS_FOLLOWED if len(run) <= 6 else 2)
+
+    def _share(self, first: Run, rest: Run, axis: int, room: Cell) -> int:
+        """How much of the room's extent along `axis` goes to the first run; 0 if the two do not fit."""
+        extent = room[axis]
+        need, other = self.least(first, axis, room[1 - axis]), self.least(rest, axis, room[1 - axis])
+        if need + other > extent:
+            return 0
+        share = self.area(first) / (self.area(first) + self.area(rest))
+        if not (first[0].family and len({panel.family for panel in first + rest}) == 1):
+            share = (share + 2 * (need + _MARGIN) / (need + other + 2 * _MARGIN)) / 3
+        return between(need, extent - other, extent * share)
+
+
+def _joined(these: list[Cell], those: list[Cell], axis: int) -> Iterator[Cell]:
+    """Pairs of shapes set in line along `axis`, on which both lists grow. Only the thicker of a pair is
+    worth exchanging for a longer one."""
+    i = j = 0
+    while i < len(these) and j < len(those):
+        length = these[i][axis] + those[j][axis]
+        thick, other = these[i][1 - axis], those[j][1 - axis]
+        if thick > other:
+            i += 1
+        else:
+            j, thick = j + 1, other
+        yield (thick, length) if axis else (length, thick)
+
+
+def between(least: int, most: int, wish: float) -> int:
+    """As near to the wish as leaves each side some of the spare room."""
+    spare = (most - least) // 5
+    return min(max(round(wish), least + spare), most - spare)

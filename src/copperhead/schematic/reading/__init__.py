@@ -1,0 +1,1 @@
+"""Reads a circuit as an engineer would: its rails, its flow, its small circuits and its clusters."""
