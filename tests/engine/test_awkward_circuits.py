@@ -19,6 +19,15 @@ OLD_GATE = """(kicad_symbol_lib (version 20211014) (generator test)
     (pin power_in line (at 0 -2.54 90) (length 0) hide (name "GND") (number "3"))
     (pin power_in line (at 0 2.54 270) (length 0) hide (name "VCC") (number "4")))))
 """
+SHARED_ENABLE = """(kicad_symbol_lib (version 20211014) (generator test)
+(symbol "Dual" (in_bom yes) (on_board yes)
+  (property "Reference" "U" (at 0 6.35 0)) (property "Value" "Dual" (at 0 -6.35 0))
+  (symbol "Dual_0_1"
+    (rectangle (start -5.08 5.08) (end 5.08 -5.08) (stroke (width 0) (type default)) (fill (type none)))
+    (pin passive line (at 7.62 0 180) (length 2.54) (name "EN") (number "3")))
+  (symbol "Dual_1_1" (pin passive line (at -7.62 0 0) (length 2.54) (name "A") (number "1")))
+  (symbol "Dual_2_1" (pin passive line (at -7.62 0 0) (length 2.54) (name "B") (number "2")))))
+"""
 OLD_TABLE = '(sym_lib_table (lib (name "Old") (type "KiCad") (uri "${KIPRJMOD}/old.kicad_sym")))'
 
 
@@ -185,3 +194,22 @@ def test_a_note_of_several_lines_keeps_clear_of_the_wires_round_its_part(tmp_pat
     for net in ("XI", "XO", "+5V", "+5V"):
         board.add("C", "22p", net, "GND", note=note if net == "+5V" else "")
     assert draw(tmp_path, board.intent()).legibility_errors() == []
+
+
+def test_an_unused_pin_that_every_unit_shows_gets_one_no_connect_mark(tmp_path):
+    (tmp_path / "old.kicad_sym").write_text(SHARED_ENABLE)
+    (tmp_path / "sym-lib-table").write_text(OLD_TABLE)
+    board = Breadboard()
+    board.header("A", "B")
+    board.parts.append({"ref": "U1", "libId": "Old:Dual", "value": "Dual", "group": "Main"})
+    board.nets["A"].append("U1.1")
+    board.nets["B"].append("U1.2")
+    drawing = drawn_cleanly(tmp_path, board.intent())
+    assert drawing.root.read_text().count("(no_connect ") == 1
+
+
+def test_a_pin_without_a_number_is_left_open(tmp_path):
+    board = Breadboard()
+    board.header("GRID", "PLATE")
+    board.add("Valve:EM84", "EM84", pins={1: "GRID", 9: "PLATE"})
+    assert members(drawn_cleanly(tmp_path, board.intent()))["GRID"] == {"J1.1", "U1.1"}

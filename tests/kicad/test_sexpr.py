@@ -60,3 +60,9 @@ def test_look_ups_chain_through_what_is_absent():
     assert item.properties() == {"A": "b", "C": "d"}
     with pytest.raises(FormatError, match="where a number belongs"):
         item.point("at")
+
+
+@pytest.mark.parametrize("word", ["nan", "inf", "-Infinity", "1e999"])
+def test_a_number_is_finite(word):
+    with pytest.raises(FormatError, match="where a number belongs"):
+        parse(f"(at {word} 0)").number(1)

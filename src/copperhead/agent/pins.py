@@ -10,9 +10,9 @@ from copperhead.design.circuit import natural
 from copperhead.design.intent import parse_intent
 from copperhead.errors import CopperheadError
 from copperhead.kicad.index import entries
-from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.symbols import Symbol
 from copperhead.project import docs, files, markdown
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 
 
@@ -33,7 +33,7 @@ def chosen_pins(project: Project) -> str:
         rows = docs.read_bom(project)
     except CopperheadError:
         return ""
-    libraries = Libraries(project.schematic.parent)
+    libraries = ProjectLibraries(project)
     stated = _bom_symbols(project) | _intent_symbols(project)
     by_name: dict[str, list[str]] = defaultdict(list)
     if any(ref not in stated for row in rows for ref in row.refs):

@@ -5,6 +5,7 @@ Ensures, for every unit:
 - no pin that the circuit uses is of type `no_connect`, which KiCad would join to nothing;
 - no hidden pin is of type `power_in`, which KiCad would join to the global net of its name;
 - a hidden pin is stacked on a visible one, or is an unused `no_connect` at a point of its own;
+- an unused pin is shown on one unit only, since KiCad takes its copies for different nets;
 - there is no hidden text, for which KiCad reports a library mismatch.
 """
 
@@ -41,7 +42,10 @@ class _Unit:
 
 def use_matters(symbol: Symbol) -> frozenset[str]:
     """The pins whose being in a net or not changes how the symbol is mended."""
-    return frozenset(pin.number for pin in symbol.pins if pin.hidden or pin.type == "no_connect")
+    copies = Counter(pin.number for unit in symbol.units for pin in symbol.unit_pins(unit))
+    return frozenset(
+        pin.number for pin in symbol.pins if pin.hidden or pin.type == "no_connect" or copies[pin.number] > 1
+    )
 
 
 def ready_to_draw(symbol: Symbol, used: frozenset[str]) -> Symbol:
@@ -54,6 +58,7 @@ def ready_to_draw(symbol: Symbol, used: frozenset[str]) -> Symbol:
         )
         for unit in symbol.units
     ]
+    _drop_idle_copies(units, used)
     for unit in units:
         _settle_types(unit, used)
         _align(unit)
@@ -71,6 +76,17 @@ def ready_to_draw(symbol: Symbol, used: frozenset[str]) -> Symbol:
 
 def _is_shown(item: Node) -> bool:
     return item[0] != "text" or not (item.flag("hide") or item.child("effects").flag("hide"))
+
+
+def _drop_idle_copies(units: list[_Unit], used: frozenset[str]) -> None:
+    seen: set[str] = set()
+    for unit in units:
+        unit.terminals = [
+            terminal
+            for terminal in unit.terminals
+            if terminal.head.hidden or terminal.numbers & used or not terminal.numbers <= seen
+        ]
+        seen.update(number for terminal in unit.visible for number in terminal.numbers)
 
 
 def _settle_types(unit: _Unit, used: frozenset[str]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from typing import Any
 
@@ -43,9 +44,12 @@ class Node(list[Any]):
 
     def number(self, index: int, default: float = 0.0) -> float:
         try:
-            return float(self.atom(index) or default)
+            found = float(self.atom(index) or default)
         except ValueError:
-            raise FormatError(f"({self.atom(0)} ...) has {self[index]!r} where a number belongs") from None
+            found = math.nan
+        if not math.isfinite(found):
+            raise FormatError(f"({self.atom(0)} ...) has {self[index]!r} where a number belongs")
+        return found
 
     def value(self, head: str, default: str = "") -> str:
         return self.child(head).atom(1, default)

@@ -106,9 +106,9 @@ def font_size(item: Node) -> float:
 
 
 def _pin(pin: Node, unit: int) -> Pin:
-    name = pin.value("name")
+    name, number = pin.value("name"), pin.value("number")
     return Pin(
-        number=pin.value("number"),
+        number="" if number == "~" else number,
         name="" if name == "~" else name,
         type=pin.atom(1),
         unit=unit,

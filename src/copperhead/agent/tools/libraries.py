@@ -8,7 +8,7 @@ from copperhead.agent.pins import pin_list
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
 from copperhead.errors import CopperheadError
 from copperhead.kicad import search
-from copperhead.kicad.libraries import Libraries
+from copperhead.project.libraries import ProjectLibraries
 
 _MATCHES = 12
 
@@ -21,7 +21,7 @@ class Query(Arguments):
 @tool
 def search_symbols(workspace: Workspace, arguments: Query) -> Answer:
     """Find schematic symbols, best match first. A near match is another part, and its pins may differ."""
-    matches = search.search_symbols(_libraries(workspace), arguments.query, _MATCHES)
+    matches = search.search_symbols(ProjectLibraries(workspace.project), arguments.query, _MATCHES)
     return _listed(
         matches, "Try fewer words. A part that no library has is defined under `symbols` in the intent."
     )
@@ -30,7 +30,7 @@ def search_symbols(workspace: Workspace, arguments: Query) -> Answer:
 @tool
 def search_footprints(workspace: Workspace, arguments: Query) -> Answer:
     """Find footprints, best match first."""
-    matches = search.search_footprints(_libraries(workspace), arguments.query, _MATCHES)
+    matches = search.search_footprints(ProjectLibraries(workspace.project), arguments.query, _MATCHES)
     return _listed(matches, 'Try the name of the package, such as "SOIC-8" or "R 0603".')
 
 
@@ -42,7 +42,7 @@ class SymbolPins(Arguments):
 @tool
 def symbol_pins(workspace: Workspace, arguments: SymbolPins) -> Answer:
     """List the real pins of a library symbol: number, name and electrical type."""
-    libraries = _libraries(workspace)
+    libraries = ProjectLibraries(workspace.project)
     if symbol := libraries.symbol(arguments.lib_id.strip()):
         return Answer(pin_list(symbol))
     similar = search.similar_symbols(libraries, arguments.lib_id)
@@ -50,10 +50,6 @@ def symbol_pins(workspace: Workspace, arguments: SymbolPins) -> Answer:
         f" The nearest are {', '.join(similar)}; take one only if it is the same part." if similar else ""
     )
     raise CopperheadError(f"No library has {arguments.lib_id}.{nearest} search_symbols finds more.")
-
-
-def _libraries(workspace: Workspace) -> Libraries:
-    return Libraries(workspace.project.schematic.parent)
 
 
 def _listed(matches: list[search.Match], advice: str) -> Answer:
