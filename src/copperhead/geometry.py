@@ -1,8 +1,10 @@
-"""Points, boxes and quarter-turn transforms. As on a KiCad sheet, y points down."""
+"""Points, boxes, curves and turns. As on a KiCad sheet, y points down."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import cmath
+import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 Point = tuple[float, float]
@@ -14,11 +16,51 @@ LEFT: Direction = (-1, 0)
 UP: Direction = (0, -1)
 DOWN: Direction = (0, 1)
 
+_CURVE_ERROR = 0.001  # mm by which a run of points may fall short of its curve
+_MOST_STEPS = 720
 _Number = TypeVar("_Number", int, float)
 
 
 def opposite(direction: Direction) -> Direction:
     return -direction[0], -direction[1]
+
+
+def turned(point: Point, degrees: float) -> Point:
+    """About the origin, anticlockwise as seen. Quarter turns are exact."""
+    if degrees % 90 == 0:
+        return Orientation(int(degrees)).apply(point)
+    moved = complex(*point) * cmath.rect(1, -math.radians(degrees))
+    return moved.real, moved.imag
+
+
+def circle_points(centre: Point, start: Point, degrees: float = 360, steps: int = 0) -> tuple[Point, ...]:
+    """From `start`, clockwise as seen. Left at 0, `steps` is as many as the curve needs."""
+    spoke, sweep = complex(*start) - complex(*centre), math.radians(degrees)
+    needed = min(abs(sweep) * math.sqrt(abs(spoke) / (8 * _CURVE_ERROR)), _MOST_STEPS)
+    steps = steps or 4 * math.ceil(needed / 4) or 1
+    points = (complex(*centre) + spoke * cmath.rect(1, sweep * step / steps) for step in range(steps + 1))
+    return tuple((point.real, point.imag) for point in points)
+
+
+def arc_points(start: Point, mid: Point, end: Point, steps: int = 0) -> tuple[Point, ...]:
+    a, b, c = complex(*start), complex(*mid), complex(*end)
+    if a == b or abs((ratio := (c - a) / (b - a)).imag) < 1e-9:
+        return start, mid, end
+    centre = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag)
+    sweep = math.degrees(cmath.phase((c - centre) / (a - centre))) % 360 - 360 * (ratio.imag < 0)
+    return *circle_points((centre.real, centre.imag), start, sweep, steps)[:-1], end
+
+
+def bezier_points(controls: Sequence[Point], steps: int = 24) -> tuple[Point, ...]:
+    order = len(controls) - 1
+    points = (
+        sum(
+            math.comb(order, k) * t**k * (1 - t) ** (order - k) * complex(*at)
+            for k, at in enumerate(controls)
+        )
+        for t in (step / steps for step in range(steps + 1))
+    )
+    return tuple((point.real, point.imag) for point in points)
 
 
 class Box(NamedTuple):

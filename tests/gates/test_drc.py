@@ -1,8 +1,8 @@
 import pytest
 from support.projects import board_text, drafted, resistors, run, run_json, with_board
 
-from copperhead.gates.board import read_board
 from copperhead.gates.drc import drc
+from copperhead.kicad.board_reading import read_board
 
 POUR = (
     '(zone (net 2) (net_name "B") (layer "B.Cu") (filled_areas_thickness no) (fill yes) '
@@ -82,4 +82,4 @@ def test_a_board_that_kicad_cannot_compare_or_load_has_not_passed(tmp_path):
 )
 def test_the_outline_is_measured_around_its_curves(tmp_path, shape, box):
     (tmp_path / "board").write_text(f'(kicad_pcb ({shape} (layer "Edge.Cuts")))')
-    assert read_board(tmp_path / "board").outline == pytest.approx(box, abs=0.001)
+    assert read_board(tmp_path / "board").extent == pytest.approx(box, abs=0.001)

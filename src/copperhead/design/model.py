@@ -55,16 +55,16 @@ PinType = Literal[
     "open_emitter",
     "no_connect",
 ]
-_AnyCase = BeforeValidator(_keyword)
+AnyCase = BeforeValidator(_keyword)
 
 
-class _Strict(BaseModel):
+class Strict(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, alias_generator=to_camel, coerce_numbers_to_str=True, defer_build=True
     )
 
 
-class IntentPart(_Strict):
+class IntentPart(Strict):
     """One component, with all its units."""
 
     ref: Text = Field(description="Its reference, such as R1.")
@@ -78,26 +78,26 @@ class IntentPart(_Strict):
     note: Prose = Field("", description="A few words to print beside it.")
 
 
-class IntentNet(_Strict):
+class IntentNet(Strict):
     """Pins that are joined."""
 
     name: Text = Field("", description="Its name in KiCad's netlist. A local connection needs none.")
     pins: list[Text] = Field(description="Each REF.PIN, by number (U1.3) or by name (U1.SDA).")
-    kind: Annotated[Literal["power", "ground", "signal"] | None, _AnyCase] = Field(
+    kind: Annotated[Literal["power", "ground", "signal"] | None, AnyCase] = Field(
         None, description="Left out, it follows from the pins' types and the name."
     )
 
 
-class InlinePin(_Strict):
+class InlinePin(Strict):
     """One pin of the package."""
 
     number: Prose = Field(description="The number of its pad in the footprint.")
     name: Prose = Field("", description="Its name in the datasheet; ~{RESET} draws an overbar.")
-    type: Annotated[PinType, _AnyCase] = Field("passive", description="Its electrical type, for ERC.")
-    side: Annotated[Side | None, _AnyCase] = Field(None, description="Left out, it follows from the type.")
+    type: Annotated[PinType, AnyCase] = Field("passive", description="Its electrical type, for ERC.")
+    side: Annotated[Side | None, AnyCase] = Field(None, description="Left out, it follows from the type.")
 
 
-class InlineSymbol(_Strict):
+class InlineSymbol(Strict):
     """A part that no library has. It is drawn as a box and reported as unverified."""
 
     name: Prose = Field(description="What parts give as their `libId`.")
@@ -106,7 +106,7 @@ class InlineSymbol(_Strict):
     datasheet: Prose = Field("", description="Where the pin list was taken from.")
 
 
-class Hints(_Strict):
+class Hints(Strict):
     """Wishes for the drawing. None of them changes the circuit."""
 
     group_order: list[Prose] = Field([], description="Groups in the order of the signal's flow.")
@@ -117,12 +117,12 @@ class Hints(_Strict):
     company: Prose = ""
     comments: list[Prose] = Field([], max_length=4, description="Lines for the title block.")
     serves: dict[str, Text] = Field({}, description="A capacitor's reference, and that of the IC it serves.")
-    sides: dict[str, Annotated[Literal["left", "right"], _AnyCase]] = Field(
+    sides: dict[str, Annotated[Literal["left", "right"], AnyCase]] = Field(
         {}, description="A connector's reference, and the side of its group that it takes."
     )
 
 
-class Intent(_Strict):
+class Intent(Strict):
     """A circuit without coordinates, from which copperhead draws a KiCad schematic."""
 
     schema_address: str = Field("", alias="$schema", description="For editors; copperhead ignores it.")

@@ -8,8 +8,9 @@ from collections.abc import Callable, Iterator
 
 from copperhead.design.values import same_value
 from copperhead.gates import readings
-from copperhead.gates.board import Board, read_board
 from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.netlist import Netlist
 from copperhead.project.constraints import Constraint, read_constraints
 from copperhead.project.project import Project
@@ -17,11 +18,11 @@ from copperhead.project.project import Project
 PART_COUNT = "parts.count"
 
 BOARD_FIGURES: dict[str, Callable[[Board], list[float]]] = {
-    "board.width_mm": lambda board: [board.outline.width] if board.outline else [],
-    "board.height_mm": lambda board: [board.outline.height] if board.outline else [],
-    "board.area_mm2": lambda board: [board.outline.width * board.outline.height] if board.outline else [],
-    "board.layers": lambda board: [board.copper_layers],
-    "board.track_width_mm": lambda board: list(board.track_widths),
+    "board.width_mm": lambda board: [board.extent.width] if board.extent else [],
+    "board.height_mm": lambda board: [board.extent.height] if board.extent else [],
+    "board.area_mm2": lambda board: [board.extent.width * board.extent.height] if board.extent else [],
+    "board.layers": lambda board: [len(board.copper_layers)],
+    "board.track_width_mm": lambda board: [track.width for track in board.tracks],
 }
 MEASURED = (PART_COUNT, *BOARD_FIGURES)
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
-from copperhead.gates.board import Board, read_board
 from copperhead.gates.result import Finding, GateResult, attempt, finding_id, from_violation, with_waivers
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation
 from copperhead.project import git
 from copperhead.project.project import Project
@@ -32,7 +33,7 @@ def _once_existed(project: Project) -> bool:
 def _findings(project: Project) -> Iterator[Finding]:
     board = read_board(project.board)
     report = readings.drc(project.board, _counterpart(project))
-    owner = {uuid: footprint for footprint in board.footprints for uuid in footprint.pads}
+    owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
 
     def within_one_footprint(violation: Violation) -> bool:
         owners = [owner.get(item.uuid) for item in violation.items]
@@ -64,11 +65,11 @@ def _counterpart(project: Project) -> Path | None:
 
 def _off_board(board: Board) -> Iterator[Finding]:
     """KiCad says nothing about a part that lies wholly beside the board."""
-    if (box := board.outline) is None:
+    if (box := board.extent) is None:
         return
     left, top, right, bottom = (round(side, 3) for side in box)
     for footprint in board.footprints:
-        centres = ((round(x, 3), round(y, 3)) for x, y in footprint.pads.values())
+        centres = ((round(x, 3), round(y, 3)) for x, y in (pad.at for pad in footprint.pads))
         if not all(left <= x <= right and top <= y <= bottom for x, y in centres):
             detail = f"{footprint.ref} has a pad outside the board's outline. Move it onto the board."
             yield Finding("outside_outline", detail, id=finding_id("drc", "outside_outline", footprint.ref))

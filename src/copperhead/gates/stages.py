@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import doc_contracts, firmware, readings
-from copperhead.gates.board import read_board
 from copperhead.gates.drc import drc
 from copperhead.gates.drift import drift
 from copperhead.gates.erc import erc
@@ -19,6 +18,7 @@ from copperhead.gates.outputs import package_fault
 from copperhead.gates.rails import rails
 from copperhead.gates.result import counted, listed, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
+from copperhead.kicad.board_reading import read_board
 from copperhead.project import docs, files
 from copperhead.project.project import Project
 

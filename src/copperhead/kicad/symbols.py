@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, arc_points, circle_points
 from copperhead.kicad.font import SIZE
 from copperhead.kicad.sexpr import Node
 
@@ -133,24 +132,10 @@ def _outline(item: Node) -> list[Point]:
             x1, y1 = x0 + width, y0 + height
         points = [(x0, y0), (x1, y0), (x1, y1), (x0, y1), (x0, y0)]
     elif item[0] == "circle":
-        points = _sweep(item.point("center"), item.child("radius").number(1), 0, math.tau)
+        x, y = item.point("center")
+        points = [*circle_points((x, y), (x + item.child("radius").number(1), y), steps=_ARC_STEPS)]
     elif item[0] == "arc":
-        points = _arc(item.point("start"), item.point("mid"), item.point("end"))
+        points = [*arc_points(item.point("start"), item.point("mid"), item.point("end"), _ARC_STEPS)]
     else:
         points = [(xy.number(1), xy.number(2)) for xy in item.child("pts").children("xy")]
     return [_flip(point) for point in points]
-
-
-def _sweep(centre: Point, radius: float, start: float, turn: float) -> list[Point]:
-    angles = (start + turn * step / _ARC_STEPS for step in range(_ARC_STEPS + 1))
-    return [(centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)) for angle in angles]
-
-
-def _arc(start: Point, mid: Point, end: Point) -> list[Point]:
-    a, b, c = complex(*start), complex(*mid), complex(*end)
-    if a == b or abs((ratio := (c - a) / (b - a)).imag) < 1e-9:
-        return [start, mid, end]
-    centre = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag)
-    first, last = (math.atan2((point - centre).imag, (point - centre).real) for point in (a, c))
-    turn = (last - first) % math.tau
-    return _sweep((centre.real, centre.imag), abs(a - centre), first, turn - math.tau * (ratio.imag < 0))

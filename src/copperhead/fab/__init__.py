@@ -1,0 +1,1 @@
+"""What a fab, an assembler and a distributor need, made from data alone."""
