@@ -8,10 +8,10 @@ from copperhead.geometry import Point, arc_points, bezier_points, circle_points
 from copperhead.kicad.board_items import Graphic, Pose, Ring, Text
 from copperhead.kicad.sexpr import Node
 
-_SHAPES = {
+SHAPES = {
     f"{owner}_{kind}" for owner in ("gr", "fp") for kind in ("line", "rect", "circle", "arc", "poly", "curve")
 }
-_OLDER_FIELDS = {"reference": "Reference", "value": "Value"}
+OLDER_FIELDS = {"reference": "Reference", "value": "Value"}
 
 
 def read_graphics(holder: Node, pose: Pose, net_of: Callable[[Node], str]) -> tuple[Graphic, ...]:
@@ -25,7 +25,7 @@ def read_graphics(holder: Node, pose: Pose, net_of: Callable[[Node], str]) -> tu
             net=net_of(shape),
         )
         for shape in holder
-        if type(shape) is Node and shape.atom(0) in _SHAPES and (points := _points(shape))
+        if type(shape) is Node and shape.atom(0) in SHAPES and (points := _points(shape))
     )
 
 
@@ -39,11 +39,19 @@ def read_ring(holder: Node) -> Ring:
 
 
 def read_texts(holder: Node, pose: Pose) -> tuple[Text, ...]:
-    texts = [_text(item, item.atom(1), "", pose) for item in holder.children("gr_text")]
-    for item in holder.children("fp_text"):
-        texts.append(_text(item, item.atom(2), _OLDER_FIELDS.get(item.atom(1), ""), pose))
-    fields = (item for item in holder.children("property") if item.child("at"))
-    return (*texts, *(_text(item, item.atom(2), item.atom(1), pose) for item in fields))
+    return tuple(text for item in holder if type(item) is Node and (text := read_text(item, pose)))
+
+
+def read_text(item: Node, pose: Pose) -> Text | None:
+    """None for an item that is no text."""
+    match item.atom(0):
+        case "gr_text":
+            return _text(item, item.atom(1), "", pose)
+        case "fp_text":
+            return _text(item, item.atom(2), OLDER_FIELDS.get(item.atom(1), ""), pose)
+        case "property" if item.child("at"):
+            return _text(item, item.atom(2), item.atom(1), pose)
+    return None
 
 
 def angle_of(item: Node) -> float:

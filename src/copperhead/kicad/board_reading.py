@@ -45,7 +45,7 @@ def _parsed(text: str) -> Board:
 def board_of(top: Node) -> Board:
     if top.atom(0) != "kicad_pcb":
         raise FormatError("it is not a KiCad board")
-    reader = _Reader(top)
+    reader = Reader(top)
     return Board(
         copper_layers=reader.copper,
         footprints=tuple(map(reader.footprint, top.children("footprint") + top.children("module"))),
@@ -62,7 +62,9 @@ def uuid_of(item: Node) -> str:
     return item.value("uuid") or item.value("tstamp")
 
 
-class _Reader:
+class Reader:
+    """Reads the items of the board `top`, or items that are meant for it."""
+
     def __init__(self, top: Node) -> None:
         self._net_names = {net.atom(1): net.atom(2) for net in top.children("net")}
         listed = {layer.atom(1) for layer in top.child("layers") if type(layer) is Node}

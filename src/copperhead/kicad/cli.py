@@ -18,6 +18,7 @@ from typing import TypeVar
 
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.kicad import install
+from copperhead.kicad.board_netlist import BoardNetlist, parse_board_netlist
 from copperhead.kicad.netlist import Netlist, parse_netlist
 from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
 
@@ -48,6 +49,10 @@ def version() -> str:
 
 def netlist(root: Path) -> Netlist:
     return _report(["sch", "export", "netlist", "--format", "kicadxml"], root, parse_netlist)[0]
+
+
+def board_netlist(root: Path) -> BoardNetlist:
+    return _report(["sch", "export", "netlist", "--format", "kicadsexpr"], root, parse_board_netlist)[0]
 
 
 def erc(root: Path) -> ErcReport:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 from copperhead.errors import FormatError
@@ -16,6 +17,7 @@ _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 _LINE_WIDTH = 110
+_MOST_ATOMS = 100
 
 
 class Quoted(str):
@@ -38,6 +40,25 @@ class Node(list[Any]):
             if type(item) is Node and item and item[0] == head:
                 return item
         return Node()
+
+    def without(self, *heads: str) -> Node:
+        """A copy with no such children, nor such bare words. Like the two below, it shares the rest."""
+        rest = (item for item in self[1:] if type(item) is Quoted or _head(item) not in heads)
+        return Node([*self[:1], *rest])
+
+    def with_child(self, new: Node, before: tuple[str, ...] = ()) -> Node:
+        """`new` takes the place of its namesake, or else goes ahead of those in `before`, or else last."""
+        heads = [_head(item) if type(item) is Node else None for item in self]
+        if new[0] in heads:
+            index = heads.index(new[0])
+            return Node([*self[:index], new, *self[index + 1 :]])
+        index = next((index for index, head in enumerate(heads) if head in before), len(self))
+        return Node([*self[:index], new, *self[index:]])
+
+    def mapped(self, change: Callable[[Node], Node | None]) -> Node:
+        """A copy with each child changed, or left out where `change` gives None."""
+        changed = (change(item) if type(item) is Node else item for item in self)
+        return Node(item for item in changed if item is not None)
 
     def atom(self, index: int, default: str = "") -> str:
         return str(self[index]) if index < len(self) and type(self[index]) is not Node else default
@@ -70,6 +91,10 @@ class Node(list[Any]):
             [str(atom) for atom in item if type(atom) is not Node] for item in self.children("property")
         )
         return {atoms[-2]: atoms[-1] for atoms in fields if len(atoms) >= 3}
+
+
+def _head(item: Node | str) -> str:
+    return item.atom(0) if isinstance(item, Node) else item
 
 
 def node(*items: Any) -> Node:
@@ -132,6 +157,8 @@ def dump(item: Node, depth: int = 0) -> str:
         return f"({line})"
     first = next((index for index, part in enumerate(item) if type(part) is Node), len(item))
     indent = "\n" + "\t" * depth
+    if first > _MOST_ATOMS:  # an embedded picture or model: KiCad refuses a line that long
+        first = 1
     return (
         "(" + " ".join(parts[:first]) + "".join(f"{indent}\t{part}" for part in parts[first:]) + indent + ")"
     )
