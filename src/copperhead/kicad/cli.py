@@ -87,9 +87,50 @@ def plot_svg(root: Path, *, frame: bool = True) -> dict[str, str]:
         return {page.name: page.read_text(encoding="utf-8") for page in pages}
 
 
-def _report(words: list[str], source: Path, read: Callable[[bytes], _Result]) -> tuple[_Result, str]:
+def plot_pdf(root: Path) -> bytes:
+    return _report(["sch", "export", "pdf"], root, bytes, "schematic.pdf")[0]
+
+
+def plot_board_svg(board: Path, *views: Sequence[str]) -> list[str]:
+    """For each view, its layers one over the other, in KiCad's own colours and the board's coordinates."""
+    words = ["pcb", "export", "svg", "--theme", "_builtin_default", "--page-size-mode", "1"]
+    words += ["--exclude-drawing-sheet", *["--mode-single"] * (not version().startswith("8."))]
+    return [
+        _report([*words, "--layers", ",".join(layers)], board, bytes.decode, "board.svg")[0]
+        for layers in views
+    ]
+
+
+def gerbers(board: Path, layers: Sequence[str]) -> dict[str, bytes]:
+    """By file name, measured from the auxiliary origin. A layer that the board lacks is passed over."""
+    options = ["--layers", ",".join(layers), "--use-drill-file-origin", "--subtract-soldermask"]
+    return _files(["pcb", "export", "gerbers", *options], board)
+
+
+def drills(board: Path) -> dict[str, bytes]:
+    """By file name, measured as the gerbers are. Slots are routed, since some readers do not know G85."""
+    options = ["--drill-origin", "plot", "--excellon-separate-th", "--excellon-oval-format", "route"]
+    return _files(["pcb", "export", "drill", *options], board)
+
+
+def step(board: Path) -> tuple[bytes, set[str]]:
+    """The solid model, and the references of the parts that it lacks because their models were not found."""
+    words = ["pcb", "export", "step", "--subst-models", "--no-dnp", "--drill-origin"]
+    model, said = _report(words, board, bytes, "board.step")
+    return model, set(re.findall(r"Could not add 3D model (?:for|to) (.+)\.", said))
+
+
+def _files(words: list[str], source: Path) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
-        output = Path(folder, "report")
+        _run(words, source, folder + os.sep)
+        return {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
+
+
+def _report(
+    words: list[str], source: Path, read: Callable[[bytes], _Result], name: str = "report"
+) -> tuple[_Result, str]:
+    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+        output = Path(folder, name)
         said = _run(words, source, output)
         try:
             return read(output.read_bytes()), said
@@ -100,7 +141,7 @@ def _report(words: list[str], source: Path, read: Callable[[bytes], _Result]) ->
             ) from None
 
 
-def _run(words: list[str], source: Path, output: Path) -> str:
+def _run(words: list[str], source: Path, output: Path | str) -> str:
     if not source.is_file():
         raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
     status, said = _spawn([*words, "--output", str(output), str(source.absolute())])

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from copperhead.agent.picture import png_of
 from copperhead.errors import SetupError
 from copperhead.kicad import cli, install
+from copperhead.kicad.picture import png_of
 from copperhead.pipeline.brief import USUAL_NAME
 from copperhead.pipeline.create import run_create
 from copperhead.pipeline.result import CreateResult

@@ -49,6 +49,7 @@ class BomRow:
     value: Cell
     footprint: Cell
     mpn: Cell
+    others: dict[str, Cell]  # any further columns, such as LCSC, by their titles
 
     @property
     def unverified(self) -> bool:
@@ -67,7 +68,14 @@ def read_bom(project: Project) -> list[BomRow]:
     """Raises FormatError if the file or its table is missing."""
     rows = _rows(project, "BOM.md", ("Refdes", "Value", "Footprint"), BOM_HEADER)
     return [
-        BomRow(place, expand(row["Refdes"].text), row["Value"], row["Footprint"], row.get("MPN", Cell("")))
+        BomRow(
+            place,
+            expand(row["Refdes"].text),
+            row["Value"],
+            row["Footprint"],
+            row.get("MPN", Cell("")),
+            {title: cell for title, cell in row.items() if title not in _COLUMNS},
+        )
         for place, row in rows
     ]
 
@@ -126,7 +134,9 @@ def _rows(
             f"Start one with {header} and a line of as many |---| cells."
         )
     for table in matching:
-        columns = _columns(table.header)
+        known = _columns(table.header)
+        columns = {title: index for index, title in enumerate(table.header) if index not in known.values()}
+        columns |= known
         for row in table.rows:
             if not _is_caption(row.typed):
                 remark = r" (it has too many cells: write a | inside one as \|)" if row.overflows else ""

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pydantic import Field
 
-from copperhead.agent.picture import png_of
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
 from copperhead.design.circuit import natural
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
 from copperhead.kicad import cli
+from copperhead.kicad.picture import png_of
 
 
 def drawn_sheet(workspace: Workspace) -> Path:
