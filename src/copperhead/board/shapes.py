@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from collections.abc import Sequence
+from functools import lru_cache, reduce
 
+import numpy as np
 import shapely
-from shapely import affinity
+from numpy.typing import NDArray
 from shapely.geometry import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.geometry import Point, arc_points
+from copperhead.geometry import Point, arc_points, turned
 from copperhead.kicad.board_items import (
     EDGE,
     Board,
@@ -25,32 +27,58 @@ from copperhead.kicad.font import LINE_PITCH, text_width
 
 QUARTER_STEPS = 8
 
+Shapes = NDArray[np.object_]
+
 _JOIN_GAP = 0.02  # mm: KiCad joins the lines of an outline whose ends are this close
 _CORNERS = {"top_left": (-1, -1), "top_right": (1, -1), "bottom_left": (-1, 1), "bottom_right": (1, 1)}
 
 
+def as_array(shapes: Sequence[BaseGeometry]) -> Shapes:
+    """For shapely's functions that work on many shapes at once."""
+    return np.array(shapes, dtype=object)
+
+
+def polygons_of(shape: BaseGeometry) -> list[Polygon]:
+    return [part for part in shapely.get_parts(shape) if isinstance(part, Polygon) and not part.is_empty]
+
+
+def pad_centre(pad: BoardPad) -> Point:
+    """Of its copper, which may be offset from its hole."""
+    x, y = turned(pad.offset, pad.angle)
+    return pad.at[0] + x, pad.at[1] + y
+
+
+@lru_cache(maxsize=16384)
 def pad_shape(pad: BoardPad) -> BaseGeometry:
     """Its copper, the same on each of its layers, with the hole left in."""
-    body = _placed(affinity.translate(_pad_body(pad), *pad.offset), pad.at, pad.angle)
+    body = _placed(_pad_body(pad), pad_centre(pad), pad.angle)
     return shapely.union_all([body, *map(graphic_shape, pad.primitives)]) if pad.primitives else body
 
 
+@lru_cache(maxsize=16384)
 def hole_shape(pad: BoardPad) -> BaseGeometry:
     return _placed(_rounded(pad.drill, min(pad.drill) / 2), pad.at, pad.angle) if pad.drill else Polygon()
 
 
+@lru_cache(maxsize=16384)
 def track_line(track: Track) -> LineString:
     return LineString(
         arc_points(track.start, track.mid, track.end) if track.mid else (track.start, track.end)
     )
 
 
+@lru_cache(maxsize=16384)
 def track_shape(track: Track) -> BaseGeometry:
     return track_line(track).buffer(track.width / 2, QUARTER_STEPS)
 
 
 def via_shape(via: Via) -> BaseGeometry:
     return shapely.Point(via.at).buffer(via.diameter / 2, QUARTER_STEPS)
+
+
+def via_layers(via: Via, board: Board) -> tuple[str, ...]:
+    spanned = [index for index, layer in enumerate(board.copper_layers) if layer in via.ends]
+    return board.copper_layers[spanned[0] : spanned[-1] + 1] if spanned else ()
 
 
 def graphic_shape(graphic: Graphic) -> BaseGeometry:
@@ -81,7 +109,7 @@ def ring_shape(ring: Ring) -> BaseGeometry:
     return Polygon(ring).buffer(0) if len(ring) > 2 else Polygon()
 
 
-def area_within(rings: list[Ring] | tuple[Ring, ...]) -> BaseGeometry:
+def area_within(rings: Sequence[Ring]) -> BaseGeometry:
     """A ring inside another is a hole in it."""
     nothing: BaseGeometry = Polygon()
     return reduce(shapely.symmetric_difference, map(ring_shape, rings), nothing)
@@ -135,6 +163,7 @@ def _pad_body(pad: BoardPad) -> BaseGeometry:
     return body
 
 
+@lru_cache(maxsize=1024)
 def _rounded(size: Point, radius: float) -> BaseGeometry:
     x, y = max(size[0] / 2 - radius, 0), max(size[1] / 2 - radius, 0)
     core = shapely.MultiPoint([(-x, -y), (x, -y), (x, y), (-x, y)]).convex_hull
@@ -142,4 +171,5 @@ def _rounded(size: Point, radius: float) -> BaseGeometry:
 
 
 def _placed(shape: BaseGeometry, at: Point, angle: float) -> BaseGeometry:
-    return affinity.translate(affinity.rotate(shape, -angle, origin=(0, 0)), *at)
+    axes = np.array([turned((1.0, 0.0), angle), turned((0.0, 1.0), angle)])
+    return shapely.transform(shape, lambda xy: xy[:, :1] * axes[0] + xy[:, 1:] * axes[1] + at)
