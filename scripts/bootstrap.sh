@@ -1,5 +1,5 @@
 # Shared by scripts/test and scripts/demo: installs what this machine lacks, and only that.
-# `bootstrap test` also wants the development tools and KiCad's demo projects; `bootstrap demo` does not.
+# `bootstrap test` also wants the development tools, KiCad's demos and avr-gcc; `bootstrap demo` does not.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
@@ -10,7 +10,7 @@ bootstrap() {
     local purpose=$1 python tools kicad
 
     python=$(find_python)
-    tools=$(missing_tools "$python")
+    tools=$(missing_tools "$python" "$purpose")
     kicad=$(missing_kicad "$python" "$purpose")
     if [ -z "$tools$kicad" ] && venv_is_current "$purpose"; then
         return
@@ -49,10 +49,13 @@ find_python() {
 }
 
 missing_tools() {
-    local python=$1 missing=""
+    local python=$1 purpose=$2 missing=""
     command -v git >/dev/null || missing="git"
     if [ -z "$python" ] || { ! venv_works && ! "$python" -c 'import ensurepip' 2>/dev/null; }; then
         missing="$missing python3-venv"
+    fi
+    if [ "$purpose" = test ] && ! avr-gcc -mmcu=atmega328p -E -include avr/io.h -x c /dev/null >/dev/null 2>&1; then
+        missing="$missing gcc-avr avr-libc"
     fi
     echo "${missing# }"
 }
@@ -109,6 +112,7 @@ require_debian() {
             "  KiCad 8 or newer, with its libraries and demos: https://www.kicad.org/download/" \
             "    macOS: brew install --cask kicad    Fedora: dnf install kicad    Arch: pacman -S kicad kicad-library" \
             "  Python 3.11 or newer, with venv: https://www.python.org/downloads/" \
+            "  For the tests, avr-gcc with avr-libc" \
             "If KiCad is in an unusual place, set COPPERHEAD_KICAD_CLI to its kicad-cli. Then run this again."
     fi
     if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then

@@ -94,6 +94,13 @@ def test_on_a_terminal_it_asks_first(bootstrap, tmp_path, answer, installs):
     assert (done.returncode == 0, (tmp_path / "installed").exists()) == (installs, installs)
 
 
+@pytest.mark.parametrize(("purpose", "wanted"), [("test", True), ("demo", False)])
+def test_only_the_tests_want_a_working_avr_compiler(purpose, wanted):
+    script = f'. scripts/bootstrap.sh; avr-gcc() {{ return 1; }}; missing_tools "" {purpose}'
+    done = subprocess.run(["bash", "-c", script], cwd=ROOT, capture_output=True, text=True)
+    assert ("gcc-avr avr-libc" in done.stdout) == wanted
+
+
 def test_every_dependency_is_pinned_by_name_and_version_alone():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     needed = {

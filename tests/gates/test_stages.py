@@ -4,6 +4,7 @@ import pytest
 from support.projects import EXAMPLES, blinker, drafted, edit, resistors, with_board, write_project
 
 from copperhead.errors import SetupError
+from copperhead.gates.outputs import fingerprint
 from copperhead.gates.stages import STAGES, remarks, unmet
 from copperhead.operations.draft_schematic import draft_schematic
 from copperhead.project import files
@@ -129,7 +130,7 @@ def test_the_outputs_belong_to_this_very_board(tmp_path):
     assert list(conditions(project, "outputs")) == ["package"]
     manifest = {
         "version": 1,
-        "board": files.file_digest(project.board),
+        **fingerprint(project),
         "files": {"a.gbr": files.digest("G")},
     }
     project.write("outputs/manifest.json", json.dumps(manifest))

@@ -11,6 +11,9 @@ import jinja2
 from copperhead.agent.pins import chosen_pins
 from copperhead.agent.tools.completion import described
 from copperhead.errors import FormatError
+from copperhead.firmware.header import header_text
+from copperhead.firmware.ports import programmable
+from copperhead.gates import readings
 from copperhead.gates.constraints import MEASURED
 from copperhead.gates.firmware import LINE_FORM
 from copperhead.gates.stages import Unmet
@@ -29,6 +32,8 @@ _BY_HAND = {
     "search_footprints": "`copperhead search footprints WORDS`",
     "symbol_pins": "`copperhead pins LIB:NAME`",
     "draft_schematic": "`copperhead draft schematic`",
+    "draft_pcb": "`copperhead draft pcb`",
+    "export_outputs": "`copperhead export fab`",
     "check_legibility": "`copperhead check`",
     "run_drc": "`copperhead check`",
     "list_nets": "the schematic",
@@ -40,7 +45,7 @@ _DOCUMENTS = {
     "part-selection": ("SPEC.md", "SUBSYSTEMS.md", "DECISIONS.md", "BOM.md"),
     "schematic": ("SPEC.md", "SUBSYSTEMS.md", "BOM.md", "PINOUT.md"),
     "layout-draft": ("SPEC.md", "LAYOUT.md"),
-    "outputs": ("LAYOUT.md",),
+    "outputs": ("SPEC.md", "LAYOUT.md"),
     "firmware": ("SPEC.md", "SUBSYSTEMS.md", "PINOUT.md"),
     "devplan": ("SPEC.md", "SUBSYSTEMS.md", "BOM.md", "PINOUT.md", "LAYOUT.md", "DEVPLAN.md"),
 }
@@ -64,10 +69,12 @@ def instruction(project: Project, stage: str, *, agent: bool) -> str:
         intent=project.relative(project.intent),
         intent_exists=project.intent.exists(),
         board=project.relative(project.board),
+        layout_intent=project.relative(project.layout_intent),
         groups=groups,
         pins=chosen_pins(project) if stage == "schematic" else "",
         measured=MEASURED,
         header_line=LINE_FORM,
+        header=_pin_header(project) if stage == "firmware" else "",
     )
     return text.strip()
 
@@ -87,6 +94,11 @@ def task(project: Project, stage: str, brief: str | None, unmet: list[Unmet]) ->
         constraints=_constraints(project),
         unmet=described(unmet),
     )
+
+
+def _pin_header(project: Project) -> str:
+    netlist = readings.netlist(project.schematic) if project.schematic.exists() else None
+    return header_text(netlist) if netlist and programmable(netlist) else ""
 
 
 def _constraints(project: Project) -> list[str]:

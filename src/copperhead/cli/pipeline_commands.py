@@ -22,7 +22,7 @@ _MODEL_HELP = "anthropic:ID, openai:ID, compat:ID for a compatible server, or no
 @click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
 @click.option("--until", metavar="STAGE", help="Stop after this stage, such as schematic.")
 def create(brief: str | None, model: str | None, until: str | None) -> None:
-    """Run or resume the pipeline, from a brief to a design.
+    """Run or resume the pipeline, from a brief to a board that can be ordered.
 
     The stages are spec-seed, architecture, part-selection, schematic, layout-draft, outputs, firmware and
     devplan. Without a model, it does what needs no author and prints the instruction for the rest.
@@ -53,7 +53,7 @@ def status() -> None:
 @click.argument("folder", metavar="[DIR]", required=False)
 @click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: none]")
 def demo(folder: str | None, model: str | None) -> None:
-    """Take a packaged example through `create`. It needs no model.
+    """Take a packaged example through `create`, to a fab package. It needs no model.
 
     DIR is a new or empty folder: by default the one that --repo names, or else copperhead-demo.
     """
@@ -67,7 +67,7 @@ def demo(folder: str | None, model: str | None) -> None:
     with _progress() as progress:
         done = run_demo(place, model=model, progress=progress)
     lines = [
-        "The example is a model-written 5 V supply. This version of copperhead ends at the schematic. Open:",
+        "The example is a model-written 5 V supply, which has never been built. Open:",
         *(f"  {what}: {path}" for what, path in done.to_open.items()),
     ]
     closing = "\n".join(lines) if done.result.ok else f"Summary: {done.result.summary}"

@@ -33,7 +33,9 @@ def devplan(project: Project) -> Iterator[Unmet]:
 
 def draft_quality(project: Project) -> Iterator[Unmet]:
     wanted = "a `## Draft quality` section that says what is fine and what a person should redo"
-    return _section(project, "draft-quality", "LAYOUT.md", _DRAFT_QUALITY.search, wanted)
+    measured = "`copperhead draft pcb` (the draft_pcb tool) writes one, and also routes whatever is open."
+    for item in _section(project, "draft-quality", "LAYOUT.md", _DRAFT_QUALITY.search, wanted):
+        yield item._replace(hint=f"{item.hint} {measured}")
 
 
 def architecture(project: Project) -> Iterator[Unmet]:

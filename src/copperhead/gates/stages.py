@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from copperhead.errors import CopperheadError, SetupError
+from copperhead.fab.note import part_cautions
+from copperhead.firmware.ports import programmable
 from copperhead.gates import doc_contracts, firmware, readings
 from copperhead.gates.drc import drc
 from copperhead.gates.drift import drift
@@ -14,7 +16,7 @@ from copperhead.gates.erc import erc
 from copperhead.gates.footprints import footprints
 from copperhead.gates.freshness import WAYS_FORWARD, State, freshness, standing
 from copperhead.gates.legibility import by_kind, finding_text, legibility
-from copperhead.gates.outputs import package_fault
+from copperhead.gates.outputs import bill, package_fault
 from copperhead.gates.rails import rails
 from copperhead.gates.result import counted, listed, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
@@ -22,9 +24,13 @@ from copperhead.kicad.board_reading import read_board
 from copperhead.project import docs, files
 from copperhead.project.project import Project
 
-__all__ = ["STAGES", "Unmet", "remarks", "unmet"]
+__all__ = ["NOTHING_TO_PROGRAM", "STAGES", "Unmet", "remarks", "unmet"]
 
 _DRAFT = "`copperhead draft schematic` (the draft_schematic tool)"
+_DRAFT_PCB = "`copperhead draft pcb` (the draft_pcb tool)"
+_NOT_BUILT = "No fab has seen the package, and nothing was simulated. outputs/ORDERING.md says what to check."
+_NOT_RUN = "copperhead has neither compiled nor run the firmware."
+NOTHING_TO_PROGRAM = "The design has nothing to program, so it needs no firmware."
 
 
 def unmet(project: Project, stage: str) -> list[Unmet]:
@@ -49,8 +55,11 @@ def remarks(project: Project, stage: str) -> list[str]:
             return [f"The MPN is UNVERIFIED for {listed(refs, 40)}."] * bool(refs)
         if stage == "schematic" and project.schematic.exists():
             return [str(finding) for finding in erc(project).warnings + rails(project).errors]
-        if stage == "firmware" and not firmware.programmable(readings.netlist(project.schematic)):
-            return ["The design has nothing to program, so it needs no firmware."]
+        if stage == "outputs":
+            parts, ignored_rows = bill(project)
+            return [*ignored_rows, *part_cautions(parts), _NOT_BUILT]
+        if stage == "firmware":
+            return [_NOT_RUN if programmable(readings.netlist(project.schematic)) else NOTHING_TO_PROGRAM]
     return []
 
 
@@ -105,7 +114,7 @@ def _layout_draft(project: Project) -> Iterator[Unmet]:
 
 def _board(project: Project) -> Iterator[Unmet]:
     shown = project.relative(project.board)
-    hint = f"Lay the board out in KiCad, starting with Update PCB from Schematic, and save it as {shown}."
+    hint = f"Place and route it with {_DRAFT_PCB}."
     if not project.board.exists():
         yield Unmet("board", f"{shown} does not exist.", hint)
     elif not read_board(project.board).footprints:
@@ -116,10 +125,13 @@ def _outputs(project: Project) -> Iterator[Unmet]:
     if lacking := list(_board(project)):
         yield from lacking
         return
-    hint = "Mend the board until it matches the schematic, is fully routed and has no DRC error."
+    hint = (
+        f"Run {_DRAFT_PCB}, which keeps what is on the board, follows the schematic and routes what is open. "
+        "Mend the rest in the intents or in KiCad."
+    )
     yield from unless_passed("drc", drc(project), hint)
     if fault := package_fault(project):
-        yield Unmet("package", fault, "Export the fab package from the board as it is now.")
+        yield Unmet("package", fault, "Export with `copperhead export fab` (the export_outputs tool).")
 
 
 def _firmware(project: Project) -> Iterator[Unmet]:
@@ -128,8 +140,11 @@ def _firmware(project: Project) -> Iterator[Unmet]:
         return
     header = firmware.header_path(project)
     shown = project.relative(header)
-    parts = firmware.programmable(netlist)
-    hint = f"In {shown}, give each port pin in use a line of the form `{firmware.LINE_FORM}`."
+    parts = programmable(netlist)
+    hint = (
+        f"In {shown}, give each port pin in use a line of the form `{firmware.LINE_FORM}`. "
+        "Where there is no such file, `copperhead create --model none` generates it."
+    )
     if header.exists():
         if faults := list(firmware.header_faults(files.read_text(header), netlist)):
             yield Unmet(
@@ -137,7 +152,7 @@ def _firmware(project: Project) -> Iterator[Unmet]:
             )
     elif parts:
         yield Unmet("pin-header", f"{shown} does not exist, and {listed(parts)} needs a program.", hint)
-    if parts and not firmware.has_start(project):
+    if parts and not firmware.sources(project):
         start = f"Write a minimal program, such as firmware/main.c, that uses {header.name}."
         yield Unmet("firmware-start", "firmware/ holds no source file.", start)
 

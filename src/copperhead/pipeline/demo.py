@@ -1,4 +1,4 @@
-"""`demo`: a packaged example, taken through `create` as far as the product goes."""
+"""`demo`: a packaged example, taken through `create` to its fab package."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copperhead.errors import SetupError
+from copperhead.fab import note
 from copperhead.kicad import cli, install
 from copperhead.kicad.picture import png_of
 from copperhead.pipeline.brief import USUAL_NAME
 from copperhead.pipeline.create import run_create
 from copperhead.pipeline.result import CreateResult
-from copperhead.pipeline.steps import LAST_AUTOMATIC_STAGE
 from copperhead.project import files, git
 from copperhead.project.project import Project
 
@@ -32,7 +32,7 @@ def run_demo(folder: Path, *, model: str | None, progress: Callable[[str], None]
     install.command()
     if files.file_digest(project.root / USUAL_NAME) != files.file_digest(EXAMPLE / USUAL_NAME):
         _copy_example(project)
-    result = run_create(project.root, model=model or "none", until=LAST_AUTOMATIC_STAGE, progress=progress)
+    result = run_create(project.root, model=model or "none", progress=progress)
     if not result.ok:
         return Demo(result, {})
     picture = result.summary.with_name("schematic.png")
@@ -43,6 +43,9 @@ def run_demo(folder: Path, *, model: str | None, progress: Callable[[str], None]
             "the KiCad project": project.schematic.with_suffix(".kicad_pro"),
             "a picture of the schematic": picture,
             "the intent that it was drawn from": project.intent,
+            "a picture of the board": project.outputs_dir / note.TOP,
+            "the gerbers and drills": project.outputs_dir / note.GERBERS,
+            "how to order it": project.outputs_dir / note.NOTE,
             "the run's summary": result.summary,
         },
     )

@@ -13,7 +13,8 @@ from copperhead.agent.outcome import Ending
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import stages
-from copperhead.gates.stages import STAGES, Unmet
+from copperhead.gates.stages import NOTHING_TO_PROGRAM, STAGES
+from copperhead.kicad.cli import KicadError
 from copperhead.pipeline import steps
 from copperhead.pipeline.result import Halt
 from copperhead.pipeline.run import Run, StageRecord
@@ -70,11 +71,11 @@ class StageRunner:
         name = record.name
         heading = f"[{STAGES.index(name) + 1}/{len(STAGES)}] {name}"
         self.transcript.record("stage", stage=name)
-        if not (unmet := stages.unmet(self.project, name)):
+        if not stages.unmet(self.project, name):
             record.outcome = "already complete"
         else:
             self.progress(f"{heading}: working")
-            attempt = self._work_on(record, unmet)
+            attempt = self._work_on(record)
             self.run.halted = self._recheck(name, attempt)
             record.outcome = "halted" if self.run.halted else "complete"
             message = (
@@ -84,21 +85,26 @@ class StageRunner:
             )
             record.commit = self.project.commit(message)
         self.progress(f"{heading}: {record.outcome}")
+        if name == "firmware" and NOTHING_TO_PROGRAM in stages.remarks(self.project, name):
+            self._report(NOTHING_TO_PROGRAM)
 
-    def _work_on(self, record: StageRecord, unmet: list[Unmet]) -> _Attempt:
-        if reason := steps.out_of_reach(record.name, unmet):
-            return _Attempt(reason, left_to_a_person=True)
-        if self.model is not None:
+    def _work_on(self, record: StageRecord) -> _Attempt:
+        if self.model is not None and record.name not in steps.BEFORE_THE_MODEL:
             return self._run_agent(record, self.model)
         try:
-            if (step := steps.AUTOMATIC.get(record.name)) and (did := step(self.project)):
+            if (step := steps.AUTOMATIC.get(record.name)) and (did := step(self.project, self._report)):
                 record.account = did
-                self.progress(f"  {did}")
+                self._report(did)
         except SetupError:
             raise
         except CopperheadError as error:
-            return _Attempt(str(error), left_to_a_person=True)
+            if self.model is None or isinstance(error, KicadError):  # no model can mend the tools
+                return _Attempt(str(error), left_to_a_person=True)
+            return self._run_agent(record, self.model)
         return _Attempt(_NEEDS_AUTHOR, left_to_a_person=True)
+
+    def _report(self, line: str) -> None:
+        self.progress(f"  {line}")
 
     def _run_agent(self, record: StageRecord, model: ModelChoice | Model) -> _Attempt:
         from copperhead.agent.author import Author
@@ -107,13 +113,7 @@ class StageRunner:
         timeout = (self.project.config.turn_timeout_ms or _TURN_TIMEOUT_MS) / 1000
         try:
             with connect(model, timeout=timeout) as connection:
-                author = Author(
-                    self.project,
-                    connection,
-                    self.transcript,
-                    self.brief,
-                    lambda line: self.progress(f"  {line}"),
-                )
+                author = Author(self.project, connection, self.transcript, self.brief, self._report)
                 outcome = author.work_on(record.name, record.usage)
         except SetupError as error:
             raise SetupError(self.transcript.redact(f"{error} Then resume with `{self.resume}`.")) from None

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from copperhead.gates import stages
-from copperhead.gates.stages import STAGES, Unmet
-from copperhead.pipeline import steps
+from copperhead.gates.stages import NOTHING_TO_PROGRAM, STAGES, Unmet
 from copperhead.pipeline.brief import brief_notice, find_brief
 from copperhead.project.project import Project
 
@@ -17,6 +16,7 @@ class Status:
     unmet: dict[str, list[Unmet]]  # by stage
     next_step: str
     notice: str | None
+    needs_no_firmware: bool
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -31,6 +31,7 @@ class Status:
         for name, unmet in self.unmet.items():
             lines.append(f"{name:<16}{'not complete' if unmet else 'complete'}")
             lines += [f"  {item.condition}: {item.detail}" for item in unmet]
+            lines += [f"  {NOTHING_TO_PROGRAM}"] * (name == "firmware" and self.needs_no_firmware)
         return "\n".join([*lines, "", self.next_step])
 
 
@@ -45,6 +46,8 @@ def status(project: Project) -> Status:
         next_step = "Next: describe the product in a text file, and run `copperhead create --brief FILE`."
     else:
         hints = dict.fromkeys(item.hint for item in unmet[pending])
-        then = steps.out_of_reach(pending, unmet[pending]) or "`copperhead create` goes on from this stage."
-        next_step = " ".join([f"Next, for {pending}:", *hints, then])
-    return Status(unmet, next_step, brief_notice(project, brief, specified=specified))
+        next_step = " ".join(
+            [f"Next, for {pending}:", *hints, "`copperhead create` goes on from this stage."]
+        )
+    idle = not unmet["firmware"] and NOTHING_TO_PROGRAM in stages.remarks(project, "firmware")
+    return Status(unmet, next_step, brief_notice(project, brief, specified=specified), idle)

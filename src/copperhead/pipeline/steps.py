@@ -1,32 +1,56 @@
-"""The parts of a stage that need no author, and the parts that this version cannot do at all."""
+"""The parts of a stage that need no author. Each imports its engine only when it has work for it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
 from copperhead.gates.freshness import State, standing
-from copperhead.gates.stages import Unmet
-from copperhead.operations.draft_schematic import draft_schematic
+from copperhead.kicad.board_reading import read_board
 from copperhead.project.project import Project
 
+Progress = Callable[[str], None]
 
-def _draft_missing_schematic(project: Project) -> str | None:
+
+def _draft_missing_schematic(project: Project, progress: Progress) -> str | None:
     """A stale draft is left: replacing it is for its author to ask."""
     if not project.intent.exists() or standing(project).state not in (State.MISSING, State.BLANK):
         return None
+    from copperhead.operations.draft_schematic import draft_schematic
+
     return f"Drafted {draft_schematic(project).schematic} from {project.relative(project.intent)}."
 
 
+def _draft_missing_board(project: Project, progress: Progress) -> str | None:
+    """A board that has parts is left, whoever placed them."""
+    if project.board.exists() and read_board(project.board).footprints:
+        return None
+    from copperhead.operations.draft_pcb import draft_pcb
+
+    report = draft_pcb(project, progress=progress)
+    return f"Drafted {project.relative(project.board)}." if report.ok else report.as_text()
+
+
+def _export(project: Project, progress: Progress) -> str:
+    from copperhead.operations.export_fab import export_fab
+
+    report = export_fab(project, progress=progress)
+    return " ".join([report.headline, *report.moved])
+
+
+def _start_firmware(project: Project, progress: Progress) -> str | None:
+    from copperhead.operations.firmware_start import start_firmware
+
+    changed = start_firmware(project)
+    told = (f"{'Generated' if path.exists() else 'Removed'} {project.relative(path)}." for path in changed)
+    return " ".join(told) or None
+
+
 # What `create` does for a stage when it has no model. A step says what it did, or None if it did nothing.
-AUTOMATIC: dict[str, Callable[[Project], str | None]] = {"schematic": _draft_missing_schematic}
-
-# A stage and its condition -> why no model can meet it, so that none is paid to try.
-_OUT_OF_REACH = {
-    ("layout-draft", "board"): "This version of copperhead has no board engine: it cannot place or route.",
-    ("outputs", "package"): "This version of copperhead cannot export a fab package.",
+AUTOMATIC: dict[str, Callable[[Project, Progress], str | None]] = {
+    "schematic": _draft_missing_schematic,
+    "layout-draft": _draft_missing_board,
+    "outputs": _export,
+    "firmware": _start_firmware,
 }
-LAST_AUTOMATIC_STAGE = "schematic"
-
-
-def out_of_reach(stage: str, unmet: list[Unmet]) -> str | None:
-    return next(filter(None, (_OUT_OF_REACH.get((stage, item.condition)) for item in unmet)), None)
+# These steps run even with a model, which is called on only if they are refused.
+BEFORE_THE_MODEL = frozenset({"outputs"})

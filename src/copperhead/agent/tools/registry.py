@@ -2,7 +2,16 @@
 
 from __future__ import annotations
 
-from copperhead.agent.tools import checks, completion, drafting, files, inspection, libraries, notes
+from copperhead.agent.tools import (
+    checks,
+    completion,
+    drafting,
+    exporting,
+    files,
+    inspection,
+    libraries,
+    notes,
+)
 from copperhead.agent.tools.tool import Tool, Toolbox, Workspace
 from copperhead.project.project import Project
 
@@ -26,6 +35,7 @@ TOOLS: tuple[Tool, ...] = (
     *_CIRCUIT,
     *_DRAFTING,
     checks.run_drc,
+    exporting.export_outputs,
     completion.finish,
 )
 
@@ -35,7 +45,7 @@ _BESIDE_WRITING = {
     "part-selection": (*_NOTES, *_LIBRARIES),
     "schematic": (notes.record_decision, *_LIBRARIES, *_CIRCUIT, *_DRAFTING),
     "layout-draft": (notes.record_decision, *_CIRCUIT, checks.run_drc),
-    "outputs": (*_LIBRARIES, *_CIRCUIT, *_DRAFTING, checks.run_drc),
+    "outputs": (*_LIBRARIES, *_CIRCUIT, *_DRAFTING, checks.run_drc, exporting.export_outputs),
     "firmware": (notes.record_decision, *_CIRCUIT),
     "devplan": _CIRCUIT,
 }

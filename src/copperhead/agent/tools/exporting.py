@@ -1,0 +1,17 @@
+"""The one way for an author to fill `outputs/`."""
+
+from __future__ import annotations
+
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.errors import CopperheadError
+
+
+@tool
+def export_outputs(workspace: Workspace, arguments: Arguments) -> Answer:
+    """Export the fab package to outputs/. A board with a DRC error, an open connection or a difference from
+    the schematic is refused, and each fault is listed."""
+    from copperhead.operations.export_fab import export_fab  # slow to import, and most stages never need it
+
+    if not workspace.project.board.exists():
+        raise CopperheadError("There is no board yet. Make it with draft_pcb.")
+    return Answer(export_fab(workspace.project).as_text(), wrote=True)

@@ -1,0 +1,127 @@
+"""`ORDERING.md`: what to enter in the fab's form, and what to check before paying."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from copperhead.fab import jlcpcb
+from copperhead.fab.parts import Part
+from copperhead.fab.suppliers import SUPPLIERS, doubts, numbering_cautions, placed, refs
+from copperhead.kicad.board_items import Board
+
+GERBERS, PLACEMENT, NOTE = "gerbers.zip", "jlcpcb-placement.csv", "ORDERING.md"
+TOP, BOTTOM, SCHEMATIC, STEP = "top.png", "bottom.png", "schematic.pdf", "board.step"
+
+_USES = {
+    GERBERS: "the bare board, for any fab: gerbers and drill files",
+    "jlcpcb-bom.csv": "the BOM for assembly at JLCPCB",
+    PLACEMENT: "its placement (CPL) file",
+    "digikey-bom.csv": "one board's parts, for DigiKey's myLists",
+    "mouser-bom.csv": "one board's parts, for Mouser's BOM tool",
+    TOP: "the front of the bare board",
+    BOTTOM: "its back, turned over from left to right",
+    SCHEMATIC: "the schematic",
+    STEP: "a solid model, for the enclosure",
+}
+# mm. Below these, fabs commonly ask more or refuse.
+_CHEAP_COPPER, _CHEAP_HOLE, _CHEAP_SLOT = 0.15, 0.3, 0.5
+
+
+def figures(board: Board, gap: float | None) -> dict[str, float | None]:
+    """In mm, and None for what the board has none of."""
+    holes = [*(via.drill for via in board.vias), *(min(pad.drill) for pad in board.pads if pad.drill)]
+    found = {
+        "width": board.extent and board.extent.width,
+        "height": board.extent and board.extent.height,
+        "layers": len(board.copper_layers),
+        "thickness": board.source.child("general").child("thickness").number(1, 1.6),
+        "leastTrack": min((track.width for track in board.tracks), default=None),
+        "leastGap": gap,
+        "leastHole": min(holes, default=None),
+    }
+    return {name: None if figure is None else round(figure, 3) for name, figure in found.items()}
+
+
+def board_cautions(board: Board, measured: dict[str, float | None]) -> Iterator[str]:
+    plated = (pad.drill for pad in board.pads if pad.drill and pad.type == "thru_hole")
+    slots = [min(drill) for drill in plated if drill[0] != drill[1]]
+    for what, figure, limit in (
+        ("narrowest track", measured["leastTrack"], _CHEAP_COPPER),
+        ("narrowest gap", measured["leastGap"], _CHEAP_COPPER),
+        ("smallest hole", measured["leastHole"], _CHEAP_HOLE),
+        ("narrowest plated slot", min(slots, default=None), _CHEAP_SLOT),
+    ):
+        if figure is not None and figure < limit:
+            yield f"The {what} is {figure:g} mm. Below {limit:g} mm, some fabs ask more or refuse."
+    outer = {board.copper_layers[0], board.copper_layers[-1]}
+    if any(set(via.ends) != outer for via in board.vias):
+        yield "There are blind or buried vias, which few fabs make at a low price."
+    if pasted := [
+        footprint.ref
+        for footprint in board.footprints
+        if "dnp" in footprint.attributes and any("Paste" in " ".join(pad.layers) for pad in footprint.pads)
+    ]:
+        yield f"The stencil has openings for parts that are not fitted: {', '.join(pasted)}."
+
+
+def part_cautions(parts: Sequence[Part]) -> Iterator[str]:
+    yield from doubts(parts)
+    yield from numbering_cautions(parts, (each for each in SUPPLIERS.values() if not each.assembles))
+    yield from numbering_cautions(placed(parts), [SUPPLIERS["jlcpcb"]])
+    if unchecked := jlcpcb.unchecked_rotations(parts):
+        yield (
+            f"The rotation is unchecked for {refs(unchecked)}. "
+            "In JLCPCB's preview, see that each sits on its pads with pin 1 at its mark."
+        )
+    if by_hand := [part for part in parts if not part.spot]:
+        yield (
+            f"Fit by hand what KiCad's files exclude from placement: {refs(by_hand)}. "
+            "That is in the distributors' lists, and not in JLCPCB's."
+        )
+    if repeated := [ref for ref, count in Counter(part.ref for part in parts).items() if count > 1]:
+        yield f"Several parts are called {', '.join(repeated)}. An assembler needs a reference for each."
+
+
+def ordering_note(
+    title: str,
+    measured: dict[str, float | None],
+    parts: Sequence[Part],
+    names: Iterable[str],
+    checks: list[str],
+) -> str:
+    spots = [part.spot for part in parts if part.spot]
+    back, leaded = sum(spot.back for spot in spots), sum(spot.through_hole for spot in spots)
+    table = {
+        "size": f"{measured['width']:g} x {measured['height']:g} mm",
+        "copper layers": f"{measured['layers']:g}",
+        "thickness": _length(measured["thickness"]),
+        "narrowest track": _length(measured["leastTrack"]),
+        "narrowest gap": _length(measured["leastGap"], "over 1 mm"),
+        "smallest hole": _length(measured["leastHole"]),
+        "parts to place": f"{len(spots) - back} on top and {back} on the bottom; {leaded} are through-hole",
+    }
+    lines = [
+        f"# Ordering {_plain(title)}",
+        "",
+        "The board passed KiCad's DRC with nothing unrouted when this was exported. That does not show that",
+        "the circuit works. If the design may have changed since, run `copperhead export fab` again.",
+        *("", "| the board | |", "|---|---|"),
+        *(f"| {name} | {figure} |" for name, figure in table.items()),
+        *("", "## Check before you pay", ""),
+        "- Look at every layer in the fab's viewer, and compare each connector's footprint with its drawing.",
+        *(f"- {_plain(check)}" for check in checks),
+        *("", "## Files", "", "| file | is |", "|---|---|"),
+        *(f"| `{name}` | {_USES[name]} |" for name in sorted(names, key=list(_USES).index)),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _length(figure: float | None, otherwise: str = "none") -> str:
+    return otherwise if figure is None else f"{figure:g} mm"
+
+
+def _plain(text: str) -> str:
+    """A value or a name must not become a tag, a link or a new block."""
+    return re.sub(r"[<\[*`]", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,44 @@
+"""Dresses KiCad's plot of one side as the bare board that the fab will send."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from copperhead.geometry import Box
+from copperhead.kicad.board_items import Ring
+
+FRONT_VIEW = ("F.Cu", "F.SilkS", "F.Mask")
+BACK_VIEW = ("B.Cu", "B.SilkS", "B.Mask")
+
+_BARE, _COVERED_COPPER, _PAD, _INK = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0"
+# From the colours of KiCad's built-in theme. An opening in the mask is drawn as a pad.
+_COLOURS = {
+    "#C83434": _COVERED_COPPER,
+    "#4D7FC4": _COVERED_COPPER,
+    "#F2EDA1": _INK,
+    "#E8B2A7": _INK,
+    "#D864FF": _PAD,
+    "#02FFEE": _PAD,
+}
+_MARGIN = 0.03  # of the longer side
+_TALLEST = 1.25  # times the width: a narrow board is given margins, which bounds the picture's size
+
+
+def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
+    """`plot` is an SVG in the board's coordinates. The back is shown turned over from left to right."""
+    box = Box.around(point for ring in outline for point in ring)
+    box = box.grown(_MARGIN * max(box.width, box.height))
+    width = max(box.width, box.height / _TALLEST)
+    drawing = plot[plot.find("<g") : plot.rindex("</svg>")] if "<g" in plot else ""
+    drawing = re.sub(r"(?<=:)#[0-9A-F]{6}", lambda colour: _COLOURS.get(colour[0], colour[0]), drawing)
+    drawing = drawing.replace("-opacity:0.4000", "-opacity:1")
+    path = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring) + "Z" for ring in outline)
+    turn = f"translate({2 * box.centre[0]:.3f} 0) scale(-1 1)" if back else "scale(1)"
+    view = f"{box.centre[0] - width / 2:.3f} {box.top:.3f} {width:.3f} {box.height:.3f}"
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">'
+        f'<clipPath id="board"><path d="{path}" clip-rule="evenodd"/></clipPath>'
+        f'<g transform="{turn}"><path d="{path}" fill="{_BARE}" fill-rule="evenodd"/>'
+        f'<g clip-path="url(#board)">{drawing}</g></g></svg>'
+    )

@@ -1,0 +1,59 @@
+"""The suppliers by name, and what a buyer has to know about their lists."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from copperhead.fab import digikey, jlcpcb, mouser
+from copperhead.fab.parts import Part
+from copperhead.fab.tables import Batch
+
+
+@dataclass(frozen=True)
+class Supplier:
+    title: str
+    bom: Callable[[Sequence[Part], Batch], str]
+    number: Callable[[Part], str]  # what it orders a part by
+    assembles: bool = False
+
+
+SUPPLIERS = {
+    "jlcpcb": Supplier("JLCPCB", jlcpcb.bom, jlcpcb.number, assembles=True),
+    "digikey": Supplier("DigiKey", digikey.bom, digikey.number),
+    "mouser": Supplier("Mouser", mouser.bom, mouser.number),
+}
+
+
+def placed(parts: Iterable[Part]) -> list[Part]:
+    return [part for part in parts if part.spot]
+
+
+def refs(parts: Iterable[Part]) -> str:
+    return ", ".join(part.ref for part in parts)
+
+
+def doubts(parts: Sequence[Part]) -> Iterator[str]:
+    for doubt in dict.fromkeys(doubt for part in parts for doubt in part.sourcing.doubts):
+        which = refs(part for part in parts if doubt in part.sourcing.doubts)
+        yield f"For {which}, {doubt}, so it is not used."
+
+
+def numbering_cautions(parts: Sequence[Part], suppliers: Iterable[Supplier]) -> Iterator[str]:
+    """One sentence for the distributors that lack the same parts."""
+    lacking: dict[str, list[str]] = {}
+    for supplier in suppliers:
+        wanted = [part for part in parts if not supplier.number(part)]
+        if wanted and supplier.assembles:
+            which = "any part" if len(wanted) == len(parts) else refs(wanted)
+            yield (
+                f"There is no LCSC number for {which}. {supplier.title} guesses from the MPN or the value: "
+                "check each match, and record it in an LCSC column of BOM.md."
+            )
+        elif wanted:
+            lacking.setdefault(refs(wanted), []).append(supplier.title)
+    for which, titles in lacking.items():
+        yield (
+            f"The MPN is missing or UNVERIFIED for {which}, so {' and '.join(titles)} cannot supply them "
+            "from the list. Put a checked one in BOM.md."
+        )

@@ -1,0 +1,1 @@
+"""A pin header and a first program, generated from the netlist."""

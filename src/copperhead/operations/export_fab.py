@@ -1,0 +1,195 @@
+"""From a board that passes DRC to the package in `outputs/`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import shapely
+
+from copperhead.board.least_gap import least_gap
+from copperhead.board.shapes import outline_shape
+from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.fab import jlcpcb, note, pictures
+from copperhead.fab.archive import undated, zipped
+from copperhead.fab.parts import Part
+from copperhead.fab.suppliers import SUPPLIERS, placed
+from copperhead.fab.tables import Batch
+from copperhead.gates import outputs
+from copperhead.gates.drc import drc
+from copperhead.gates.freshness import freshness
+from copperhead.gates.result import GateResult, counted, indented, listed
+from copperhead.kicad import cli
+from copperhead.kicad.board_items import EDGE, Board
+from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.picture import png_of
+from copperhead.operations.export_folder import list_name, replace_package, withdraw_package
+from copperhead.project.project import Project
+
+_BESIDE_COPPER = ("F.Mask", "B.Mask", "F.Paste", "B.Paste", "F.SilkS", "B.SilkS", EDGE)
+_MEND = (
+    "`copperhead draft pcb` brings the board up to date with the schematic, routes what is open and fills "
+    "the pours. Mend the rest in KiCad or in the intents, then export again."
+)
+
+
+class ExportRefusedError(CopperheadError):
+    """The board is not fit to be made."""
+
+
+@dataclass(frozen=True)
+class FabReport:
+    files: tuple[str, ...]  # relative to the project
+    figures: dict[str, float | None]
+    checks: tuple[str, ...]  # before ordering
+    moved: tuple[str, ...]  # what became of the user's files that were in the way
+
+    @property
+    def headline(self) -> str:
+        width, height, layers = (self.figures[name] for name in ("width", "height", "layers"))
+        size = f"{width:g} x {height:g} mm board of {layers} layers"
+        return f"Exported the {size} to outputs/. Read outputs/{note.NOTE} before you order."
+
+    def as_json(self) -> dict[str, Any]:
+        warnings = [*self.checks, *self.moved]
+        return {"ok": True, "files": list(self.files), "board": self.figures, "warnings": warnings}
+
+    def as_text(self) -> str:
+        checks = ["To check:", *indented(self.checks, 40)] * bool(self.checks)
+        return "\n".join([self.headline, *indented(self.files), *self.moved, *checks])
+
+
+def export_fab(project: Project, *, progress: Callable[[str], None] = lambda line: None) -> FabReport:
+    """Writes the whole package or none of it. A board that is refused also loses its earlier package."""
+    if not project.board.exists():
+        raise SetupError(
+            f"There is no board at {project.relative(project.board)}. Make one with `copperhead draft pcb`, "
+            'or name yours as "board" in .copperhead/config.json.'
+        )
+    with project.lock():
+        progress("Checking the board")
+        made_from, board = outputs.fingerprint(project), read_board(project.board)
+        verdict = _passed_drc(project, board)
+        progress("Plotting")
+        parts, ignored_rows = outputs.bill(project)
+        plotted, lacking = _plots(project, board, parts)
+        figures = note.figures(board, least_gap(board))
+        checks = [
+            *_design_cautions(project, board, verdict),
+            *note.board_cautions(board, figures),
+            *ignored_rows,
+            *note.part_cautions(parts),
+            *lacking,
+        ]
+        contents: dict[str, str | bytes] = {**plotted, **_lists(parts)}
+        contents[note.NOTE] = note.ordering_note(project.board.stem, figures, parts, contents, checks)
+        if outputs.fingerprint(project) != made_from:
+            raise CopperheadError(
+                "The design was saved during the export, so nothing was written. Try again."
+            )
+        moved = replace_package(project, contents, made_from)
+    names = sorted([*contents, outputs.manifest_path(project).name])
+    return FabReport(tuple(f"outputs/{name}" for name in names), figures, tuple(checks), tuple(moved))
+
+
+def _passed_drc(project: Project, board: Board) -> GateResult:
+    verdict = drc(project)
+    if verdict.failure:
+        raise verdict.failure
+    faults = [*map(str, verdict.errors), *_unfit(board)]
+    if faults:
+        heading = (
+            f"{project.relative(project.board)} has {counted(len(faults), 'error')}, so it gets no package:"
+        )
+        lines = [heading, *indented(faults), withdraw_package(project), _MEND]
+        raise ExportRefusedError("\n".join(filter(None, lines)))
+    return verdict
+
+
+def _unfit(board: Board) -> Iterator[str]:
+    """Faults that DRC does not see, or can be told to ignore."""
+    if outline_shape(board).is_empty:
+        yield "error no_outline: There is no closed outline on Edge.Cuts."
+    if _empty_pours(board) and not any(zone.fills for zone in board.zones):
+        yield "error unfilled_pours: The pours were never filled, so the gerbers would lack them."
+
+
+def _empty_pours(board: Board) -> list[str]:
+    pours = (zone for zone in board.zones if zone.forbids is None and not zone.fills)
+    return [f"{zone.net or 'no net'} on {layer}" for zone in pours for layer in zone.layers if ".Cu" in layer]
+
+
+def _design_cautions(project: Project, board: Board, verdict: GateResult) -> Iterator[str]:
+    yield from (finding.detail for finding in freshness(project).errors if finding.kind == "stale")
+    if not outputs.has_schematic(project):
+        yield "The project has no schematic, so the board was compared with none."
+    if waived := sum(finding.severity == "waived" for finding in verdict.findings):
+        yield f"DRC passed with {counted(waived, 'finding')} waived. `copperhead check` lists the reasons."
+    if verdict.warnings:
+        kinds = sorted({finding.kind for finding in verdict.warnings})
+        tally = counted(len(verdict.warnings), "warning")
+        yield f"DRC has {tally} ({listed(kinds)}). `copperhead check` lists them."
+    if empty := _empty_pours(board):
+        yield f"These pours have no copper: {listed(empty)}."
+
+
+def _lists(parts: Sequence[Part]) -> dict[str, str]:
+    lists = {
+        list_name(name): supplier.bom(placed(parts) if supplier.assembles else parts, Batch())
+        for name, supplier in SUPPLIERS.items()
+    }
+    return lists | {note.PLACEMENT: jlcpcb.placement(parts)}
+
+
+def _plots(project: Project, board: Board, parts: Sequence[Part]) -> tuple[dict[str, bytes], list[str]]:
+    """The files that KiCad draws, and what they lack."""
+    with ThreadPoolExecutor(2) as pool:
+        sides = pool.submit(_pictures, project.board, board)
+        archive = pool.submit(_archive, project.board, board)
+        solid = pool.submit(_solid, project.board, parts)
+        sheets = pool.submit(cli.plot_pdf, project.schematic) if outputs.has_schematic(project) else None
+    model, lacking = solid.result()
+    drawn = {note.SCHEMATIC: undated(sheets.result())} if sheets else {}
+    return {note.GERBERS: archive.result(), **sides.result(), **model, **drawn}, lacking
+
+
+def _archive(path: Path, board: Board) -> bytes:
+    gerbers, drills = cli.gerbers(path, [*board.copper_layers, *_BESIDE_COPPER]), cli.drills(path)
+    # KiCad reports success whatever it has left out.
+    kinds = re.findall(rb"TF\.FileFunction,(Copper|Profile)", b"".join(gerbers.values()))
+    if sorted(kinds) != [b"Copper"] * len(board.copper_layers) + [b"Profile"] or not drills:
+        raise cli.KicadError(
+            f"kicad-cli left out a copper layer, the outline or the drills of {path.name}, so nothing was "
+            "written. Open the board in KiCad and save it, then export again."
+        )
+    return zipped({name: undated(content) for name, content in (gerbers | drills).items()})
+
+
+def _pictures(path: Path, board: Board) -> dict[str, bytes]:
+    rings = shapely.get_rings(shapely.get_parts(outline_shape(board)))
+    outline = [tuple(ring.coords) for ring in rings]
+    front, back = cli.plot_board_svg(path, pictures.FRONT_VIEW, pictures.BACK_VIEW)
+    return {
+        note.TOP: png_of(pictures.dressed(front, outline, back=False)),
+        note.BOTTOM: png_of(pictures.dressed(back, outline, back=True)),
+    }
+
+
+def _solid(path: Path, parts: Sequence[Part]) -> tuple[dict[str, bytes], list[str]]:
+    """No fab needs it, so a board that KiCad cannot model still gets its package."""
+    try:
+        model, missing = cli.step(path)
+    except (cli.KicadError, FormatError):
+        return {}, [
+            f"There is no {note.STEP}: KiCad could not model the board. Try its File > Export > STEP."
+        ]
+    absent = [part.ref for part in parts if part.ref in missing]
+    caution = (
+        f"{note.STEP} lacks {listed(absent)}, whose 3D models are not installed. "
+        "KiCad's are a separate download (on Debian, kicad-packages3d)."
+    )
+    return {note.STEP: undated(model)}, [caution] * bool(absent)

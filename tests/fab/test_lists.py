@@ -1,0 +1,202 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.bare_boards import HOLE, ORIGIN, SOT_23, board, footprint, leads, rows, smd
+
+from copperhead.fab import jlcpcb
+from copperhead.fab.fields import Sourcing, sourcing_of
+from copperhead.fab.note import figures, ordering_note, part_cautions
+from copperhead.fab.parts import parts_to_buy
+from copperhead.fab.suppliers import SUPPLIERS, placed
+from copperhead.fab.tables import Batch
+from copperhead.kicad.netlist import Netlist, NetlistPart
+
+ONE = Batch()
+
+
+def parts_of(*footprints):
+    return parts_to_buy(board(*footprints), None, {})
+
+
+def placement(*footprints):
+    return rows(jlcpcb.placement(parts_of(*footprints)))
+
+
+def test_dnp_parts_holes_and_test_points_are_in_no_list():
+    parts = parts_of(
+        footprint("R1"),
+        footprint("H2", "Header", "Mine:Pins", leads((0, 0), (0, 2.54))),
+        footprint("R2", attr="dnp"),
+        footprint("R3", "10k (DNP)"),
+        footprint("R4", DNP="x"),
+        footprint("R5", attr="exclude_from_bom"),
+        footprint("H1", "M3", "Mine:M3", HOLE),
+        footprint("MH1", "M3", "Mine:M3_plated", leads((0, 0))),
+        footprint("P9", "M3", "MountingHole:MountingHole_3.2mm_M3_Pad", leads((0, 0))),
+        footprint("TP1", "5V", "Mine:Dot", smd((0, 0))),
+        footprint("J7", "5V", "TestPoint:TestPoint_Pad_D1.0mm", smd((0, 0))),
+        footprint("JP1", "Open", "Jumper:SolderJumper-2_P1.3mm_Open_Pad1.0x1.5mm"),
+        footprint("G1", "Logo", "Mine:Art", []),
+    )
+    assert [part.ref for part in parts] == ["H2", "R1"]
+    assert [row["Designator"] for row in rows(jlcpcb.placement(parts))] == ["H2", "R1"]
+
+
+def test_a_part_that_is_not_placed_is_bought_and_named_for_fitting_by_hand():
+    parts = parts_of(
+        footprint("R1"),
+        footprint("J1", attr="exclude_from_pos_files"),
+        footprint("HS1", "Sink", "Mine:Sink", [], MPN="577202B00000G"),
+    )
+    assert ([part.ref for part in parts], [part.ref for part in placed(parts)]) == (
+        ["HS1", "J1", "R1"],
+        ["R1"],
+    )
+    assert any("Fit by hand" in caution and "HS1, J1" in caution for caution in part_cautions(parts))
+
+
+def test_the_schematic_outranks_the_board_and_may_have_parts_that_are_not_on_it():
+    symbols = [
+        NetlistPart("R1", "2k", "A:B", fields={"MPN": "NEW-1"}),
+        NetlistPart("R2", "1k", "A:B", dnp=True),
+        NetlistPart("BT1", "CR2032", "", on_board=False),
+    ]
+    drawn = board(footprint("R1", MPN="OLD-1"), footprint("R2"), footprint("R9"))
+    parts = parts_to_buy(drawn, Netlist({symbol.ref: symbol for symbol in symbols}, ()), {})
+    assert [(part.ref, part.sourcing.mpn, bool(part.spot)) for part in parts] == [
+        ("BT1", "", False),
+        ("R1", "NEW-1", True),
+    ]
+
+
+def test_sixteen_equal_capacitors_are_one_line_with_every_designator():
+    parts = parts_of(*(footprint(f"C{n}", "100n", "C:C_0603", LCSC="C14663") for n in range(16, 0, -1)))
+    spelled = ",".join(f"C{n}" for n in range(1, 17))
+    assert (
+        jlcpcb.bom(parts, ONE)
+        == f'Comment,Designator,Footprint,LCSC Part #\n100n,"{spelled}",C_0603,C14663\n'
+    )
+    assert ",".join(row["Designator"] for row in rows(jlcpcb.placement(parts))) == spelled
+
+
+def test_equal_values_with_other_part_numbers_stay_apart():
+    parts = parts_of(footprint("R1", MPN="A-1"), footprint("R2", MPN="B-1"), footprint("R3"))
+    for supplier in SUPPLIERS.values():
+        assert len(rows(supplier.bom(parts, ONE))) == 3
+
+
+@pytest.mark.parametrize(
+    ("angle", "centre"), [(0, ("16.31", "17.44")), (90, ("16.31", "25.06")), (180, ("8.69", "25.06"))]
+)
+def test_a_position_is_the_parts_centre_from_the_gerbers_origin_and_not_its_pin_1(angle, centre):
+    dip = leads((0, 0), (0, 7.62), (7.62, 7.62), (7.62, 0))
+    [row] = placement(footprint("U1", "555", "Package_DIP:DIP-8", dip, angle=angle))
+    assert (row["Mid X"], row["Mid Y"], row["Rotation"], row["Layer"]) == (*centre, str(angle), "Top")
+
+
+def test_a_negative_position_stays_a_number_and_the_back_is_not_mirrored():
+    [row] = placement(footprint("R1", at=(ORIGIN[0] - 2, ORIGIN[1] + 3), side="B"))
+    assert (row["Mid X"], row["Mid Y"], row["Layer"]) == ("-2", "-3", "Bottom")
+
+
+@pytest.mark.parametrize(
+    ("package", "angle", "side", "rotation"),
+    [
+        ("SOT-23", 0, "F", 180),
+        ("SOT-23", 90, "B", 270),
+        ("SOT-23-6", 0, "F", 270),
+        ("QFN-56-1EP_7x7mm_P0.4mm", 90, "F", 0),
+        ("QFN-56-1EP_7x7mm_P0.4mm", 30, "B", 60),
+        ("CP_Elec_6.3x7.7", -90, "F", 90),
+        ("D_SMA", 0, "B", 180),
+        ("Unheard_Of", 45, "F", 45),
+    ],
+)
+def test_rotations_are_in_the_assemblers_convention(package, angle, side, rotation):
+    [row] = placement(footprint("U1", "x", f"Lib:{package}", SOT_23, angle=angle, side=side))
+    assert row["Rotation"] == str(rotation)
+
+
+def test_every_part_with_a_way_round_is_flagged_until_a_person_records_its_offset():
+    parts = parts_of(
+        footprint("R1"),
+        footprint("R2", name="Mine:Upright", pads=smd((0, -1), (0, 1))),
+        footprint("C1", "1u", "Capacitor_SMD:C_0603_1608Metric"),
+        footprint("C2", "10u", "Capacitor_Tantalum_SMD:CP_EIA-3216-18_Kemet-A"),
+        footprint("D1", "Red", "LED_SMD:LED_0603_1608Metric"),
+        footprint("Q1", "NPN", "Package_TO_SOT_SMD:SOT-23", SOT_23),
+        footprint("Q2", "NPN", "Package_TO_SOT_SMD:SOT-23", SOT_23, **{"JLCPCB Rotation Offset": "-90"}),
+    )
+    assert any("rotation is unchecked for C2, D1, Q1, R2." in caution for caution in part_cautions(parts))
+    assert {row["Designator"]: row["Rotation"] for row in rows(jlcpcb.placement(parts))}["Q2"] == "270"
+
+
+@pytest.mark.parametrize("value", ["=1+1", "+5V", "-12V", "@SUM(A1)", " \t=cmd|x", '<b>"µ",\nΩ'])
+def test_a_value_stays_text_in_a_spreadsheet(value):
+    parts = parts_of(footprint("R1", value, MPN="=X1", Manufacturer=value))
+    for supplier in SUPPLIERS.values():
+        [row] = rows(supplier.bom(parts, ONE))
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row.values())
+    assert rows(SUPPLIERS["mouser"].bom(parts, ONE))[0]["Manufacturer Name"].lstrip("'") == " ".join(
+        value.split()
+    )
+
+
+def test_a_field_stays_text_in_the_ordering_note():
+    parts = parts_of(footprint("R1", MPN="<b>1</b> [x](y) UNVERIFIED"))
+    note = ordering_note("a", figures(board(), None), parts, [], [*part_cautions(parts)])
+    assert r"\<b>1\</b> \[x](y)" in note
+
+
+@pytest.mark.parametrize(
+    ("fields", "wanted"),
+    [
+        ({"MPN": "SC0914(13)", "LCSC Part #": "c2040"}, Sourcing("SC0914(13)", "C2040")),
+        ({"Mfr. No": "BAT54S,215 (Nexperia)", "MFG": "NXP"}, Sourcing("BAT54S,215", manufacturer="NXP")),
+        ({"manf#": " NE555P ", "Digi-Key_PN": "296-1411-5-ND"}, Sourcing("NE555P", digikey="296-1411-5-ND")),
+        ({"Mouser Part Number": "595-NE555P", "Datasheet": "x1"}, Sourcing(mouser="595-NE555P")),
+        ({"MPN": "UNVERIFIED", "LCSC": "n/a", "Rotation offset": "90°"}, Sourcing(rotation_offset=90)),
+        ({"MPN": "TBD", "Part Number": "~", "Rotation offset": "–"}, Sourcing()),
+    ],
+)
+def test_fields_are_read_as_people_name_and_fill_them(fields, wanted):
+    assert sourcing_of(fields) == wanted
+
+
+@pytest.mark.parametrize(
+    ("sources", "doubt"),
+    [
+        ([{"MPN": "AP2112K (UNVERIFIED)"}], "the MPN AP2112K is UNVERIFIED"),
+        ([{"MPN": "unverified: AP2112K"}], "the MPN AP2112K is UNVERIFIED"),
+        ([{"MPN": "AP2112K"}, {"MPN": "UNVERIFIED"}], "the MPN AP2112K is UNVERIFIED"),
+        ([{"LCSC": "C1"}, {"LCSC": "C2"}], "the LCSC number is given both as C1 and as C2"),
+        ([{"MPN": "BC547 or BC548"}], 'the MPN "BC547 or BC548" is not one part number'),
+        ([{"LCSC": "0603"}], 'the LCSC number "0603" is not a C and digits'),
+        ([{"Rotation offset": "left"}], "the rotation offset (left) is not one angle in degrees"),
+    ],
+)
+def test_a_doubtful_number_is_reported_and_not_ordered(sources, doubt):
+    assert sourcing_of(*sources) == Sourcing(doubts=(doubt,))
+
+
+@pytest.mark.parametrize(
+    ("per_board", "boards", "spares", "quantity"),
+    [(1, 1, 0, 1), (10, 10, 10, 110), (3, 5, 10, 17), (1, 1, "0.5", 2)],
+)
+def test_spares_are_rounded_up_exactly(per_board, boards, spares, quantity):
+    assert Batch(boards, Decimal(spares)).quantity(per_board) == quantity
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.tuples(st.sampled_from(["1k", "=2"]), st.sampled_from(["", "dnp", "exclude_from_pos_files"])))
+)
+def test_jlcpcbs_two_files_hold_the_same_parts_in_any_order_of_the_board(kinds):
+    footprints = [footprint(f"R{n}", value, attr=attr) for n, (value, attr) in enumerate(kinds, 1)]
+    parts = parts_of(*footprints)
+    listed = [ref for row in rows(jlcpcb.bom(placed(parts), ONE)) for ref in row["Designator"].split(",")]
+    assert sorted(listed) == sorted(row["Designator"] for row in rows(jlcpcb.placement(parts)))
+    assert len(listed) == sum(not attr for _, attr in kinds)
+    assert parts == parts_of(*reversed(footprints))

@@ -1,0 +1,37 @@
+"""One small design, taken through all eight stages once in a test session. Tests get copies of it."""
+
+import os
+import shutil
+
+from filelock import FileLock
+from support.indicator import git
+from support.projects import blinker, write_project
+
+from copperhead import run_create
+from copperhead.project.project import Project
+
+DOCUMENTS = {
+    "brief.md": "A microcontroller that blinks an LED.\n",
+    "docs/SPEC.md": "# Blinker\n\n## Budgets\n\n- Supply: 5 V\n",
+    "docs/DEVPLAN.md": "# Plan\n\n## Bring-up\n\n1. Apply 5 V to J1 and watch D1.\n",
+}
+
+
+def finished_copy(tmp_path_factory):
+    base = tmp_path_factory.getbasetemp()
+    original = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "finished"
+    with FileLock(original.with_suffix(".lock")):
+        if not original.exists():
+            _create(tmp_path_factory.mktemp("creating")).rename(original)
+    return Project(shutil.copytree(original, tmp_path_factory.mktemp("copy") / "project"))
+
+
+def _create(folder):
+    write_project(folder, blinker())
+    for name, text in DOCUMENTS.items():
+        (folder / name).write_text(text)
+    for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+        git(folder, *words)
+    result = run_create(folder)
+    assert result.ok, result.halted
+    return folder

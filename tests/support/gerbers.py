@@ -1,0 +1,38 @@
+"""Reads a package's gerbers and drills with gerbonara, which shares nothing with KiCad or with us."""
+
+import warnings
+import zipfile
+
+import shapely
+from gerbonara import ExcellonFile, GerberFile
+from gerbonara.graphic_objects import Flash, Region
+from gerbonara.utils import MM
+
+
+def read_package(archive):
+    """The files by their extension, and the drills as PTH and NPTH."""
+    found = {}
+    with zipfile.ZipFile(archive) as opened, warnings.catch_warnings(action="ignore"):
+        for name in opened.namelist():
+            stem, _, extension = name.rpartition(".")
+            if extension == "drl":
+                found[stem.rpartition("-")[2]] = ExcellonFile.from_string(opened.read(name).decode())
+            elif extension != "gbrjob":
+                found[extension] = GerberFile.from_string(opened.read(name).decode())
+    return found
+
+
+def centres(layer):
+    """Of its flashed pads, or of its holes and slots."""
+    slotted = isinstance(layer, ExcellonFile)
+    boxes = (item.bounding_box(MM) for item in layer.objects if isinstance(item, Flash) or slotted)
+    return shapely.MultiPoint([((x0 + x1) / 2, (y0 + y1) / 2) for (x0, y0), (x1, y1) in boxes])
+
+
+def holes_off_pads(package, extension):
+    pads = centres(package[extension])
+    return [hole.coords[0] for hole in centres(package["PTH"]).geoms if not hole.distance(pads) < 0.002]
+
+
+def pours(layer):
+    return [shapely.Polygon(item.outline).buffer(0) for item in layer.objects if isinstance(item, Region)]
