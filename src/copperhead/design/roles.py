@@ -61,6 +61,11 @@ def letters(ref: str) -> str:
     return re.split(r"[^A-Za-z]", ref, maxsplit=1)[0].upper()
 
 
+def role_by_letters(ref: str) -> Role | None:
+    """For a footprint, whose symbol may not be at hand."""
+    return _ROLE.get(letters(ref))
+
+
 def role_of(part: Part) -> Role:
     pins = part.symbol.pins
     count = len({(pin.unit, pin.at) for pin in pins})

@@ -1,13 +1,14 @@
 """Gives a new board its pours.
 
 Needs: placed parts and a closed outline.
-Ensures: unfilled zones over the whole board.
+Ensures: unfilled zones over the whole board, and the paths for heat that `heat` describes.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
 
+from copperhead.board.pours.heat import with_heat_paths
 from copperhead.kicad.board_items import Board, Zone
 from copperhead.kicad.board_rules import Rules
 
@@ -39,4 +40,4 @@ def with_planes(board: Board, rules: Rules, ground: str, supply: str = "") -> Bo
         for layer, net in nets.items()
         if layer not in poured
     )
-    return replace(board, zones=board.zones + planes)
+    return with_heat_paths(replace(board, zones=board.zones + planes), rules) if planes else board

@@ -17,7 +17,9 @@ from copperhead.kicad.board_items import Ring
 def slit_ring(piece: Polygon) -> Ring:
     """Each slit runs left from its hole's leftmost corner to the first edge that it meets."""
     # In normal form every ring starts at its leftmost corner, and the holes run against the rim.
-    xy, owner = shapely.get_coordinates(shapely.get_rings(piece.normalize()), return_index=True)
+    rim, *holes = shapely.get_rings(piece.normalize())
+    holes.sort(key=lambda hole: hole.bounds)
+    xy, owner = shapely.get_coordinates([rim, *holes], return_index=True)
     xy = xy.round(6)
     firsts = np.flatnonzero(np.diff(owner, prepend=-1))
     lasts = [*(firsts[1:] - 1).tolist(), len(xy) - 1]
@@ -55,9 +57,7 @@ def _landings(
     edge = np.repeat(edges, counts)
     start = starts[np.arange(counts.sum()) + np.repeat(low - (counts.cumsum() - counts), counts)]
     met = x[edge] + (x[edge + 1] - x[edge]) * (y[start] - y[edge]) / (y[edge + 1] - y[edge])
-    # A hole may touch the ring that it hangs on. Normal form lists holes from right to left.
-    earlier = (owner[edge] == 0) | (owner[edge] > owner[start])
-    leftwards = earlier & (met <= x[start] + 1e-9)
+    leftwards = (owner[edge] < owner[start]) & (met <= x[start] + 1e-9)
     edge, start, met = edge[leftwards], start[leftwards], met[leftwards]
     order = np.lexsort((-met, start))
     best = order[np.unique(start[order], return_index=True)[1]]

@@ -1,0 +1,1 @@
+"""The lettering on a board: each part's reference, and the title."""

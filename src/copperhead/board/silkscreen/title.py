@@ -1,0 +1,57 @@
+"""Prints the board's name and revision, where there is room to spare.
+
+Needs: the references in their places.
+Ensures: one more text on the front or else on the back, or the same board if neither has room.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from copperhead.board.pours.via_sites import lattice
+from copperhead.board.silkscreen.room import Room, ink_size
+from copperhead.board.silkscreen.spots import STROKE
+from copperhead.geometry import Box, Point
+from copperhead.kicad.board_items import Board, Text
+from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.markup import literal
+
+_WAYS = (("F", 1.5), ("F", 1.2), ("B", 1.5), ("B", 1.2), ("F", 1.0), ("B", 1.0))  # a side and a size
+_AIR = 0.7  # mm around it, so that it is not read as a part's label
+_ROOMY = 2.5  # mm; more air than this is no better
+_STEPS = 80  # places tried along the board
+
+
+def with_title(board: Board, title: str, revision: str, rules: Rules) -> Board:
+    words = "  ".join(filter(None, (" ".join(title.split()), revision.strip() and f"rev {revision.strip()}")))
+    words = literal(words)
+    if not words or board.extent is None or any(text.text == words for text in board.texts):
+        return board
+    rooms = {side: Room(board, rules, side) for side in "FB"}
+    for side, size in _WAYS:
+        size = max(size, rules.limits.min_text_height)
+        stroke = round(STROKE * size, 3)
+        if at := _roomiest(rooms[side], board.extent, ink_size(words, (size, size), stroke)):
+            mirror = frozenset({"mirror"} if side == "B" else ())
+            text = Text(words, f"{side}.SilkS", at, size=(size, size), thickness=stroke, justify=mirror)
+            return replace(board, texts=(*board.texts, text))
+    return board
+
+
+def _roomiest(room: Room, extent: Box, ink: Point) -> Point | None:
+    places = lattice(extent, max(extent.width, extent.height) / _STEPS, extent.centre)
+    half = np.array(ink) / 2 + _AIR
+    boxes = np.hstack([places - half, places + half])
+    free = room.are_free(boxes)
+    if not free.any():
+        return None
+    places, boxes = places[free], boxes[free]
+    air = np.minimum(np.minimum(boxes[:, :2] - extent[:2], extent[2:] - boxes[:, 2:]).min(axis=1), _ROOMY)
+    (near, _), gaps = room.taken.query_nearest(shapely.box(*boxes.T), _ROOMY, return_distance=True)
+    np.minimum.at(air, near, gaps)
+    off_centre = abs(places - extent.centre) @ (0.05, 0.01)
+    x, y = places[(off_centre - air + 0.5 * room.vias_under(boxes)).round(6).argmin()].tolist()
+    return x, y
