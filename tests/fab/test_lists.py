@@ -87,6 +87,20 @@ def test_equal_values_with_other_part_numbers_stay_apart():
         assert len(rows(supplier.bom(parts, ONE))) == 3
 
 
+def test_one_number_for_several_values_is_not_ordered_unless_the_values_are_only_names():
+    parts = parts_of(
+        footprint("R1", "1k", MPN="RC-1K"),
+        footprint("R2", "2k2", MPN="RC-1K"),
+        footprint("R3", "4k7", MPN="RC-4K7"),
+        footprint("R4", "4.7 kΩ", MPN="RC-4K7"),
+        footprint("SW1", "UP", MPN="B3F-1000"),
+        footprint("SW2", "DOWN", MPN="B3F-1000"),
+    )
+    lines = [(row["Comment"], row["Designator"]) for row in rows(jlcpcb.bom(parts, ONE))]
+    assert lines == [("1k", "R1"), ("2k2", "R2"), ("RC-4K7", "R3,R4"), ("B3F-1000", "SW1,SW2")]
+    assert next(part_cautions(parts)) == "For R1, R2, RC-1K is given for several values, so it is not used."
+
+
 @pytest.mark.parametrize(
     ("angle", "centre"), [(0, ("16.31", "17.44")), (90, ("16.31", "25.06")), (180, ("8.69", "25.06"))]
 )

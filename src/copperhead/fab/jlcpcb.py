@@ -32,7 +32,7 @@ def number(part: Part) -> str:
 def bom(parts: Sequence[Part], batch: Batch) -> str:
     """For one board, whatever the batch: JLCPCB multiplies it and adds spares of its own."""
     rows = []
-    for equal in grouped(parts, number):
+    for equal in grouped(parts, lambda part: number(part) or part.sourcing.mpn):
         first = equal[0]
         # With no LCSC number, JLCPCB searches its stock for the comment.
         comment = first.value if number(first) else first.sourcing.mpn or first.value

@@ -124,4 +124,4 @@ def _length(figure: float | None, otherwise: str = "none") -> str:
 
 def _plain(text: str) -> str:
     """A value or a name must not become a tag, a link or a new block."""
-    return re.sub(r"[<\[*`]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[<\[*]", r"\\\g<0>", " ".join(text.split()))

@@ -7,11 +7,13 @@ Ensures: parts that are not fitted, and features of the board such as holes and 
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from copperhead.design.circuit import natural
 from copperhead.design.roles import letters
+from copperhead.design.values import quantity
 from copperhead.fab.fields import Sourcing, sourcing_of
 from copperhead.geometry import Box, Point, turned
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
@@ -71,11 +73,34 @@ def parts_to_buy(
         if not orphan and _is_fitted(symbol) and not _is_feature(symbol, footprint, sourcing):
             spot = _spot(footprint, origin) if footprint else None
             parts.append(Part(symbol.ref, symbol.value, symbol.footprint, sourcing, spot, symbol.lib_id))
-    return tuple(sorted(parts, key=lambda part: (natural(part.ref), part.spot.centre if part.spot else ())))
+    return tuple(
+        sorted(
+            _without_shared_numbers(parts),
+            key=lambda part: (natural(part.ref), part.spot.centre if part.spot else ()),
+        )
+    )
 
 
 def origin_of(board: Board) -> Point:
     return board.source.child("setup").point("aux_axis_origin")
+
+
+def _without_shared_numbers(parts: list[Part]) -> Iterator[Part]:
+    """A part that was copied and given a new value keeps its old number, and nothing tells whose it is."""
+
+    def numbers(part: Part) -> set[str]:
+        return {part.sourcing.mpn, part.sourcing.lcsc, part.sourcing.digikey, part.sourcing.mouser} - {""}
+
+    values: dict[str, set[object]] = defaultdict(set)
+    for part in parts:
+        if letters(part.ref) in ("R", "C", "L") and (value := quantity(part.value)):
+            for number in numbers(part):
+                values[number].add((letters(part.ref), value.amount))
+    for part in parts:
+        shared = sorted(number for number in numbers(part) if len(values[number]) > 1)
+        doubts = (*part.sourcing.doubts, *(f"{number} is given for several values" for number in shared))
+        blank = Sourcing(rotation_offset=part.sourcing.rotation_offset, doubts=doubts)
+        yield replace(part, sourcing=blank) if shared else part
 
 
 def _as_symbol(footprint: PlacedFootprint) -> NetlistPart:

@@ -11,7 +11,7 @@ from copperhead.kicad.board_items import Ring
 FRONT_VIEW = ("F.Cu", "F.SilkS", "F.Mask")
 BACK_VIEW = ("B.Cu", "B.SilkS", "B.Mask")
 
-_BARE, _COVERED_COPPER, _PAD, _INK = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0"
+_BARE, _COVERED_COPPER, _PAD, _INK, _HOLE = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0", "#101813"
 # From the colours of KiCad's built-in theme. An opening in the mask is drawn as a pad.
 _COLOURS = {
     "#C83434": _COVERED_COPPER,
@@ -20,6 +20,7 @@ _COLOURS = {
     "#E8B2A7": _INK,
     "#D864FF": _PAD,
     "#02FFEE": _PAD,
+    "#FFFFFF": _HOLE,
 }
 _MARGIN = 0.03  # of the longer side
 _TALLEST = 1.25  # times the width: a narrow board is given margins, which bounds the picture's size
@@ -36,9 +37,11 @@ def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
     path = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring) + "Z" for ring in outline)
     turn = f"translate({2 * box.centre[0]:.3f} 0) scale(-1 1)" if back else "scale(1)"
     view = f"{box.centre[0] - width / 2:.3f} {box.top:.3f} {width:.3f} {box.height:.3f}"
+    # A white surround hides what overhangs the edge. A clip would take the renderer many times as long.
+    left, top, right, bottom = box.grown(width)
+    surround = f"M{left:.3f},{top:.3f}H{right:.3f}V{bottom:.3f}H{left:.3f}Z"
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}">'
-        f'<clipPath id="board"><path d="{path}" clip-rule="evenodd"/></clipPath>'
-        f'<g transform="{turn}"><path d="{path}" fill="{_BARE}" fill-rule="evenodd"/>'
-        f'<g clip-path="url(#board)">{drawing}</g></g></svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}"><g transform="{turn}">'
+        f'<path d="{path}" fill="{_BARE}" fill-rule="evenodd"/>{drawing}'
+        f'<path d="{surround} {path}" fill="white" fill-rule="evenodd"/></g></svg>'
     )
