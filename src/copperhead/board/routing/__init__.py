@@ -1,0 +1,1 @@
+"""The router: tracks and vias for whatever is open on a board."""

@@ -1,0 +1,70 @@
+"""The sizes of a net's tracks and vias: its class's, raised to the board's limits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from copperhead.board.routing.capsules import Probe
+from copperhead.kicad.board_rules import Rules
+
+_FINEST = 0.127  # mm: what any fab etches, for boards that state no minimum
+_NECK = 0.2  # mm: leaves any pad that a low-cost board has
+
+
+@dataclass(frozen=True)
+class Gauge:
+    width: float
+    neck: float  # what the search falls back on where the width does not fit
+    least: float  # for the way out of a pad that not even the neck leaves
+    clearance: float
+    via_diameter: float
+    via_drill: float
+    via_clearance: float  # enough for its hole too
+    hole_to_hole: float
+
+    @cached_property
+    def wide(self) -> Probe:
+        return Probe(self.width / 2, self.clearance)
+
+    @cached_property
+    def narrow(self) -> Probe:
+        return Probe(self.neck / 2, self.clearance)
+
+    @cached_property
+    def via(self) -> Probe:
+        return Probe(self.via_diameter / 2, self.via_clearance, (self.via_diameter - self.via_drill) / 2)
+
+    @cached_property
+    def neck_price(self) -> float:
+        """Per mm. The more of its width a track would lose, the further it goes round."""
+        return min(1.5 + 1.5 * self.width / self.neck, 12.0)
+
+    @cached_property
+    def ladder(self) -> tuple[float, ...]:
+        """The few widths that its tracks may have, narrowest first."""
+        steps = (round(self.width * share * 20) / 20 for share in (0.75, 0.5, 0.3))
+        between = (step for step in steps if self.neck + 0.04 < step < self.width)
+        return tuple(sorted({self.least, self.neck, *between, self.width}))
+
+
+def gauge_of(net: str, rules: Rules, paired: bool = False) -> Gauge:
+    limits, wanted = rules.limits, rules.class_of(net)
+    floor = max(limits.min_track_width, limits.min_connection)
+    # KiCad gives every class a pair width, which says something only where the class is the pair's own.
+    own_width = wanted.diff_pair_width if paired and net in rules.classes else wanted.track_width
+    width = max(own_width, floor) or _NECK
+    least = floor if floor >= 0.075 else min(width, _FINEST)
+    drill = max(wanted.via_drill, limits.min_through_hole_diameter) or 0.3
+    ring = max(limits.min_via_annular_width, 0.05)
+    diameter = round(max(wanted.via_diameter, limits.min_via_diameter, drill + 2 * ring), 6)
+    return Gauge(
+        width=width,
+        neck=max(least, min(round(0.75 * width, 2), _NECK)),
+        least=least,
+        clearance=float(rules.clearance(net)),
+        via_diameter=diameter,
+        via_drill=drill,
+        via_clearance=max(rules.clearance(net), limits.min_hole_clearance - (diameter - drill) / 2),
+        hole_to_hole=limits.min_hole_to_hole,
+    )

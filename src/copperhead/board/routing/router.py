@@ -1,0 +1,183 @@
+"""Routes what is open on a board, and fills its pours.
+
+Ensures: all that the board had is still there, and nothing that is added breaks a rule. A connection that
+cannot be made is left open. The same board and rules give the same result.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import shapely
+
+from copperhead.board.connectivity import islands
+from copperhead.board.pours.flooding import Piece, flooded
+from copperhead.board.pours.stitching import stitched
+from copperhead.board.routing.capsules import STOPS_VIAS
+from copperhead.board.routing.checking import offenders
+from copperhead.board.routing.connecting import Connector
+from copperhead.board.routing.gauges import gauge_of
+from copperhead.board.routing.grid import Grid
+from copperhead.board.routing.jobs import Job, jobs_of, pairs_among
+from copperhead.board.routing.negotiation import negotiate
+from copperhead.board.routing.obstacles import capsules_of, obstacles_of
+from copperhead.board.routing.paths import Path
+from copperhead.board.routing.prices import PriceList, span_of
+from copperhead.board.routing.shortening import shorten
+from copperhead.board.routing.terminals import Pour
+from copperhead.board.routing.tightening import tighten
+from copperhead.board.routing.workspace import Workspace
+from copperhead.board.shapes import outline_shape, pad_shape, ring_shape
+from copperhead.geometry import Box, Point
+from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+from copperhead.kicad.board_rules import Rules
+
+# In nodes expanded, of which a core does a few million a second.
+_ROUTING_WORK = 160_000_000
+_SHORTENING_WORK = 40_000_000
+_MENDING_WORK = 15_000_000
+_MENDING_ROUNDS = 5
+_NO_OUTLINE_MARGIN = 5.0  # mm around the pads
+
+
+def route(board: Board, rules: Rules, progress: Callable[[str], None] = lambda _: None) -> Board:
+    pads = Counter(pad.net for pad in board.pads if pad.net and pad.copper_layers)
+    nets = sorted(net for net, count in pads.items() if count > 1)
+    if not nets or not board.copper_layers:
+        return stitched(board, rules)
+    return _Router(board, rules, nets, progress).routed()
+
+
+class _Router:
+    def __init__(self, board: Board, rules: Rules, nets: list[str], progress: Callable[[str], None]) -> None:
+        self._board, self._rules, self._progress = board, rules, progress
+        self._nets = nets
+        self._numbers = {net: number for number, net in enumerate(nets)}
+        self._pairs = pairs_among(nets)
+        self._gauges = {net: gauge_of(net, rules, net in self._pairs) for net in nets}
+        self._poured = {zone.net for zone in board.all_zones} & set(nets)
+
+    def routed(self) -> Board:
+        board, rules = self._board, self._rules
+        jobs = jobs_of(board, flooded(board, rules), self._numbers, self._gauges, _unwired(board))
+        if not jobs:
+            return stitched(board, rules)
+        self._obstacles = obstacles_of(board, rules, self._numbers)
+        space = self._workspace(jobs)
+        self._connector = Connector(space, PriceList(board, space.grid, self._numbers))
+        self._progress(f"Routing {sum(len(job.groups) - 1 for job in jobs)} connections")
+        self._work_on(jobs, _grain(jobs, space.grid), _ROUTING_WORK, _SHORTENING_WORK)
+        for _ in range(_MENDING_ROUNDS):
+            result = self._poured_board()
+            if not (jobs := self._mends(result)):
+                return result
+            self._progress(
+                f"Joining {sum(len(job.groups) - 1 for job in jobs)} parts that the pours leave open"
+            )
+            self._work_on(jobs, 0.0, _MENDING_WORK, _MENDING_WORK // 3)
+        return self._poured_board()
+
+    def _workspace(self, jobs: Sequence[Job]) -> Workspace:
+        board, outline = self._board, outline_shape(self._board)
+        around_pads = Box(*shapely.total_bounds([pad_shape(pad) for pad in board.pads]))
+        box = around_pads.grown(_NO_OUTLINE_MARGIN if outline.is_empty else 4 * _NO_OUTLINE_MARGIN)
+        centres = [pad.at for pad in board.pads if pad.net]
+        # An outline that holds few of the pads is a cut-out in a board whose own edge does not close.
+        is_edge = 2 * shapely.contains_xy(outline, centres).sum() > len(centres)
+        if is_edge:
+            box = Box(*shapely.box(*box).intersection(shapely.box(*outline.bounds)).bounds)
+        nets = sorted({self._nets[job.net] for job in jobs} | self._poured)
+        grid = Grid(box, len(board.copper_layers), centres, [self._gauges[net] for net in nets])
+        partners = {
+            self._numbers[net]: (self._numbers[other], self._spacing(net))
+            for net, other in self._pairs.items()
+        }
+        space = Workspace(grid, capsules_of(self._obstacles), partners)
+        if not outline.is_empty:
+            grid.forbid_vias(outline, outside=is_edge)
+        for obstacle in self._obstacles:
+            if obstacle.core.area > 0.2 and obstacle.flags & STOPS_VIAS:
+                grid.forbid_vias(obstacle.core)
+        return space
+
+    def _spacing(self, net: str) -> float:
+        gauge, own = self._gauges[net], self._rules.classes.get(net)
+        return gauge.width + max(gauge.clearance, own.diff_pair_gap if own else 0)
+
+    def _work_on(self, jobs: Sequence[Job], grain: float, work: int, shortening_work: int) -> None:
+        space = self._connector.space
+        settled = set(space.paths)
+        negotiate(self._connector, jobs, grain, work, self._progress)
+        changed = [job for job in space.jobs if not settled.issuperset(job.paths.values())]
+        self._progress("Tidying the tracks")
+        shorten(self._connector, changed, shortening_work)
+        tighten(space, changed)
+        broken = offenders(space.paths, self._obstacles)
+        for job in space.jobs:
+            space.rip(job, broken)
+
+    def _poured_board(self) -> Board:
+        """A path that ends where its pour has since drawn back is taken out."""
+        space = self._connector.space
+        while True:
+            tracks, vias = self._wiring(space.paths)
+            board = replace(self._board, tracks=self._board.tracks + tracks, vias=self._board.vias + vias)
+            board = stitched(board, self._rules)
+            pieces = _pieces(board)
+            loose = {path.number for path in space.paths if self._hangs(path, pieces)}
+            if not loose:
+                return board
+            for job in [job for job in space.jobs if space.rip(job, loose)]:
+                job.walled_in = set(range(len(job.groups)))
+
+    def _hangs(self, path: Path, pieces: Sequence[Piece]) -> bool:
+        own = [piece for piece in pieces if piece.zone.net == self._nets[path.net]]
+        for end, run, at in zip(path.ends, (path.runs[0], path.runs[-1]), (0, -1), strict=True):
+            layer, spot = self._board.copper_layers[run.layer], run.points[at]
+            on_layer = (piece.shape for piece in own if piece.layer == layer)
+            if isinstance(end, Pour) and not any(shapely.intersects_xy(shape, *spot) for shape in on_layer):
+                return True
+        return False
+
+    def _mends(self, result: Board) -> list[Job]:
+        """Stitching vias are chosen anew after each round, and paths may move, so nothing ends on them."""
+        board = self._board
+        passing = {*result.tracks, *result.vias} - {*board.tracks, *board.vias}
+        gauges = {net: self._gauges[net] for net in self._poured}
+        return jobs_of(result, _pieces(result), self._numbers, gauges, passing=passing)
+
+    def _wiring(self, paths: Sequence[Path]) -> tuple[tuple[Track, ...], tuple[Via, ...]]:
+        stack, tracks, vias = self._board.copper_layers, [], []
+        for path in paths:
+            net, gauge = self._nets[path.net], path.gauge
+            for layer, start, end, width in path.tracks():
+                tracks.append(Track(_rounded(start), _rounded(end), width, stack[layer], net))
+            vias += [Via(_rounded(at), gauge.via_diameter, gauge.via_drill, net) for at in path.vias]
+        return tuple(dict.fromkeys(tracks)), tuple(vias)
+
+
+def _rounded(point: Point) -> Point:
+    return round(float(point[0]), 6), round(float(point[1]), 6)
+
+
+def _pieces(board: Board) -> list[Piece]:
+    return [Piece(zone, fill.layer, ring_shape(fill.ring)) for zone in board.all_zones for fill in zone.fills]
+
+
+def _unwired(board: Board) -> set[BoardPad]:
+    """The pads that may get a via to their plane. On a board with tracks, those that are joined are left."""
+    if not board.tracks:
+        return set(board.pads)
+    return {
+        pad for parts in islands(board).values() for part in parts if len(part.pads) == 1 for pad in part.pads
+    }
+
+
+def _grain(jobs: Sequence[Job], grid: Grid) -> float:
+    """The fuller the board, the more each layer has to keep to its own direction."""
+    needed = sum(span_of(job) * (job.gauge.width + job.gauge.clearance) for job in jobs if not job.is_drop)
+    layers, height, width = grid.shape
+    fullness = needed / (min(layers, 2) * height * width * grid.pitch**2)
+    return min(max(10 * (fullness - 0.05), 0.0), 0.8)
