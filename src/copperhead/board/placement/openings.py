@@ -1,0 +1,134 @@
+"""Reads from a footprint which way it opens, and where the board's edge belongs.
+
+Ensures: with the edge there, its pads are on the board and keep their distance from the edge.
+"""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from copperhead.board.placement.pieces import Piece, box_at, hull
+from copperhead.geometry import Box, Point, turned
+from copperhead.kicad.board_items import EDGE, Pose
+
+_SIDEWAYS = re.compile(
+    r"horizontal|angled?(?![a-z])|edge_?mount|side_?entry|usb|jack|terminal_?block|screw|bornier|rj\d\d|hdmi"
+    r"|d-?sub|db_?\d|sd_?card|micro_?sd|bnc|xlr|din[-_]?\d",
+    re.IGNORECASE,
+)
+_UPWARD = re.compile(r"vertical|upright|top_?entry", re.IGNORECASE)
+_EDGE_MARK = re.compile(r"(pcb|board)[ _-]*edge", re.IGNORECASE)
+_ANTENNA = re.compile(r"antenna|^RF_|wroom|wrover|esp-?\d", re.IGNORECASE)
+_SILK_TO_EDGE = 0.25
+
+
+class Opening(NamedTuple):
+    angle: int  # the turn that makes it open downward
+    edge: float  # the y of the board's edge, once it is so turned
+
+
+def opening_of(piece: Piece, clearance: float) -> Opening | None:
+    """For a connector or a control. None if it is reached from above."""
+    if not piece.pads:
+        return None
+    if marked := _notched(piece) or _marked(piece):
+        return marked
+    name = piece.footprint.fp_id
+    if _UPWARD.search(name) or not _SIDEWAYS.search(name):
+        return None
+    angle = _facing(piece)
+    copper = box_at(piece.copper, Pose(angle=angle)).bottom
+    return Opening(angle, round(max(_front(piece, angle), copper + clearance + 0.05), 2))
+
+
+def antenna_of(piece: Piece, clearance: float) -> Opening | None:
+    """An antenna whose keep-out is far wider than its module hangs over the edge; another ends at it."""
+    footprint = piece.footprint
+    clear = [Box.around(zone.rings[0]) for zone in footprint.zones if "copperpour" in (zone.forbids or ())]
+    words = [footprint.fp_id, *(text.text for text in footprint.texts)]
+    if not piece.pads or not any(map(_ANTENNA.search, words)):
+        return None
+    toward = (hull(clear) if clear else piece.body).centre
+    offset = (toward[0] - piece.copper.centre[0], toward[1] - piece.copper.centre[1])
+    if max(map(abs, offset)) < 1:
+        return None
+    pose = Pose(angle=_downward(offset))
+    body, least = box_at(piece.body, pose), box_at(piece.copper, pose).bottom + clearance + 0.05
+    zone = box_at(hull(clear), pose) if clear else body
+    edge = zone.top if zone.width > 1.5 * body.width else body.bottom + 2 * _SILK_TO_EDGE
+    return Opening(int(pose.angle), round(max(edge, least), 2))
+
+
+def notch_ends(piece: Piece) -> list[Point]:
+    """The loose ends of a cut-out that the footprint wants in the board's edge."""
+    lines = [item.points for item in piece.footprint.graphics if item.layer == EDGE]
+    ends = [end for line in lines for end in (line[0], line[-1])]
+    loose = [a for a in ends if sum(abs(a[0] - b[0]) + abs(a[1] - b[1]) < 0.02 for b in ends) == 1]
+    return loose if len(loose) == 2 else []
+
+
+def _notched(piece: Piece) -> Opening | None:
+    ends = notch_ends(piece)
+    return _at_line(piece, ends[0], ends[1]) if ends else None
+
+
+def _marked(piece: Piece) -> Opening | None:
+    marks = [text for text in piece.footprint.texts if _EDGE_MARK.search(text.text)]
+    lines = [
+        (abs((a[0] + b[0]) / 2 - mark.at[0]) + abs((a[1] + b[1]) / 2 - mark.at[1]), a, b)
+        for mark in marks
+        for item in piece.footprint.graphics
+        if item.layer == mark.layer
+        for a, b in pairwise(item.points)
+        if abs(a[0] - b[0]) + abs(a[1] - b[1]) > 2
+    ]
+    return _at_line(piece, *min(lines)[1:]) if lines else None
+
+
+def _at_line(piece: Piece, a: Point, b: Point) -> Opening | None:
+    x, y = piece.copper.centre
+    if min(abs(a[0] - b[0]), abs(a[1] - b[1])) > 0.01:
+        return None
+    angle = _downward((a[0] - x, 0) if abs(a[0] - b[0]) <= 0.01 else (0, a[1] - y))
+    return Opening(angle, turned(a, angle)[1])
+
+
+def _facing(piece: Piece) -> int:
+    """The contacts are at the back, in a row across the opening."""
+    numbered = [pad.at for pad in piece.pads if re.fullmatch(r"[AB]?\d+", pad.number)]
+    contacts = Box.around(numbered or [pad.at for pad in piece.pads])
+    dx, dy = (piece.body.centre[axis] - contacts.centre[axis] for axis in (0, 1))
+    if (
+        re.search("terminal|screw|bornier", piece.footprint.fp_id, re.IGNORECASE)
+        and max(abs(dx), abs(dy)) < 3
+    ):
+        return 0 if contacts.width >= contacts.height else 270  # libraries draw the wire entry at the bottom
+    if len(numbered) > 3 and max(contacts.width, contacts.height) > 3 * min(contacts.width, contacts.height):
+        dx, dy = (0, dy) if contacts.width > contacts.height else (dx, 0)
+    return _downward((dx, dy)) if max(abs(dx), abs(dy)) > 0.3 else 0
+
+
+def _front(piece: Piece, angle: int) -> float:
+    """A nose, such as a shaft or a threaded barrel, hangs over the edge. A flat front ends at it."""
+    body = box_at(piece.body, Pose(angle=angle))
+    drawn = [(item.layer, [turned(at, angle) for at in item.points]) for item in piece.footprint.graphics]
+    across = [
+        a[1]
+        for layer, points in drawn
+        if layer.endswith("Fab")
+        for a, b in pairwise(points)
+        if abs(a[1] - b[1]) < 0.01 and abs(a[0] - b[0]) > 0.8 * body.width
+    ]
+    shoulder = max(across, default=body.bottom)
+    if box_at(piece.copper, Pose(angle=angle)).bottom < shoulder < body.bottom - 1.5:
+        return shoulder
+    if "usb" in piece.footprint.fp_id.lower():  # a plug's grip would hit an edge that stands proud
+        return body.bottom
+    silk = [y for layer, points in drawn if layer.endswith("SilkS") for _, y in points]
+    return min(max([body.bottom, *silk]), body.bottom + 1) + _SILK_TO_EDGE
+
+
+def _downward(offset: Point) -> int:
+    return max((0, 90, 180, 270), key=lambda angle: turned(offset, angle)[1])

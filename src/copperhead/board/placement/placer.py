@@ -1,0 +1,187 @@
+"""Places the loose footprints of a board.
+
+Ensures: every other footprint is where it was. No courtyard overlaps another or a pad that comes through
+from the other side, and every pad is on the board. A board that had no outline has one.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from copperhead.board.placement.formations import turned_member
+from copperhead.board.placement.frame import Frame, frame_of
+from copperhead.board.placement.outline import CORNER_RADIUS, edge_graphics, rectangle
+from copperhead.board.placement.packing import Problem
+from copperhead.board.placement.pieces import Piece, hull
+from copperhead.board.placement.plan import Member
+from copperhead.board.placement.planning import planned
+from copperhead.board.placement.search import Outcome, search
+from copperhead.board.placement.wiring import Wiring
+from copperhead.board.shapes import outline_shape
+from copperhead.design.circuit import Circuit, natural
+from copperhead.design.faults import listing
+from copperhead.design.layout import MAX_LENGTH, LayoutIntent
+from copperhead.errors import CopperheadError
+from copperhead.geometry import Point
+from copperhead.kicad.board_items import Board, Graphic, PlacedFootprint, Pose, Text
+from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.footprint_placing import moved, with_field
+
+_SHEET_MIDDLE = (148.5, 105.0)  # of A4
+_SHEET_MARGIN = 15
+_MARGIN = 3  # round a person's parts, where they have drawn no outline
+_ROOMIER = 0.3  # for each attempt
+_HOPELESS = 0.92  # of the board's area, in courtyards
+
+
+def place(
+    board: Board,
+    loose: frozenset[str],
+    circuit: Circuit,
+    wishes: LayoutIntent,
+    rules: Rules,
+    attempt: int = 0,
+) -> Board:
+    """Each `attempt` gives a different and roomier placement."""
+    outlined = bool(outline_shape(replace(board, footprints=_staying(board, loose))))
+    names = _names(board)
+    loose = loose & set(names)
+    if outlined and not loose:
+        return board
+    frame = frame_of(replace(board, footprints=_staying(board, loose)), wishes, rules, _corner(board, loose))
+    footprints = dict(zip(names, board.footprints, strict=True))
+    dictated = _dictated(footprints, loose, wishes, frame)
+    pieces = {
+        name: _piece(each, name in loose, dictated.get(name), wishes, frame)
+        for name, each in footprints.items()
+    }
+    wiring = Wiring(pieces, circuit)
+    problem, outcome = _solved(wiring, loose - dictated.keys(), frame, wishes, rules, attempt)
+    origin = frame.origin if outlined or _staying(board, loose) else _centred(outcome.size)
+    for body, (at, shape) in zip(problem.bodies, outcome.places, strict=True):
+        for member in (member for member in body.shapes[shape].members if member.ref in loose):
+            placed = turned_member(member, 0, (at[0] + origin[0], at[1] + origin[1]))
+            footprints[member.ref] = _put(pieces[member.ref].footprint, placed)
+    edge = () if outlined else _edge(wishes, outcome.size, origin)
+    return replace(board, footprints=tuple(footprints.values()), graphics=board.graphics + edge)
+
+
+def _staying(board: Board, loose: Set[str]) -> tuple[PlacedFootprint, ...]:
+    return tuple(footprint for footprint in board.footprints if footprint.ref not in loose)
+
+
+def _names(board: Board) -> list[str]:
+    """A person's logos and holes often share a reference."""
+    refs = [footprint.ref for footprint in board.footprints]
+    return [ref if ref and refs.index(ref) == index else f"{ref} #{index}" for index, ref in enumerate(refs)]
+
+
+def _corner(board: Board, loose: Set[str]) -> Point:
+    if not (staying := _staying(board, loose)):
+        return 0.0, 0.0
+    box = hull([Piece(footprint).box for footprint in staying])
+    return math.floor(box.left) - _MARGIN, math.floor(box.top) - _MARGIN
+
+
+def _centred(size: Point) -> Point:
+    x, y = (max(round(_SHEET_MIDDLE[axis] - size[axis] / 2), _SHEET_MARGIN) for axis in (0, 1))
+    return x, y
+
+
+def _dictated(
+    footprints: Mapping[str, PlacedFootprint], loose: Set[str], wishes: LayoutIntent, frame: Frame
+) -> dict[str, Pose]:
+    """The poses of loose parts that a wish fixes, itself or through another part of their grid."""
+    poses = {
+        ref: Pose(wish.at, wish.angle % 360, wishes.faces.get(ref) == "back")
+        for ref, wish in wishes.fixed.items()
+        if ref in loose
+    }
+    staying = {ref: _in_frame(each.pose, frame) for ref, each in footprints.items() if ref not in loose}
+    for grid in wishes.grids:
+        across, down = grid.pitch if isinstance(grid.pitch, tuple) else (grid.pitch, grid.pitch)
+        cells = {ref: divmod(index, grid.columns or len(grid.parts)) for index, ref in enumerate(grid.parts)}
+        known = staying | poses
+        for first in [ref for ref in grid.parts if ref in known][:1]:
+            (x, y), (row, column) = known[first].at, cells[first]
+            for ref in (ref for ref in grid.parts if ref in loose and ref not in known):
+                at = (x + (cells[ref][1] - column) * across, y + (cells[ref][0] - row) * down)
+                poses[ref] = known[first]._replace(at=at)
+    return poses
+
+
+def _in_frame(pose: Pose, frame: Frame) -> Pose:
+    return pose._replace(at=(pose.at[0] - frame.origin[0], pose.at[1] - frame.origin[1]))
+
+
+def _piece(
+    footprint: PlacedFootprint, loose: bool, dictated: Pose | None, wishes: LayoutIntent, frame: Frame
+) -> Piece:
+    if dictated or not loose:
+        return Piece(moved(footprint, dictated or _in_frame(footprint.pose, frame)))
+    back = wishes.faces.get(footprint.ref) == "back"
+    return Piece(moved(footprint, Pose(angle=180 * back, back=back)))
+
+
+def _solved(
+    wiring: Wiring, loose: Set[str], frame: Frame, wishes: LayoutIntent, rules: Rules, attempt: int
+) -> tuple[Problem, Outcome]:
+    roominess = (1 + _ROOMIER * attempt) * (1.0 if wishes.layers == 2 else 0.8)
+    staying = [piece.copper.grown(1) for ref, piece in wiring.pieces.items() if ref not in loose]
+    least = (math.ceil(max([8, *(box[side] for box in staying)])) for side in (2, 3))
+    smallest = (next(least), next(least))
+    ways = [frame.most] if frame.outline else sorted({frame.most, frame.most[::-1]}, reverse=True)
+    ways = [way for way in ways if smallest[0] <= way[0] and smallest[1] <= way[1]] or ways
+    homeless = sorted(loose, key=natural)
+    if not _is_hopeless(wiring, loose, frame, wishes):
+        for room, relaxed in ((roominess, False), (0.5, False), (0.3, True)):
+            problem = planned(wiring, loose, frame, wishes, rules, room, relaxed)
+            outcome = search(problem, smallest, ways, attempt, 1.0 if room == roominess else 0.6)
+            if not outcome.homeless:
+                return problem, outcome
+        homeless = [ref for index in outcome.homeless for ref in problem.bodies[index].refs]
+    width, height = frame.most
+    fault = f"There is no room for {listing(homeless, limit=6)} on a board of {width:g} x {height:g} mm."
+    if len(loose) < len(wiring.refs) and frame.outline:
+        raise CopperheadError(f"{fault} Make room or enlarge the outline, and draft again.")
+    unbounded = replace(frame, outline=None, most=(MAX_LENGTH, MAX_LENGTH), obstacles=())
+    problem = planned(wiring, loose, unbounded, wishes, rules, 1.0, False)
+    width, height = search(problem, smallest, [unbounded.most], 0, 0.25).size
+    raise CopperheadError(
+        f"{fault} The parts fit on {width:g} x {height:g} mm: "
+        "allow that size in layout.intent.json, or choose smaller footprints."
+    )
+
+
+def _is_hopeless(wiring: Wiring, loose: Set[str], frame: Frame, wishes: LayoutIntent) -> bool:
+    pieces = [wiring.pieces[ref] for ref in sorted(loose)]
+    boxes = [piece.body if piece.keep_outs else piece.box for piece in pieces]
+    area = frame.outline.area if frame.outline else frame.most[0] * frame.most[1]
+    sides = 2 if wishes.sides == "both" or "back" in wishes.faces.values() else 1
+    too_long = any(max(piece.copper.width, piece.copper.height) > max(frame.most) for piece in pieces)
+    return too_long or sum(box.width * box.height for box in boxes) > _HOPELESS * area * sides
+
+
+def _put(footprint: PlacedFootprint, member: Member) -> PlacedFootprint:
+    """Its reference goes to the room that was kept for it."""
+    own, pose = footprint.pose, member.pose
+    x, y = pose.on_board(own.at)
+    placed = moved(
+        footprint, Pose((round(x, 4), round(y, 4)), (own.angle + pose.angle) % 360, own.back != pose.back)
+    )
+    fields: list[Text] = [text for text in placed.texts if text.name == "Reference"]
+    if not (member.label and fields):
+        return placed
+    box = member.label
+    at, size = (round(box.centre[0], 3), round(box.centre[1], 3)), round(min(box.width, box.height) - 0.3, 2)
+    text = replace(fields[0], at=at, angle=90 * (box.height > box.width), size=(size, size), thickness=0.15)
+    return with_field(placed, text)
+
+
+def _edge(wishes: LayoutIntent, size: Point, origin: Point) -> tuple[Graphic, ...]:
+    wish = wishes.outline
+    if wish and (wish.size or len(wish.points) > 2):
+        return edge_graphics(rectangle(wish.size) if wish.size else wish.points, wish.corner_radius, origin)
+    return edge_graphics(rectangle(size), CORNER_RADIUS, origin)
