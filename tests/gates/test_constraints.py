@@ -8,7 +8,8 @@ from copperhead.project.constraints import record_constraint
 
 @pytest.fixture(scope="module")
 def board(tmp_path_factory):
-    return with_board(tmp_path_factory.mktemp("board"))
+    via = '(via (at 20 10) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2))'
+    return with_board(tmp_path_factory.mktemp("board"), extra=via)
 
 
 @pytest.mark.parametrize(
@@ -20,6 +21,12 @@ def board(tmp_path_factory):
         ("board_layers", {"value": 2}, "met"),
         ("board_layers", {"value": "4"}, "violated"),
         ("min_trace_width_mm", {"min": 0.3}, "violated"),
+        ("min_clearance_mm", {"min": 0.8}, "met"),
+        ("min_copper_spacing_mm", {"min": 0.9}, "violated"),
+        ("via_count", {"max": 0}, "violated"),
+        ("min_via_drill_mm", {"min": 0.3}, "met"),
+        ("via_diameter_mm", {"min": 0.7}, "violated"),
+        ("min_drill_mm", {"min": 0.4}, "violated"),
         ("component_count", {"max": 2}, "met"),
         ("board_width_in", {"max": 2}, "unchecked"),
         ("enclosure_width_mm", {"max": 2}, "unchecked"),

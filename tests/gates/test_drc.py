@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support.projects import board_text, drafted, resistors, run, run_json, with_board
 
@@ -11,6 +13,8 @@ POUR = (
     '(via (at 20 10) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2))'
     '(segment (start 11.6 10) (end 20 10) (width 0.25) (layer "F.Cu") (net 2))'
 )
+UNFILLED = re.sub(r"\(filled_polygon .*?\)\)\)", "", POUR)
+CUT_OUT = '(gr_rect (start 8 12) (end 19 18) (stroke (width 0.1) (type solid)) (layer "Edge.Cuts"))'
 ACROSS_THE_POUR = (
     '(via (at 10 12) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 1))'
     '(segment (start 10 12) (end 25 12) (width 0.25) (layer "B.Cu") (net 1))'
@@ -31,11 +35,30 @@ def test_a_routed_board_that_matches_its_schematic_passes(tmp_path):
     [
         ({"value": "2k"}, {"footprint_symbol_mismatch"}),
         ({"second_at": (50, 15), "routed": False}, {"outside_outline", "unconnected_items"}),
-        ({"extra": POUR + ACROSS_THE_POUR}, {"clearance", "hole_clearance"}),
+        (
+            {"second_at": (13, 15.5), "routed": False, "extra": CUT_OUT},
+            {"outside_outline", "unconnected_items"},
+        ),
+        ({"extra": UNFILLED}, {"unfilled_zone"}),
     ],
 )
 def test_a_broken_board_fails(tmp_path, options, kinds):
     assert errors(with_board(tmp_path, **options)) == kinds
+
+
+def test_a_track_across_a_pour_and_a_pour_over_the_edge_fail_and_name_the_cure(tmp_path):
+    result = drc(with_board(tmp_path, extra=POUR.replace("28", "31") + ACROSS_THE_POUR))
+    assert {found.kind for found in result.errors} == {"clearance", "hole_clearance", "pour_outside_outline"}
+    assert all("Fill the pours again" in found.detail for found in result.errors)
+
+
+@pytest.mark.parametrize(("old", "new", "ok"), [("Resistor_SMD:", "Mine:", True), ("R_0603", "R_0604", False)])
+def test_the_same_footprint_from_another_library_is_only_a_warning(tmp_path, old, new, ok):
+    project = with_board(tmp_path)
+    project.board.write_text(project.board.read_text().replace(old, new))
+    result = drc(project)
+    assert "footprint_symbol_mismatch" in {finding.kind for finding in result.findings}
+    assert result.ok == ok
 
 
 def test_a_clearance_between_one_footprints_own_pads_is_a_warning(tmp_path):

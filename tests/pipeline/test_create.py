@@ -152,7 +152,7 @@ def test_without_a_model_no_model_library_is_imported(tmp_path):
     script = (
         "import sys, copperhead\n"
         "assert 'copperhead.pipeline' not in sys.modules\n"
-        "assert copperhead.run_create().halted.stage == 'layout-draft'\n"
+        "assert copperhead.run_create(until='schematic').ok\n"
         "assert not {'pydantic_ai', 'openai', 'anthropic'} & set(sys.modules)\n"
     )
     assert (

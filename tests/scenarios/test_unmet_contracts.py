@@ -3,10 +3,12 @@
 import shutil
 
 import pytest
+from support.finished import finished_copy, rip_up
 from support.indicator import AUTHORED_STAGES, conditions, events, git, start
 from support.scripted_model import ScriptedModel, write
 
 from copperhead import run_create
+from copperhead.gates.stages import STAGES
 
 THROUGH_SCHEMATIC = [*AUTHORED_STAGES, "schematic"]
 QUALITY = "# Layout\n\n## Draft quality\n\nR1 is placed. Nothing is routed, so a person has to do that.\n"
@@ -49,6 +51,27 @@ def test_ac_15_24_success_with_an_unmet_contract_halts_the_pipeline(tmp_path, st
     assert_halted_with_its_work_kept(tmp_path, stage, THROUGH_SCHEMATIC[:before], f"docs/{document}")
 
 
+@pytest.mark.parametrize(
+    ("stage", "path"),
+    [
+        ("layout-draft", "docs/LAYOUT.md"),
+        ("outputs", "notes.md"),
+        ("firmware", "firmware/pins.h"),
+        ("devplan", "docs/DEVPLAN.md"),
+    ],
+)
+def test_ac_15_24_holds_for_the_stages_after_the_schematic(tmp_path_factory, stage, path):
+    project = finished_copy(tmp_path_factory)
+    (project.root / path).unlink(missing_ok=True)
+    if stage == "layout-draft":
+        project.board.unlink()
+    if stage == "outputs":
+        rip_up(project)
+    assert_halted_with_its_work_kept(project.root, stage, list(STAGES[: STAGES.index(stage)]), path)
+    assert project.board.exists() == (stage != "layout-draft"), "with a model, only its calls draft"
+    assert (project.outputs_dir / "gerbers.zip").exists() == (stage != "outputs")
+
+
 def test_ac_15_24_layout_md_without_the_marker_halts_the_pipeline(drafted):
     (drafted / "board.kicad_pcb").write_text(BOARD)
     assert_halted_with_its_work_kept(drafted, "layout-draft", THROUGH_SCHEMATIC, "docs/LAYOUT.md")
@@ -57,15 +80,16 @@ def test_ac_15_24_layout_md_without_the_marker_halts_the_pipeline(drafted):
 def test_a_board_with_no_footprint_does_not_complete_layout_draft(drafted):
     (drafted / "board.kicad_pcb").write_text(EMPTY_BOARD)
     (drafted / "docs/LAYOUT.md").write_text(QUALITY)
-    result = run_create(drafted, model=ScriptedModel())
+    result = run_create(drafted, model=ScriptedModel("The board is done."))
     assert (result.halted.stage, conditions(result)) == ("layout-draft", ["board"])
 
 
-@pytest.mark.parametrize("model", [None, ScriptedModel()], ids=["no model", "a model is not asked"])
-def test_with_no_board_engine_create_halts_at_layout_draft_and_says_why(drafted, model):
-    result = run_create(drafted, model=model)
-    assert (result.completed, result.halted.stage) == (THROUGH_SCHEMATIC, "layout-draft")
-    assert "has no board engine" in result.halted.hint
+def test_a_persons_board_is_never_drafted_over(drafted):
+    (drafted / "board.kicad_pcb").write_text(BOARD)
+    result = run_create(drafted)
+    assert (result.halted.stage, conditions(result)) == ("layout-draft", ["draft-quality"])
+    assert "copperhead draft pcb" in result.halted.hint
+    assert (drafted / "board.kicad_pcb").read_text() == BOARD
 
 
 def test_a_persons_board_with_the_marker_completes_layout_draft(drafted):

@@ -8,6 +8,7 @@ from support.indicator import git
 from support.projects import blinker, write_project
 
 from copperhead import run_create
+from copperhead.kicad.sexpr import Node, dump, parse
 from copperhead.project.project import Project
 
 DOCUMENTS = {
@@ -24,6 +25,11 @@ def finished_copy(tmp_path_factory):
         if not original.exists():
             _create(tmp_path_factory.mktemp("creating")).rename(original)
     return Project(shutil.copytree(original, tmp_path_factory.mktemp("copy") / "project"))
+
+
+def rip_up(project):
+    top = parse(project.board.read_text())
+    project.board.write_text(dump(Node(item for item in top if item[0] not in ("segment", "arc"))))
 
 
 def _create(folder):

@@ -42,13 +42,7 @@ class Conductor(NamedTuple):
 
 def islands(board: Board) -> dict[str, list[Island]]:
     """By net, those with the most pads first. An island may have no pad."""
-    # A ring with slits is no valid polygon, but shapely tells what it touches all the same.
-    copper = [
-        Conductor(zone.net, (fill.layer,), shapely.polygons(np.array(fill.ring)), fill)
-        for zone in board.all_zones
-        for fill in zone.fills
-        if zone.net and fill.layer in board.copper_layers and len(fill.ring) > 2
-    ] + conductors(board)
+    copper = [piece for piece in poured(board) if piece.net] + conductors(board)
     members: dict[int, list[Conductor]] = defaultdict(list)
     for conductor, group in zip(copper, groups(len(copper), contacts(copper)), strict=True):
         members[group].append(conductor)
@@ -65,6 +59,16 @@ def open_connections(board: Board) -> list[OpenConnection]:
         OpenConnection(net, (names[id(start)], names[id(end)]))
         for net, found in islands(board).items()
         for start, end in _shortest_links([island.pads for island in found if island.pads])
+    ]
+
+
+def poured(board: Board) -> list[Conductor]:
+    """A ring with slits is no valid polygon, but shapely tells what it touches and how far it is."""
+    return [
+        Conductor(zone.net, (fill.layer,), shapely.Polygon(np.array(fill.ring)), fill)
+        for zone in board.all_zones
+        for fill in zone.fills
+        if fill.layer in board.copper_layers and len(fill.ring) > 2
     ]
 
 

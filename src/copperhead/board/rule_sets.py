@@ -2,37 +2,49 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from copperhead.design.layout import RuleSet
+from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Limits, NetClass, Rules
+
+SMALLEST_DRILL = 0.2
+
+# The narrowest pad on a board, and the track and clearance that are then sturdier at no cost in room.
+_ROOMY = ((1.0, 0.4, 0.25), (0.5, 0.25, 0.2))
 
 
 def _rule_set(
-    least: float, gap: float, track: float, via: tuple[float, float], edge: float, hole: float
+    least: float, gap: float, track: float, via: tuple[float, float], margins: tuple[float, float]
 ) -> Rules:
     limits = Limits(
         min_clearance=least,
         min_track_width=least,
         min_via_diameter=via[0],
-        min_via_annular_width=round((via[0] - via[1]) / 2, 3),
         min_through_hole_diameter=via[1],
-        min_hole_clearance=hole,
-        min_copper_edge_clearance=edge,
+        min_copper_edge_clearance=margins[0],
+        min_hole_clearance=margins[1],
         # A pad between two tracks has room for one spoke, which conducts and solders well enough.
         min_resolved_spokes=1,
     )
-    default = NetClass(
-        clearance=gap,
-        track_width=track,
-        via_diameter=via[0],
-        via_drill=via[1],
-        diff_pair_width=track,
-        diff_pair_gap=gap,
-    )
-    return Rules(limits, default)
+    return Rules(limits, NetClass("Default", gap, track, *via, diff_pair_width=track, diff_pair_gap=gap))
 
 
 RULE_SETS: dict[RuleSet, Rules] = {
-    "standard": _rule_set(least=0.15, gap=0.15, track=0.2, via=(0.6, 0.3), edge=0.3, hole=0.25),
-    "coarse": _rule_set(least=0.25, gap=0.3, track=0.4, via=(1.0, 0.5), edge=0.5, hole=0.3),
-    "fine": _rule_set(least=0.127, gap=0.127, track=0.127, via=(0.45, 0.2), edge=0.3, hole=0.2),
+    "standard": _rule_set(least=0.15, gap=0.15, track=0.2, via=(0.6, 0.3), margins=(0.3, 0.25)),
+    "coarse": _rule_set(least=0.25, gap=0.3, track=0.4, via=(1.0, 0.5), margins=(0.5, 0.3)),
+    "fine": _rule_set(least=0.127, gap=0.127, track=0.127, via=(0.45, 0.2), margins=(0.3, 0.2)),
 }
+
+
+def base_rules(name: RuleSet, board: Board) -> Rules:
+    """The set, with wider tracks where the parts are large, and allowing for the parts' own small holes."""
+    limits, default = RULE_SETS[name].limits, RULE_SETS[name].default
+    finest = min((min(pad.size) for pad in board.pads if pad.net and pad.shape != "custom"), default=0)
+    roomy = next(((track, gap) for pad, track, gap in _ROOMY if finest >= pad), None)
+    if name == "standard" and roomy:
+        track, gap = roomy
+        default = replace(default, track_width=track, clearance=gap, diff_pair_width=track, diff_pair_gap=gap)
+    drills = [max(min(pad.drill), SMALLEST_DRILL) for pad in board.pads if pad.drill]
+    smallest = min([limits.min_through_hole_diameter, *drills])
+    return Rules(replace(limits, min_through_hole_diameter=smallest), default)

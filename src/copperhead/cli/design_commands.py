@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from copperhead.cli import common
+from copperhead.cli.pipeline_commands import _progress
 
 
 @click.group(cls=common.Group)
@@ -30,6 +31,24 @@ def draft_schematic(intent: str | None, force: bool, keep: bool) -> None:
     project = common.current_project()
     report = draft_schematic(project, intent_file=_given(intent), force=force, keep=keep)
     common.show(report.as_json(), report.as_text())
+
+
+@draft.command("pcb")
+@click.option("--force", is_flag=True, help="Start afresh, keeping a copy of the board that is there.")
+def draft_pcb(force: bool) -> None:
+    """Make or update the board: place, route and pour.
+
+    Parts follow the schematic, and the wishes in layout.intent.json are obeyed. On a board that is there
+    already, placement, outline, zones and tracks are kept. With no schematic it only routes and pours.
+
+    The board is written even if connections stay open or DRC finds an error; the exit status is then 1.
+    """
+    from copperhead.operations.draft_pcb import draft_pcb
+
+    project = common.current_project()
+    with _progress() as progress:
+        report = draft_pcb(project, force=force, progress=progress)
+    common.show(report.as_json(), report.as_text(), ok=report.ok)
 
 
 @click.command()

@@ -6,13 +6,20 @@ front, with y pointing down.
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import Field
 
 from copperhead.design.model import AnyCase, Side, Strict, Text
+from copperhead.kicad.markup import as_typed
 
 MAX_LENGTH = 600
+
+_RISE = 10  # K by which a track may warm up
+_COPPER = 0.035  # mm: 1 oz, the outer layers of a standard board
+_MIL = 0.0254
 
 Length = Annotated[float, Field(gt=0, le=MAX_LENGTH, allow_inf_nan=False)]
 Offset = Annotated[float, Field(ge=-MAX_LENGTH, le=MAX_LENGTH, allow_inf_nan=False)]
@@ -67,6 +74,10 @@ class NetWish(Strict):
     width: Length | None = Field(None, description="Of its tracks, except where they neck down to a pad.")
     clearance: Length | None = None
 
+    @property
+    def least_width(self) -> float:
+        return max(self.width or 0, width_for(self.current or 0))
+
 
 class KeepOut(Strict):
     """A rectangle that stays free on every layer."""
@@ -104,3 +115,16 @@ class LayoutIntent(Strict):
     nets: dict[str, NetWish] = Field({}, description="By the net's name.")
     keep_outs: list[KeepOut] = Field([])
     fixed: dict[str, Fixed] = Field({}, description="By reference.")
+
+
+def width_for(amps: float) -> float:
+    """The width of a track on an outer layer by IPC-2221, rounded up to 0.05 mm."""
+    square_mils = (amps / (0.048 * _RISE**0.44)) ** (1 / 0.725)
+    return math.ceil(square_mils * _MIL**2 / _COPPER * 20) / 20
+
+
+def nets_called(name: str, nets: Iterable[str]) -> list[str]:
+    """A board's nets that a wish means. A label's name stands for that label on every sheet."""
+    nets = sorted(net for net in nets if net)
+    exact = [net for net in nets if name in (net, as_typed(net))]
+    return exact or [net for net in nets if as_typed(net.rpartition("/")[2]) == name]

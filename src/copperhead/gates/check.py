@@ -16,6 +16,7 @@ from copperhead.gates.freshness import freshness
 from copperhead.gates.legibility import assessment_text, legibility
 from copperhead.gates.rails import rails
 from copperhead.gates.result import GateResult
+from copperhead.gates.wishes import layout
 from copperhead.legibility.check import Assessment
 from copperhead.project.project import Project
 
@@ -68,7 +69,12 @@ def check(project: Project) -> CheckReport:
             gates = judged.result()
     else:
         gates, assessment = _without_schematic(project), None
-    rest = {"freshness": freshness(project), "drc": drc(project), "constraints": constraints(project)}
+    rest = {
+        "freshness": freshness(project),
+        "drc": drc(project),
+        "layout": layout(project),
+        "constraints": constraints(project),
+    }
     return CheckReport(gates | rest, assessment)
 
 

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 
+from copperhead.board.least_gap import least_gap
 from copperhead.design.values import same_value
 from copperhead.gates import readings
 from copperhead.gates.result import Finding, GateResult, attempt
@@ -23,10 +24,18 @@ BOARD_FIGURES: dict[str, Callable[[Board], list[float]]] = {
     "board.area_mm2": lambda board: [board.extent.width * board.extent.height] if board.extent else [],
     "board.layers": lambda board: [len(board.copper_layers)],
     "board.track_width_mm": lambda board: [track.width for track in board.tracks],
+    "board.clearance_mm": lambda board: [gap] if (gap := least_gap(board)) else [],
+    "board.via_count": lambda board: [len(board.vias)],
+    "board.via_diameter_mm": lambda board: [via.diameter for via in board.vias],
+    "board.via_drill_mm": lambda board: [via.drill for via in board.vias],
+    "board.drill_mm": lambda board: [
+        *(via.drill for via in board.vias),
+        *(min(pad.drill) for pad in board.pads if pad.drill),
+    ],
 }
 MEASURED = (PART_COUNT, *BOARD_FIGURES)
 
-_SYNONYMS = {"pcb": "board", "trace": "track", "component": "part"}
+_SYNONYMS = {"pcb": "board", "trace": "track", "component": "part", "spacing": "clearance"}
 _FILLER = {"max", "min", "maximum", "minimum", "copper", "layout", "mechanical", "board", "bom"}
 
 

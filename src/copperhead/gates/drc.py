@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt, finding_id, from_violation, with_waivers
+from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
+from copperhead.gates.result import Finding, GateResult, attempt, from_violation, with_waivers
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation
 from copperhead.project import git
 from copperhead.project.project import Project
+
+_TOO_CLOSE = ("clearance", "hole_clearance", "shorting_items")
 
 
 def drc(project: Project) -> GateResult:
@@ -32,7 +36,9 @@ def _once_existed(project: Project) -> bool:
 
 def _findings(project: Project) -> Iterator[Finding]:
     board = read_board(project.board)
-    report = readings.drc(project.board, _counterpart(project))
+    schematic = _counterpart(project)
+    report = readings.drc(project.board, schematic)
+    pours = {zone.uuid for zone in board.all_zones if zone.fills}
     owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
 
     def within_one_footprint(violation: Violation) -> bool:
@@ -44,10 +50,15 @@ def _findings(project: Project) -> Iterator[Finding]:
     for violation in report.violations:
         # No placement or routing can widen the gap between the pads of one footprint.
         given = violation.type in ("clearance", "hole_clearance") and within_one_footprint(violation)
-        yield from_violation("drc", violation, "warning" if given else None)
+        finding = from_violation("drc", violation, "warning" if given else None)
+        stale = violation.type in _TOO_CLOSE and any(item.uuid in pours for item in violation.items)
+        yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
-    yield from (from_violation("drc", found, "error") for found in report.unconnected + report.parity)
-    yield from _off_board(board)
+    for found in report.unconnected + report.parity:
+        harmless = _only_another_library(found, board, schematic)
+        yield from_violation("drc", found, "warning" if harmless else "error")
+    yield from beyond_outline(board)
+    yield from unfilled(project, board)
 
 
 def _counterpart(project: Project) -> Path | None:
@@ -63,13 +74,13 @@ def _counterpart(project: Project) -> Path | None:
     return schematic
 
 
-def _off_board(board: Board) -> Iterator[Finding]:
-    """KiCad says nothing about a part that lies wholly beside the board."""
-    if (box := board.extent) is None:
-        return
-    left, top, right, bottom = (round(side, 3) for side in box)
-    for footprint in board.footprints:
-        centres = ((round(x, 3), round(y, 3)) for x, y in (pad.at for pad in footprint.pads))
-        if not all(left <= x <= right and top <= y <= bottom for x, y in centres):
-            detail = f"{footprint.ref} has a pad outside the board's outline. Move it onto the board."
-            yield Finding("outside_outline", detail, id=finding_id("drc", "outside_outline", footprint.ref))
+def _only_another_library(violation: Violation, board: Board, schematic: Path | None) -> bool:
+    """Projects often keep their footprints in a library of their own, and leave the symbols as they were."""
+    if violation.type != "footprint_symbol_mismatch" or schematic is None:
+        return False
+    uuids, parts = {item.uuid for item in violation.items}, readings.netlist(schematic).parts
+    for footprint in (one for one in board.footprints if one.uuid in uuids and one.ref in parts):
+        ids = footprint.fp_id, parts[footprint.ref].footprint
+        same_name = len({fp_id.rpartition(":")[2] for fp_id in ids}) == 1
+        return same_name and all(fp_id in violation.description for fp_id in ids)
+    return False

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from copperhead.kicad.board_graphics import OLDER_FIELDS
 from copperhead.kicad.sexpr import Node, Quoted, node
 
-KICAD_7, KICAD_8, KICAD_9 = 20221018, 20240108, 20241229
+KICAD_6, KICAD_7, KICAD_8, KICAD_9 = 20211014, 20221018, 20240108, 20241229
 _FIELDS_AS_TEXTS = 20230620  # until then a footprint had two texts, and properties that were never shown
 _NETS_BY_NAME = 20251028
 

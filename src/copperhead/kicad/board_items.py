@@ -79,6 +79,7 @@ class BoardPad:
     contact: PadContact | None = None  # its own or its footprint's, which overrides a zone's
     pin_name: str = ""
     pin_type: str = ""
+    thermal_gap: float | None = None  # its own, which overrides a zone's
 
     @property
     def copper_layers(self) -> tuple[str, ...]:
@@ -132,6 +133,7 @@ class Zone:
     thermal_gap: float = 0.3
     spoke_width: float = 0.3
     fills: tuple[Fill, ...] = ()
+    hatch: tuple[float, float, float] | None = None  # a mesh's line width, gap and angle
 
 
 @dataclass(frozen=True)

@@ -23,14 +23,19 @@ from copperhead.kicad.board_items import (
 )
 from copperhead.kicad.sexpr import Node, parse
 
-_PAD_CONTACT: dict[str, PadContact] = {"0": "none", "1": "thermal", "2": "solid", "3": "thermal_if_drilled"}
+PAD_CONTACT: dict[str, PadContact] = {"0": "none", "1": "thermal", "2": "solid", "3": "thermal_if_drilled"}
 _ZONE_CONTACT: dict[str, PadContact] = {"no": "none", "yes": "solid", "thru_hole_only": "thermal_if_drilled"}
 
 
 def read_board(path: Path) -> Board:
     """The result is shared between callers, so its `source` must not be changed."""
+    return read_board_with_text(path)[0]
+
+
+def read_board_with_text(path: Path) -> tuple[Board, str]:
     try:
-        return _parsed(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        return _parsed(text), text
     except (FormatError, OSError, UnicodeDecodeError) as error:
         raise FormatError(
             f"{path.name} cannot be loaded: {error}. Restore it from git or a backup."
@@ -136,9 +141,10 @@ class Reader:
                 pad.child("primitives"), Pose((at[0] + shift[0], at[1] + shift[1]), angle), self.net
             ),
             clearance=own or None,
-            contact=_PAD_CONTACT.get(pad.value("zone_connect") or footprint.value("zone_connect")),
+            contact=PAD_CONTACT.get(pad.value("zone_connect") or footprint.value("zone_connect")),
             pin_name=pad.value("pinfunction"),
             pin_type=pad.value("pintype"),
+            thermal_gap=pad.child("thermal_gap").number(1) or None,
         )
 
     def track(self, item: Node) -> Track:
@@ -168,6 +174,9 @@ class Reader:
     def zone(self, item: Node) -> Zone:
         contact, fill, keepout = item.child("connect_pads"), item.child("fill"), item.child("keepout")
         forbidden = (rule.atom(0) for rule in keepout if type(rule) is Node and rule.atom(1) == "not_allowed")
+        width, gap, angle = (
+            fill.child(f"hatch_{name}").number(1) for name in ("thickness", "gap", "orientation")
+        )
         return Zone(
             uuid=uuid_of(item),
             net=self.net(item),
@@ -185,4 +194,5 @@ class Reader:
                 Fill(piece.value("layer") or item.value("layer"), read_ring(piece))
                 for piece in item.children("filled_polygon")
             ),
+            hatch=(width, gap, angle) if fill.value("mode") == "hatch" else None,
         )

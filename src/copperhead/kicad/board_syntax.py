@@ -5,6 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from copperhead.geometry import Point
 from copperhead.kicad.board_dialect import KICAD_8
@@ -134,8 +135,8 @@ def _runs(points: Ring) -> Iterator[Ring]:
     points = tuple(
         b for a, b in zip((None, *points), points, strict=False) if not a or math.dist(a, b) > 1e-6
     )
-    chords = [complex(*b) - complex(*a) for a, b in zip(points, points[1:], strict=False)]
-    turns = [b / a for a, b in zip(chords, chords[1:], strict=False)]
+    chords = [complex(*b) - complex(*a) for a, b in pairwise(points)]
+    turns = [b / a for a, b in pairwise(chords)]
     start = 0
     while start < len(chords):
         end = start

@@ -9,10 +9,20 @@ from dataclasses import replace
 from copperhead.kicad import board_syntax as syntax
 from copperhead.kicad.board_dialect import Dialect, derived_uuid
 from copperhead.kicad.board_graphics import SHAPES, read_graphics, read_text
-from copperhead.kicad.board_items import Board, Graphic, PlacedFootprint, Pose, Text, Track, Via, Zone
-from copperhead.kicad.board_reading import Reader, uuid_of
+from copperhead.kicad.board_items import (
+    Board,
+    BoardPad,
+    Graphic,
+    PlacedFootprint,
+    Pose,
+    Text,
+    Track,
+    Via,
+    Zone,
+)
+from copperhead.kicad.board_reading import PAD_CONTACT, Reader, uuid_of
 from copperhead.kicad.footprint_writing import footprint_node
-from copperhead.kicad.sexpr import Node, Quoted, dump, node
+from copperhead.kicad.sexpr import Node, Quoted, dump, node, split_children
 
 _Item = Track | Via | Zone | Graphic | Text
 
@@ -22,12 +32,16 @@ _RANKS |= dict.fromkeys([*SHAPES, "gr_text"], 3) | {"generated": 6, "embedded_fo
 
 
 def board_text(board: Board) -> str:
-    return dump(board_node(board)) + "\n"
+    return dump(_Writer(board).top()) + "\n"
 
 
-def board_node(board: Board) -> Node:
-    """A child that has not changed is the very one that `board.source` holds."""
-    return _Writer(board).top()
+def revised_text(board: Board, earlier: Node, text: str) -> str:
+    """For a board that was read from `text` as `earlier`. Items that have not changed keep their bytes."""
+    children = (item for item in earlier if type(item) is Node)
+    head, *pieces, tail = split_children(text)
+    spelled = dict(zip(map(id, children), pieces, strict=True))
+    items = (item for item in _Writer(board).top() if type(item) is Node)
+    return "".join([head, *(spelled.get(id(item)) or f"\n\t{dump(item, 1)}" for item in items), tail])
 
 
 class _Writer:
@@ -135,7 +149,8 @@ class _Writer:
 
         def connected(item: Node) -> Node:
             if item.atom(0) == "pad":
-                return self._on_net(item, next(pads).net)
+                pad = next(pads)
+                return _with_contact(self._on_net(item, pad.net), pad, footprint.source)
             return self._refilled(item, next(zones)) if item.atom(0) == "zone" else item
 
         written = footprint_node(footprint, self._dialect).mapped(connected)
@@ -150,6 +165,17 @@ class _Writer:
         number = node("net", self._numbers[net], Quoted(net) if head == "pad" else None)
         item = item.with_child(number, (*after, "pinfunction", "pintype", "uuid", "tstamp"))
         return item.with_child(node("net_name", Quoted(net)), after) if head == "zone" else item
+
+
+def _with_contact(item: Node, pad: BoardPad, footprint: Node) -> Node:
+    if pad.contact == PAD_CONTACT.get(item.value("zone_connect") or footprint.value("zone_connect")):
+        return item
+    code = next((code for code, contact in PAD_CONTACT.items() if contact == pad.contact), None)
+    return (
+        item.with_child(node("zone_connect", code), ("uuid", "tstamp"))
+        if code
+        else item.without("zone_connect")
+    )
 
 
 def _take(items: list[PlacedFootprint] | list[Zone], uuid: str) -> PlacedFootprint | Zone | None:

@@ -30,6 +30,11 @@ def linked(source: Node, component: Component, dialect: Dialect) -> Node:
     return source if result == source else result
 
 
+def as_board_only(source: Node) -> Node:
+    """Tells KiCad that no symbol is missing for it."""
+    return source.with_child(node("attr", *source.child("attr")[1:], "board_only"), _BODY)
+
+
 def _fields(component: Component, dialect: Dialect) -> dict[str, str]:
     fields = {"Reference": component.ref, "Value": component.value, **component.fields}
     if not dialect.shows_fields:

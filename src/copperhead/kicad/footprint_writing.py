@@ -28,6 +28,11 @@ def footprint_node(footprint: PlacedFootprint, dialect: Dialect) -> Node:
     return footprint.source if written == footprint.source else written
 
 
+def with_layer_renamed(source: Node, old: str, new: str) -> Node:
+    layer = node("layer", Quoted(new))
+    return source.mapped(lambda item: item.with_child(layer) if item.value("layer") == old else item)
+
+
 def _moved(item: Node, move: Move) -> Node:
     head = item.atom(0)
     if head == "at":

@@ -39,7 +39,9 @@ def with_own_classes(settings: Mapping[str, Any], classes: Mapping[str, NetClass
         earlier.get(name, {}) | asdict(item)
         for name, item in sorted({c.name: c for c in classes.values()}.items())
     ]
-    nets["classes"] = [item for item in nets["classes"] if not _is_own(item, "name")] + made
+    others = [item for item in nets["classes"] if not _is_own(item, "name")]
+    # Where classes have no priority yet, KiCad ranks them by their order.
+    nets["classes"] = sorted([*made, *others], key=lambda item: item.get("name") != DEFAULT_CLASS)
     if nets["meta"].get("version", 0) < _PATTERNS_SINCE:
         _list_members(nets, classes)
         return result

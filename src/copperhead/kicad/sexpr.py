@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from copperhead.errors import FormatError
@@ -13,6 +14,7 @@ from copperhead.geometry import Point
 MAX_DEPTH = 100
 
 _TOKEN = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"|[^\s()"]+|"', re.DOTALL | re.ASCII)
+_BRACKET = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"', re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
@@ -132,6 +134,18 @@ def parse(text: str) -> Node:
     if len(top) != 1 or type(top[0]) is not Node:
         raise FormatError("it is not one parenthesised list")
     return top[0]
+
+
+def split_children(text: str) -> list[str]:
+    """A text that parses, cut into its opening, each child list with the space before it, and its close."""
+    cuts, depth = [0], 0
+    for token in _BRACKET.finditer(text):
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
+        if token[0] == "(" and depth == 2 and len(cuts) == 1:
+            cuts.append(len(text[: token.start()].rstrip()))
+        elif token[0] == ")" and depth == 1:
+            cuts.append(token.end())
+    return [text[start:end] for start, end in pairwise([*cuts, len(text)])]
 
 
 def _unquote(token: str) -> Quoted:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field
 
+from copperhead.agent.tools.layout import side_of_board
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
 from copperhead.design.circuit import natural
 from copperhead.errors import CopperheadError
@@ -50,11 +52,15 @@ def list_nets(workspace: Workspace, arguments: ListNets) -> Answer:
 class Render(Arguments):
     page: int = Field(1, ge=1)
     """1 is the root sheet."""
+    board: Literal["front", "back"] | None = None
+    """A side of the board, in place of the schematic."""
 
 
 @tool
 def render(workspace: Workspace, arguments: Render) -> Answer:
-    """Show a page of the schematic as a picture."""
+    """Show a page of the schematic, or a side of the board, as a picture."""
+    if arguments.board:
+        return side_of_board(workspace, back=arguments.board == "back")
     pages = cli.plot_svg(drawn_sheet(workspace))
     contents = ", ".join(f"{number} {Path(name).stem}" for number, name in enumerate(pages, 1))
     if arguments.page > len(pages):

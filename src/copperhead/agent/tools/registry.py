@@ -9,6 +9,7 @@ from copperhead.agent.tools import (
     exporting,
     files,
     inspection,
+    layout,
     libraries,
     notes,
 )
@@ -34,6 +35,7 @@ TOOLS: tuple[Tool, ...] = (
     *_LIBRARIES,
     *_CIRCUIT,
     *_DRAFTING,
+    layout.draft_pcb,
     checks.run_drc,
     exporting.export_outputs,
     completion.finish,
@@ -44,8 +46,15 @@ _BESIDE_WRITING = {
     "architecture": (*_NOTES, libraries.search_symbols),
     "part-selection": (*_NOTES, *_LIBRARIES),
     "schematic": (notes.record_decision, *_LIBRARIES, *_CIRCUIT, *_DRAFTING),
-    "layout-draft": (notes.record_decision, *_CIRCUIT, checks.run_drc),
-    "outputs": (*_LIBRARIES, *_CIRCUIT, *_DRAFTING, checks.run_drc, exporting.export_outputs),
+    "layout-draft": (notes.record_decision, *_CIRCUIT, layout.draft_pcb, checks.run_drc, inspection.render),
+    "outputs": (
+        *_LIBRARIES,
+        *_CIRCUIT,
+        *_DRAFTING,
+        layout.draft_pcb,
+        checks.run_drc,
+        exporting.export_outputs,
+    ),
     "firmware": (notes.record_decision, *_CIRCUIT),
     "devplan": _CIRCUIT,
 }

@@ -7,32 +7,32 @@ a cut through the board.
 from __future__ import annotations
 
 from copperhead.board.placement.costs import cost, crowding, miss, overhang, settle, span_net
-from copperhead.board.placement.records import GRID, Record, Table, Tables, compiled
+from copperhead.board.placement.records import GRID, Record, Table, Tables, compiled, inner
 
 _NO_LIMIT = 1e18
 _MODULUS = 2147483647
 
 
-@compiled
+@inner
 def _chance(t: Tables) -> float:
     state = t.state[0]
     state.seed = state.seed * 48271 % _MODULUS
     return float(state.seed / _MODULUS)
 
 
-@compiled
+@inner
 def _pick(t: Tables, count: int) -> int:
     return int(_chance(t) * count)
 
 
-@compiled
+@inner
 def _step(t: Tables, reach: float) -> float:
     """Mostly short, and often nothing, so that a row keeps its line."""
     draw = 2 * _chance(t) - 1
     return draw * abs(draw) * reach
 
 
-@compiled
+@inner
 def _grasp(t: Tables) -> None:
     """Lists the bodies that are marked as moving, with their nets and ties."""
     state = t.state[0]
@@ -55,7 +55,7 @@ def _grasp(t: Tables) -> None:
             state.dirty_ties += 1
 
 
-@compiled
+@inner
 def _conclude(t: Tables, keep: bool) -> None:
     for place in range(t.state[0].moving):
         body = t.bodies[t.moving[place]]
@@ -65,13 +65,13 @@ def _conclude(t: Tables, keep: bool) -> None:
             body.x, body.y, body.shape = body.kept_x, body.kept_y, body.kept_shape
 
 
-@compiled
+@inner
 def _settle_all(t: Tables) -> None:
     for place in range(t.state[0].moving):
         settle(t, t.bodies[t.moving[place]])
 
 
-@compiled
+@inner
 def _release(t: Tables) -> None:
     _settle_all(t)
     for place in range(t.state[0].moving):
@@ -82,7 +82,7 @@ def _release(t: Tables) -> None:
         span_net(t, net)
 
 
-@compiled
+@inner
 def _tried(t: Tables, before: float, temperature: float) -> float:
     """Keeps or undoes the move in hand, and returns the cost after that."""
     limit = before + temperature * t.leeway[_pick(t, len(t.leeway))]
@@ -92,7 +92,7 @@ def _tried(t: Tables, before: float, temperature: float) -> float:
     return after if after <= limit else before
 
 
-@compiled
+@inner
 def _partner(t: Tables, body: Record) -> int:
     """A pin that this body is wired or tied to."""
     state = t.state[0]
@@ -106,7 +106,7 @@ def _partner(t: Tables, body: Record) -> int:
     return int(tie.b if t.bodies[t.pins[tie.a].body].moving else tie.a)
 
 
-@compiled
+@inner
 def _join_row(t: Tables, body: Record) -> None:
     """Goes beside a part of its own kind, turned the same way."""
     start = _pick(t, len(t.bodies))
@@ -123,7 +123,7 @@ def _join_row(t: Tables, body: Record) -> None:
             return
 
 
-@compiled
+@inner
 def _vary(t: Tables, body: Record) -> None:
     state, draw = t.state[0], _chance(t)
     if 0.35 < draw < 0.88:
@@ -145,7 +145,7 @@ def _vary(t: Tables, body: Record) -> None:
         _join_row(t, body)
 
 
-@compiled
+@inner
 def _vary_together(t: Tables, head: Record) -> None:
     state, draw = t.state[0], _chance(t)
     x, y = head.x, head.y
@@ -162,7 +162,7 @@ def _vary_together(t: Tables, head: Record) -> None:
         body.y += round(dy / GRID) * GRID
 
 
-@compiled
+@inner
 def _mark_company(t: Tables, index: int) -> None:
     head, by_place = t.bodies[index], _chance(t) < 0.4
     reach_x, reach_y = 1 + 12 * _chance(t), 1 + 12 * _chance(t)
@@ -174,7 +174,7 @@ def _mark_company(t: Tables, index: int) -> None:
         body.moving = not body.fixed and (close if by_place else above == index)
 
 
-@compiled
+@inner
 def _swap(t: Tables, a: Record, b: Record, temperature: float) -> None:
     a.moving = b.moving = 1
     _grasp(t)
@@ -187,22 +187,22 @@ def _swap(t: Tables, a: Record, b: Record, temperature: float) -> None:
     _tried(t, before, temperature)
 
 
-@compiled
+@inner
 def _board_cost(state: Record) -> float:
     long, short = max(state.width, state.height), min(state.width, state.height)
     area = long * short
-    odd = max(long - 1.7 * short, 0.0) + 0.5 * (state.height - short)
+    odd = max(long - 1.7 * short, 0.0) + 2 * (state.height - short)
     return float(state.pressure * (area + 3 * max(state.least_area - area, 0.0)) + odd)
 
 
-@compiled
+@inner
 def _mark_all(t: Tables) -> None:
     for index in range(len(t.bodies)):
         t.bodies[index].moving = not t.bodies[index].fixed
     _grasp(t)
 
 
-@compiled
+@inner
 def _resize(t: Tables, temperature: float) -> None:
     """Takes a strip of 1 mm out of the board, or puts one in."""
     state = t.state[0]
@@ -271,7 +271,7 @@ def audit(t: Tables, faults: Table) -> tuple[float, float]:
         faults[index] = overhang(t, t.bodies[index])
         for other in range(len(t.bodies)):
             if other != index:
-                faults[index] += crowding(t, t.bodies[index], t.bodies[other], other < 0)[0]
+                faults[index] += crowding(t, t.bodies[index], t.bodies[other], 1.0)[0]
     for place in range(t.state[0].dirty_ties):
         missed += t.ties[t.dirty_ties[place]].wished * miss(t, t.ties[t.dirty_ties[place]])
     _release(t)

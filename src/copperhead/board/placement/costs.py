@@ -19,16 +19,17 @@ from copperhead.board.placement.records import (
     SOLID,
     Record,
     Tables,
-    compiled,
+    inner,
 )
 
-NEIGHBOURLY = 2.6  # mm: parts with a smaller gap are seen as a row
+NEIGHBOURLY = 3.0  # mm: parts with a smaller gap are seen as a row
 _HALF_PITCH = 1.27
 _SNUG_ROOM = 0.55  # of the usual room, between a chip and what belongs at its pins
+_AISLE = 2.0  # mm more that part one circuit from the next, where there is room
 _TOUCH = 1e-4
 
 
-@compiled
+@inner
 def _held(hold: int, value: float, inset: float, span: float, depth: float) -> float:
     if hold == Hold.FREE:
         return math.floor(min(max(value, 0.0), span) / GRID + 0.5) * GRID
@@ -42,7 +43,7 @@ def _held(hold: int, value: float, inset: float, span: float, depth: float) -> f
     return span / 2 - away if hold == Hold.LOW_EDGE or hold == Hold.LOW_ROW else span / 2 + away
 
 
-@compiled
+@inner
 def _depth(t: Tables, hold: int, axis: int, start: float, end: float) -> float:
     if t.state[0].growing or hold == Hold.FREE or hold == Hold.AT or hold == Hold.MIDDLE:
         return 0.0
@@ -53,7 +54,7 @@ def _depth(t: Tables, hold: int, axis: int, start: float, end: float) -> float:
     return deepest
 
 
-@compiled
+@inner
 def settle(t: Tables, body: Record) -> None:
     """Puts a body on the grid or at its edge, and its pins with it."""
     state, shape = t.state[0], t.shapes[body.shape]
@@ -71,7 +72,7 @@ def settle(t: Tables, body: Record) -> None:
         pin.y = body.y + t.offsets[shape.first_offset + index, 1]
 
 
-@compiled
+@inner
 def span_net(t: Tables, net: Record) -> float:
     """Prim's shortest tree, with lengths as tracks at 45 degrees have them."""
     first, end = net.first, net.first + net.count
@@ -97,7 +98,7 @@ def span_net(t: Tables, net: Record) -> float:
     return total * net.weight
 
 
-@compiled
+@inner
 def miss(t: Tables, tie: Record) -> float:
     dx, dy = t.pins[tie.a].x - t.pins[tie.b].x, t.pins[tie.a].y - t.pins[tie.b].y
     if tie.bond == Bond.WITHIN:
@@ -113,7 +114,7 @@ def miss(t: Tables, tie: Record) -> float:
     return max(by, 0.0)
 
 
-@compiled
+@inner
 def overhang(t: Tables, body: Record) -> float:
     state, shape = t.state[0], t.shapes[body.shape]
     across = max(-body.x - shape.in_left, 0.0) + max(body.x + shape.in_right - state.width, 0.0)
@@ -123,7 +124,7 @@ def overhang(t: Tables, body: Record) -> float:
     return 0.5 + across * (2 + shape.in_bottom - shape.in_top) + down * (2 + shape.in_right - shape.in_left)
 
 
-@compiled
+@inner
 def _alone(t: Tables, body: Record) -> float:
     state, shape = t.state[0], t.shapes[body.shape]
     total = shape.cost + state.hardness * overhang(t, body)
@@ -147,16 +148,15 @@ def _alone(t: Tables, body: Record) -> float:
     return total
 
 
-@compiled
-def crowding(t: Tables, a: Record, b: Record, snug: bool) -> tuple[float, float]:
+@inner
+def crowding(t: Tables, a: Record, b: Record, share: float) -> tuple[float, float]:
     """How far two bodies overlap, and what their want of room costs."""
     first, second = t.shapes[a.shape], t.shapes[b.shape]
     dx, dy = b.x - a.x, b.y - a.y
     overlap, squeeze, hidden = 0.0, 0.0, 0.0
-    share = _SNUG_ROOM if snug else 1.0
     for i in range(first.first_box, first.first_box + first.boxes):
         p = t.boxes[i]
-        if p.kind == PADS or a.x + p.left - p.room_x > b.right or a.x + p.right + p.room_x < b.left:
+        if p.kind == PADS or a.x + p.left - p.room_x - 1.5 > b.right or a.x + p.right + p.room_x + 1.5 < b.left:
             continue
         for j in range(second.first_box, second.first_box + second.boxes):
             q = t.boxes[j]
@@ -172,14 +172,17 @@ def crowding(t: Tables, a: Record, b: Record, snug: bool) -> tuple[float, float]
                     overlap += 0.5 + 2 * depth + wide * high
                 short = min(deep_x + share * (p.room_x + q.room_x), deep_y + share * (p.room_y + q.room_y))
                 short -= max(depth, 0.0)
+                facing = 0.5 + 0.25 * max(wide, high, 0.0)
                 if short > 0:
-                    squeeze += short * (0.5 + short) * (0.5 + 0.25 * max(wide, high, 0.0))
+                    squeeze += short * (1 + short) * facing
+                if a.cluster != b.cluster and short > -_AISLE:
+                    squeeze += 0.2 * (min(short, 0.0) + _AISLE) ** 2 * facing
             elif depth > _TOUCH:
-                hidden += 0.6 + 0.5 * wide * high
+                hidden += 1.0 + 0.5 * wide * high
     return overlap, squeeze + hidden * min(t.state[0].hardness, 5.0)
 
 
-@compiled
+@inner
 def _untidiness(t: Tables, a: Record, b: Record) -> float:
     """Negative for neighbours that line up."""
     first, second = t.shapes[a.shape], t.shapes[b.shape]
@@ -199,7 +202,7 @@ def _untidiness(t: Tables, a: Record, b: Record) -> float:
     return -worth * (1.6 if a.family == b.family else 1.0)
 
 
-@compiled
+@inner
 def _among(t: Tables, index: int) -> float:
     state, a = t.state[0], t.bodies[index]
     total = 0.0
@@ -209,12 +212,12 @@ def _among(t: Tables, index: int) -> float:
             if other == index or (b.moving and other < index):
                 continue
             snug = (a.snug and a.host == other) or (b.snug and b.host == index)
-            overlap, squeeze = crowding(t, a, b, snug != 0)
+            overlap, squeeze = crowding(t, a, b, _SNUG_ROOM if snug else 1.0)
             total += state.hardness * overlap + squeeze + state.tidiness * _untidiness(t, a, b)
     return total
 
 
-@compiled
+@inner
 def _toll(t: Tables, wire: Record, body: Record) -> float:
     """For the pads that lie in a track's way."""
     x0, y0, x1, y1 = wire.x0 - body.x, wire.y0 - body.y, wire.x1 - body.x, wire.y1 - body.y
@@ -236,7 +239,7 @@ def _toll(t: Tables, wire: Record, body: Record) -> float:
     return total
 
 
-@compiled
+@inner
 def _cross(a: Record, b: Record) -> bool:
     ax, ay, bx, by = a.x1 - a.x0, a.y1 - a.y0, b.x1 - b.x0, b.y1 - b.y0
     dx, dy = b.x0 - a.x0, b.y0 - a.y0
@@ -244,13 +247,13 @@ def _cross(a: Record, b: Record) -> bool:
     return (along_a * (turn - along_a) > 0) & (along_b * (turn - along_b) > 0)  # type: ignore[no-any-return]
 
 
-@compiled
+@inner
 def _meets(wire: Record, body: Record) -> bool:
     across = (max(wire.x0, wire.x1) > body.left) & (min(wire.x0, wire.x1) < body.right)
     return across & (max(wire.y0, wire.y1) > body.top) & (min(wire.y0, wire.y1) < body.bottom)  # type: ignore[no-any-return]
 
 
-@compiled
+@inner
 def _tangle(t: Tables, limit: float) -> float:
     state, total = t.state[0], 0.0
     for index in range(state.signal_wires):
@@ -274,7 +277,7 @@ def _tangle(t: Tables, limit: float) -> float:
     return total
 
 
-@compiled
+@inner
 def cost(t: Tables, limit: float) -> float:
     """Stops early once it is past `limit`."""
     state, total = t.state[0], 0.0

@@ -50,9 +50,14 @@ def berths_of(
     if relaxed or (sum(lengths) > rim and len(plugs) > 5):
         headers = []
     flow = _flow(plugs, wiring)
+    # A person's own edges, places or outline leave the flow a mere preference.
+    firm = not (relaxed or wishes.edges or wishes.fixed or wishes.outline) and len(loose) == len(wiring.refs)
+    headers += [ref for ref in wiring.having(Role.SWITCH) if not relaxed and wiring.says(ref, "slide")]
     berths = {}
     for ref in (ref for ref, opening in openings.items() if opening or ref in headers or ref in wishes.edges):
         costs = {edge: _OFF_FLOW * (edge != flow.get(ref, edge)) for edge in EDGES}
+        if ref in flow and firm and list(flow.values()).count(flow[ref]) <= 2:
+            costs = {flow[ref]: 0.0}
         berths[ref] = Berth({wishes.edges[ref]: 0.0} if ref in wishes.edges else costs, openings[ref])
     if twins and not relaxed:
         sideways = any(wishes.edges.get(ref) in ("left", "right") for ref in twins) or any(

@@ -15,7 +15,7 @@ import shapely
 from copperhead.board.placement.families import Family
 from copperhead.board.placement.pieces import Piece, Space, box_at, claims_at, hull, point_at
 from copperhead.board.placement.plan import Member
-from copperhead.board.placement.traits import is_display, is_knob, is_lamp, key_cap, label_size
+from copperhead.board.placement.traits import is_display, is_knob, is_lamp, key_cap, label_size, upright_angle
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.faults import listing
 from copperhead.design.roles import Role
@@ -44,7 +44,7 @@ def single(ref: str, wiring: Wiring, angle: int = 0, back: bool = False) -> Form
         return Formation(((Member(ref, pose),),), {0: 0.0}, box_at(cap, pose))
     styles = tuple((_labelled(piece, pose, side),) for side in (UP, DOWN, LEFT, RIGHT))
     if is_display(ref, wiring):
-        return Formation(styles, {0: 0.0})
+        return Formation(styles, {upright_angle(ref, wiring): 0.0})
     if wiring.role[ref] == Role.SWITCH or is_knob(ref, wiring):
         return Formation(styles, {0: 0.0, 90: 3.0, 180: 1.5, 270: 3.0})
     if wiring.role[ref] in (Role.DIODE, Role.LED) or wiring.says(ref, "polari"):
@@ -119,7 +119,7 @@ def _lead_angle(lead: str, family: Family, wiring: Wiring, side: Direction) -> i
         # In a chain, each one's output faces the next.
         outputs = [pin.net for pin in wiring.pins[first] if pin.type == "output" and is_lamp(lead, wiring)]
         winding = family.cells[lead][1] % 2 and not family.pitch
-        return _toward(first, outputs[0], LEFT if winding else RIGHT, wiring, (0, 180)) if outputs else 0
+        return _toward(first, outputs[0], LEFT if winding else RIGHT, wiring, (0, 180)) if outputs else upright_angle(lead, wiring)
     if followers:
         return _toward(first, _shared(first, followers[0], wiring), side, wiring, angles)
     if family.seen or len(wiring.pieces[lead].pads) != 2:

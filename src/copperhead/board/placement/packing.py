@@ -74,6 +74,7 @@ class _Packer:
             family=self.sorts.setdefault((likeness, footprint.value, host), len(self.sorts)),
             host=host,
             snug=body.refs[0] in found.snug,
+ cluster=self.sorts.setdefault(self.wiring.group[body.refs[0]], len(self.sorts)),
             fixed=body.is_fixed,
         )
         places = {(shape.style, shape.turn): first + place for place, shape in enumerate(body.shapes)}
@@ -101,7 +102,7 @@ class _Packer:
         nothing = [Box(0, 0, 0, 0)]
         solids = [_box(row) for row in boxes if row["kind"] == SOLID]
         core = hull(solids or nothing)
-        wanted = [_box(row).grown(max(row["room_x"], row["room_y"], NEIGHBOURLY / 2)) for row in boxes]
+        wanted = [_box(row).grown(max(row["room_x"], row["room_y"], 0.5) + NEIGHBOURLY / 3) for row in boxes]
         inner = _inner(solids, shape, self.problem.frame.rim) if solids else core
         small = len(shape.members) == 1 and len(self.wiring.pieces[shape.members[0].ref].pads) == 2
         oblong = small and max(core.width, core.height) > 1.3 * min(core.width, core.height)

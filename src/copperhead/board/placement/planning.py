@@ -14,7 +14,7 @@ from copperhead.board.placement.frame import Frame
 from copperhead.board.placement.packing import Problem
 from copperhead.board.placement.pieces import Space
 from copperhead.board.placement.plan import Body
-from copperhead.board.placement.traits import is_lamp, is_mounting_hole
+from copperhead.board.placement.traits import is_lamp, is_mounting_hole, key_cap
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.layout import LayoutIntent
 from copperhead.kicad.board_rules import Rules
@@ -36,7 +36,7 @@ def planned(
     berths = berths_of(wiring, wishes, loose, rules.limits.min_copper_edge_clearance, relaxed)
     named = {near.part for near in wishes.near} | {ref for apart in wishes.apart for ref in apart.parts}
     named |= {ref for grid in wishes.grids for ref in grid.parts}
-    unwished = set() if relaxed else set(loose) - named - berths.keys()
+    unwished = {ref for ref in set(loose) - named - berths.keys() if not relaxed or key_cap(ref, wiring)}
     families = families_of(wiring, found, wishes, set(loose), unwished)
     bodies = [fixed_body(ref, wiring) for ref in wiring.refs if ref not in loose]
     for family in families:

@@ -19,6 +19,12 @@ SOLID, LABEL, PADS = 0, 1, 2  # what a box is
 ACROSS, DOWN = 1, 2  # how a small part lies
 
 
+def inner(function: _Function) -> _Function:
+    """For what only compiled code calls. Without wrappers it compiles in half the time."""
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, numba.njit(**options)(function))  # type: ignore[call-overload]
+
+
 def compiled(function: _Function) -> _Function:
     """The search allocates nothing, and counting references to its tables would take most of its time."""
     return cast(_Function, numba.njit(cache=True, _nrt=False)(function))  # type: ignore[call-overload]
@@ -30,7 +36,7 @@ def _fields(whole: str, real: str = "") -> np.dtype[Any]:
 
 # `likeness` is shared by bodies of one footprint, `family` by those that also do the same job.
 BODY = _fields(
-    "shape kept_shape first_shape shapes first_pin pins likeness family host snug fixed moving",
+    "shape kept_shape first_shape shapes first_pin pins likeness family host cluster snug fixed moving",
     "x y kept_x kept_y left top right bottom",
 )
 # `left` to `bottom` hold all that it has and wants; `in_left` to `in_bottom` have to be on the board.

@@ -26,12 +26,12 @@ class _Stage(NamedTuple):
     sweeps: int  # moves for each body
 
 
-_ROUGH = _Stage((50, 3), (0.25, 1.5), (0, 0.5), 45)
-_FINE = _Stage((5, 0.8), (1.2, 5), (0.5, 1), 160)
-_POLISH = _Stage((1.0, 0.1), (5, 60), (1, 1.3), 90)
+_ROUGH = _Stage((50, 3), (0.25, 1.5), (0, 0.5), 70)
+_FINE = _Stage((5, 0.8), (1.2, 5), (0.5, 1), 260)
+_POLISH = _Stage((1.0, 0.1), (5, 60), (1, 1.3), 200)
 _RESCUE = _Stage((4, 0.1), (30, 300), (0.5, 1), 100)
 _STEPS = 24
-_STARTS, _FINALISTS = 8, 2
+_STARTS = 16
 _FULL_EFFORT = 55  # bodies; with more, each gets fewer moves
 _PRESSURE = 0.12  # mm of track that a square mm of board is worth
 _DENSEST, _FIRST_DENSITY = 0.9, 0.65  # of the room that parts want, to the board's area
@@ -64,15 +64,18 @@ def search(problem: Problem, least: Point, most: list[Point], seed: int, effort:
         _cool(run, problem, _ROUGH, patience)
         runs.append(run)
     runs.sort(key=lambda run: _outcome(run, problem).cost)
-    outcomes = [_finished(run, problem, max(patience * effort**0.3, 0.3)) for run in runs[: 1 + (starts > 4)]]
-    for run in runs[_FINALISTS : _FINALISTS + 2]:
-        if min(outcomes, key=lambda each: each.rank).rank[:2] != (False, 0):
+    runs = runs[: math.ceil(starts / 4)]
+    for run in runs:
+        _cool(run, problem, _FINE, patience)
+    runs.sort(key=lambda run: _outcome(run, problem).cost)
+    outcomes: list[Outcome] = []
+    for run in runs:
+        if len(outcomes) < len(runs) / 2 or all(each.rank[:2] != (False, 0) for each in outcomes):
             outcomes.append(_finished(run, problem, patience))
     return min(outcomes, key=lambda each: each.rank)
 
 
 def _finished(run: Tables, problem: Problem, patience: float) -> Outcome:
-    _cool(run, problem, _FINE, patience)
     _cool(run, problem, _POLISH, patience)
     for _ in range(2):
         if (outcome := _outcome(run, problem)).rank[:2] == (False, 0):

@@ -20,6 +20,14 @@ def is_display(ref: str, wiring: Wiring) -> bool:
     return wiring.role[ref] == Role.IC and any(word in drawn for word in ("display", "7seg", "oled", "lcd"))
 
 
+def upright_angle(ref: str, wiring: Wiring) -> int:
+    """Libraries draw some rows of digits on end, like a DIP. Their first pin belongs at the bottom left."""
+    piece = wiring.pieces[ref]
+    columns = len({round(pad.at[0], 1) for pad in piece.pads})
+    on_end = columns == 2 and piece.body.width > 9.5 and piece.body.height > max(1.25 * piece.body.width, 22)
+    return 90 * (on_end and is_display(ref, wiring) and wiring.says(ref, "7.?seg"))
+
+
 def is_knob(ref: str, wiring: Wiring) -> bool:
     """A trimmer is none."""
     turns = wiring.role[ref] == Role.POTENTIOMETER or wiring.says(ref, "rotary_?encoder")

@@ -1,0 +1,70 @@
+"""The one way for an author to change the board, and a look at it."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from copperhead.agent.tools.drafting import _decoded
+from copperhead.agent.tools.files import safety_copy
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.errors import CopperheadError
+from copperhead.kicad import cli
+from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.picture import png_of
+from copperhead.project.board_record import is_untouched
+
+REPAIR = (
+    "The board is never edited. Change the wishes (more room, four layers, a part on the back) or, for a "
+    "wrong footprint, the schematic; then call draft_pcb again."
+)
+
+
+class DraftPcb(Arguments):
+    wishes: Annotated[dict[str, Any] | None, BeforeValidator(_decoded)] = None
+    """The whole of layout.intent.json, such as {version: 1, size: [50, 40], layers: 2, edges: {J1: left}}.
+    It replaces the saved one."""
+    afresh: bool = False
+    """Place everything anew, as after a large change to the circuit. Refused once a person has edited the
+    board."""
+
+
+@tool
+def draft_pcb(workspace: Workspace, arguments: DraftPcb) -> Answer:
+    """Make or update the board from the schematic and the wishes: place, route, pour and run DRC. It also
+    writes the measured part of `## Draft quality` in LAYOUT.md. Faulty wishes change no file."""
+    from copperhead.operations import draft_pcb as operation
+
+    project, text = workspace.project, None
+    if arguments.afresh and project.board.exists() and not is_untouched(project):
+        raise CopperheadError(
+            "A person has worked on this board, so only they may start it afresh. Call draft_pcb without "
+            "`afresh`, and say in LAYOUT.md what they should move."
+        )
+    if arguments.wishes is not None:
+        members = (
+            f"  {json.dumps(key)}: {json.dumps(wish, ensure_ascii=False)}"
+            for key, wish in arguments.wishes.items()
+        )
+        text = "{\n" + ",\n".join(members) + "\n}\n"
+    copy = {} if text is None else safety_copy(project, project.layout_intent)
+    report = operation.draft_pcb(project, force=arguments.afresh, wishes_text=text)
+    project.write_all(copy)
+    return Answer("\n".join([report.as_text(), *[REPAIR] * (not report.ok)]), wrote=True)
+
+
+def side_of_board(workspace: Workspace, *, back: bool) -> Answer:
+    import shapely
+
+    from copperhead.board.shapes import outline_shape
+    from copperhead.fab import pictures
+
+    path = workspace.project.board
+    if not path.exists() or (shape := outline_shape(read_board(path))).is_empty:
+        raise CopperheadError("There is no board with an outline yet. Make it with draft_pcb.")
+    outline = [tuple(ring.coords) for ring in shapely.get_rings(shapely.get_parts(shape))]
+    (plot,) = cli.plot_board_svg(path, pictures.BACK_VIEW if back else pictures.FRONT_VIEW)
+    caption = "The back of the board, turned over from left to right." if back else "The front of the board."
+    return Answer(caption, picture=png_of(pictures.dressed(plot, outline, back=back)))

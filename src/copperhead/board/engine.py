@@ -1,0 +1,104 @@
+"""From a board whose parts match the schematic to one that is placed, routed and poured.
+
+A new board goes through every step. On one that has been laid out, a step runs only where a change calls
+for it, so a board with nothing to do comes back as it is.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from copperhead.board.connectivity import open_connections
+from copperhead.board.keep_outs import with_keep_outs
+from copperhead.board.net_classes import board_nets
+from copperhead.board.notches import with_gaps_closed, with_notches
+from copperhead.board.placement.placer import place
+from copperhead.board.pours.filling import filled
+from copperhead.board.pours.planes import with_planes
+from copperhead.board.routing.router import route
+from copperhead.board.shapes import outline_shape
+from copperhead.board.silkscreen.references import with_readable_references
+from copperhead.board.silkscreen.title import with_title
+from copperhead.board.sync.clearing import cleared
+from copperhead.board.sync.homeless import homeless
+from copperhead.board.sync.parts import Changes
+from copperhead.board.sync.stale_fills import has_stale_fills
+from copperhead.design.circuit import Circuit, NetKind
+from copperhead.design.layout import LayoutIntent
+from copperhead.errors import CopperheadError
+from copperhead.kicad import board_setup
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.markup import literal
+
+ATTEMPTS = 3
+
+_MOST_PADS_TO_RETRY = 1000  # beyond this, one attempt is all that anyone will wait for
+
+
+@dataclass(frozen=True)
+class Job:
+    circuit: Circuit
+    wishes: LayoutIntent
+    rules: Rules
+    progress: Callable[[str], None]
+
+
+def laid_out(board: Board, job: Job) -> Board:
+    """For a board on which nothing is placed yet. It may have a person's outline and zones."""
+    tried: list[tuple[int, Board]] = []
+    for attempt in range(ATTEMPTS if len(board.pads) <= _MOST_PADS_TO_RETRY else 1):
+        job.progress(f"Placing {len(board.footprints)} parts{' again, with more room' * bool(attempt)}")
+        try:
+            placed = _placed(board, frozenset(part.ref for part in board.footprints), job, attempt)
+        except CopperheadError:
+            if not tried:
+                raise
+            break
+        routed = route(_furnished(placed, job), job.rules, job.progress)
+        tried.append((len(open_connections(routed)), routed))
+        if not tried[-1][0]:
+            break
+    return min(tried, key=lambda result: result[0])[1]
+
+
+def revised(before: Board, board: Board, changes: Changes, job: Job) -> Board:
+    """`board` is `before` with its parts and nets brought in line with the schematic."""
+    board = with_gaps_closed(before, board)
+    loose = frozenset(changes.added) | homeless(board, changes, job.circuit.part.keys())
+    if loose or outline_shape(board).is_empty:
+        job.progress(f"Placing {len(loose)} parts around those that are there")
+        board = _placed(board, loose, job)
+    board = with_keep_outs(with_notches(board, frozenset(changes.replaced) - loose), job.wishes)
+    if relabelled := loose | {*changes.replaced, *changes.renamed.values()}:
+        board = with_readable_references(board, relabelled, job.rules)
+    changed = (board.pads, board.zones) != (before.pads, before.zones)
+    if changed:
+        board = cleared(before, board, job.rules)
+    if changed or has_stale_fills(board, job.rules):
+        job.progress("Filling the zones")
+        board = filled(board, job.rules)
+    return route(board, job.rules, job.progress) if open_connections(board) else board
+
+
+def _placed(board: Board, loose: frozenset[str], job: Job, attempt: int = 0) -> Board:
+    return with_notches(place(board, loose, job.circuit, job.wishes, job.rules, attempt), loose)
+
+
+def _furnished(board: Board, job: Job) -> Board:
+    """Everything that a new board gets between its placement and its tracks."""
+    board = with_keep_outs(board, job.wishes)
+    board = with_planes(board, job.rules, _largest(board, job, "ground"), _largest(board, job, "power"))
+    board = with_readable_references(board, frozenset(part.ref for part in board.footprints), job.rules)
+    block = job.circuit.title_block
+    board = with_title(board, block.title, block.revision, job.rules)
+    entries = map(literal, (block.title, block.date, block.revision, block.company))
+    return board_setup.with_fab_origin(board_setup.with_title(board, *entries))
+
+
+def _largest(board: Board, job: Job, kind: NetKind) -> str:
+    names = {name for net, name in board_nets(board, job.circuit).items() if net.kind == kind}
+    pads = Counter(pad.net for pad in board.pads)
+    return max(sorted(names), key=lambda name: pads[name], default="")

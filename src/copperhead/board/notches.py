@@ -1,0 +1,67 @@
+"""Deals with footprints that bring a piece of the board's edge with them, such as a jack's notch.
+
+Needs: a closed outline, and the parts in their places.
+Ensures: the outline is still closed. A notch whose ends lie on one straight side becomes a part of it; any
+other open line on Edge.Cuts goes to the drawing layer, where it shows what a person would have to cut.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+import shapely
+
+from copperhead.geometry import Point
+from copperhead.kicad.board_items import EDGE, Board, Graphic, PlacedFootprint
+from copperhead.kicad.footprint_writing import with_layer_renamed
+
+DRAWING = "Dwgs.User"
+
+_ON_THE_LINE = 0.005
+
+
+def with_notches(board: Board, refs: frozenset[str]) -> Board:
+    graphics, footprints = board.graphics, []
+    for footprint in board.footprints:
+        ends = _free_ends([item for item in footprint.graphics if item.layer == EDGE])
+        if ends and footprint.ref in refs:
+            opened = _opened(graphics, ends[0], ends[1]) if len(ends) == 2 else None
+            graphics = opened or graphics
+            footprint = footprint if opened else _as_drawing(footprint)
+        footprints.append(footprint)
+    return replace(board, graphics=graphics, footprints=tuple(footprints))
+
+
+def with_gaps_closed(before: Board, after: Board) -> Board:
+    """Mends the outline where a footprint that was a part of it has been removed or replaced."""
+    kept = {(part.uuid, part.fp_id) for part in after.footprints}
+    lines = []
+    for footprint in (part for part in before.footprints if (part.uuid, part.fp_id) not in kept):
+        edges = [item for item in footprint.graphics if item.layer == EDGE]
+        if len(ends := _free_ends(edges)) == 2:
+            lines.append(Graphic(EDGE, tuple(ends), edges[0].width))
+    return replace(after, graphics=(*after.graphics, *lines)) if lines else after
+
+
+def _free_ends(edges: list[Graphic]) -> list[Point]:
+    ends = [end for item in edges for end in (item.points[0], item.points[-1])]
+    return [end for end in ends if sum(math.dist(end, other) < 0.02 for other in ends) == 1]
+
+
+def _opened(graphics: tuple[Graphic, ...], one: Point, other: Point) -> tuple[Graphic, ...] | None:
+    for index, item in enumerate(graphics):
+        for at, (start, end) in enumerate(pairwise(item.points) if item.layer == EDGE else ()):
+            side = shapely.LineString([start, end])
+            if all(side.distance(shapely.Point(point)) < _ON_THE_LINE for point in (one, other)):
+                first, second = sorted((one, other), key=lambda point: math.dist(start, point))
+                runs = (*item.points[: at + 1], first), (second, *item.points[at + 1 :])
+                return *graphics[:index], *(replace(item, points=run) for run in runs), *graphics[index + 1 :]
+    return None
+
+
+def _as_drawing(footprint: PlacedFootprint) -> PlacedFootprint:
+    graphics = (replace(item, layer=DRAWING) if item.layer == EDGE else item for item in footprint.graphics)
+    source = with_layer_renamed(footprint.source, EDGE, DRAWING)
+    return replace(footprint, graphics=tuple(graphics), source=source)

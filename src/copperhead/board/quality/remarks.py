@@ -1,0 +1,27 @@
+"""One line of the account of a board."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from copperhead.board.measures import shown_net
+from copperhead.design.faults import listing
+
+_MARKUP = re.compile(r"[\\`*<\[\]|~&]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+
+
+class Remark(NamedTuple):
+    topic: str
+    text: str
+    fine: bool
+
+    def __str__(self) -> str:
+        """An item of a Markdown list, in which the names of parts and nets stay text."""
+        text = _MARKUP.sub(r"\\\g<0>", " ".join(self.text.split()))
+        return f"- **{self.topic}.** {text}"
+
+
+def net_list(nets: Sequence[str]) -> str:
+    return listing([shown_net(net) for net in nets], limit=12)

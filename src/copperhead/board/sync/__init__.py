@@ -1,0 +1,1 @@
+"""Brings a board in line with its schematic, and keeps as much of it as it can."""

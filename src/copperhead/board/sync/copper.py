@@ -1,0 +1,41 @@
+"""Pads, tracks and vias as shapes that can be asked what they touch."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from copperhead.board.shapes import pad_shape, track_shape, via_layers, via_shape
+from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+
+Item = BoardPad | Track | Via
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    item: Item
+    shape: BaseGeometry
+    layers: frozenset[str]
+
+
+class Copper:
+    def __init__(self, board: Board) -> None:
+        self.pads = [Piece(pad, pad_shape(pad), frozenset(pad.copper_layers)) for pad in board.pads]
+        self.routed = [Piece(track, track_shape(track), frozenset([track.layer])) for track in board.tracks]
+        self.routed += [Piece(via, via_shape(via), frozenset(via_layers(via, board))) for via in board.vias]
+        self._pieces = self.pads + self.routed
+        self._tree = shapely.STRtree([piece.shape for piece in self._pieces])
+
+    def near(self, shape: BaseGeometry, layers: frozenset[str], distance: float = 0) -> list[Piece]:
+        found = (
+            self._tree.query(shape, "dwithin", distance)
+            if distance
+            else self._tree.query(shape, "intersects")
+        )
+        return [self._pieces[index] for index in sorted(found) if self._pieces[index].layers & layers]
+
+    def joined(self, piece: Piece) -> list[Piece]:
+        touching = self.near(piece.shape, piece.layers)
+        return [other for other in touching if other is not piece and other.item.net == piece.item.net]

@@ -1,0 +1,90 @@
+"""Carries tracks, vias and zones over to the nets that their pads are on now.
+
+Needs: the board before and after its parts were brought in line with the schematic.
+Ensures: a renamed or merged net keeps all its copper. Of a net that was split, each part keeps the copper
+between its own pads, and what would short the parts is gone.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from copperhead.board.sync.copper import Copper, Item, Piece
+from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+from copperhead.kicad.board_rules import Rules
+
+
+def with_copper_carried(before: Board, after: Board, rules: Rules) -> Board:
+    now = _nets_now(before, after)
+    heirs: dict[str, Counter[str]] = defaultdict(Counter)
+    for pad, net in now.items():
+        heirs[pad.net][net] += 1
+    heirs.pop("", None)
+    if all(set(nets) == {old} for old, nets in heirs.items()):
+        return after
+    names = {old: _heir(old, nets) for old, nets in heirs.items()}
+    split = {old for old, nets in heirs.items() if len(nets) > 1}
+    shared_out = _shared_out(Copper(before), split, now, names, rules) if split else {}
+
+    def net_of(item: Item) -> str | None:
+        return shared_out.get(item, names.get(item.net, item.net))
+
+    def own_nets(pads: tuple[BoardPad, ...]) -> tuple[BoardPad, ...]:
+        return tuple(replace(pad, net=names.get(pad.net, pad.net)) for pad in pads)
+
+    return replace(
+        after,
+        footprints=tuple(
+            replace(part, pads=own_nets(part.pads)) if "board_only" in part.attributes else part
+            for part in after.footprints
+        ),
+        tracks=tuple(replace(item, net=net) for item in after.tracks if (net := net_of(item)) is not None),
+        vias=tuple(replace(item, net=net) for item in after.vias if (net := net_of(item)) is not None),
+        zones=tuple(replace(zone, net=names.get(zone.net, zone.net)) for zone in after.zones),
+        graphics=tuple(replace(shape, net=names.get(shape.net, shape.net)) for shape in after.graphics),
+    )
+
+
+def _nets_now(before: Board, after: Board) -> dict[BoardPad, str]:
+    """For each earlier pad that is still there and has a symbol."""
+    kept = {part.uuid: part for part in after.footprints if "board_only" not in part.attributes}
+    now: dict[BoardPad, str] = {}
+    for part in (part for part in before.footprints if part.uuid in kept):
+        if kept[part.uuid].fp_id == part.fp_id:
+            now |= {old: new.net for old, new in zip(part.pads, kept[part.uuid].pads, strict=False)}
+        else:
+            nets = {pad.number: pad.net for pad in kept[part.uuid].pads}
+            now |= {pad: nets[pad.number] for pad in part.pads if pad.number in nets}
+    return now
+
+
+def _heir(old: str, nets: Counter[str]) -> str:
+    return old if old in nets else max(sorted(nets), key=lambda net: (bool(net), nets[net]))
+
+
+def _shared_out(
+    copper: Copper, split: set[str], now: dict[BoardPad, str], names: dict[str, str], rules: Rules
+) -> dict[Item, str | None]:
+    """The net of each track and via of the nets that were split, or None if it has to go."""
+    pads = {piece: now[piece.item] for piece in copper.pads if piece.item in now and piece.item.net in split}
+    counts = Counter((piece.item.net, net) for piece, net in pads.items())
+    # Each piece goes to the nearest pad. A pad that has left on its own needs none of the old copper.
+    owner = {piece: net for piece, net in pads.items() if counts[piece.item.net, net] > 1}
+    waiting = list(owner)
+    for piece in waiting:
+        for other in copper.joined(piece):
+            if other not in owner and other not in pads:
+                owner[other] = owner[piece]
+                waiting.append(other)
+
+    def net_of(piece: Piece) -> str:
+        return pads.get(piece, owner.get(piece, names[piece.item.net]))
+
+    found: dict[Item, str | None] = {}
+    for piece in (piece for piece in copper.routed if piece.item.net in split):
+        close = copper.near(piece.shape, piece.layers, rules.clearance(net_of(piece)))
+        rivals = (other for other in close if other.item.net == piece.item.net)
+        rivals = (other for other in rivals if other in pads or isinstance(other.item, Track | Via))
+        found[piece.item] = None if any(net_of(other) != net_of(piece) for other in rivals) else net_of(piece)
+    return found

@@ -1,0 +1,117 @@
+"""Adds, changes and removes footprints, as KiCad's "Update PCB from Schematic" does.
+
+Needs: a library footprint for each symbol that `matching.to_embed` names.
+Ensures: each symbol has one footprint, which is linked to it and whose pads are on its nets. New ones lie at
+the origin; no other has moved. Tracks and zones are as they were.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from copperhead.board.shapes import pad_shape
+from copperhead.board.sync.matching import matches
+from copperhead.design.circuit import natural
+from copperhead.kicad.board_dialect import Dialect, derived_uuid
+from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
+from copperhead.kicad.board_netlist import BoardNetlist, Component
+from copperhead.kicad.board_reading import Reader
+from copperhead.kicad.footprint_embedding import embedded
+from copperhead.kicad.footprint_linking import as_board_only, linked
+from copperhead.kicad.footprint_placing import moved
+from copperhead.kicad.footprints import Footprint
+from copperhead.kicad.sexpr import node
+
+
+@dataclass(frozen=True)
+class Changes:
+    """References."""
+
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)  # they have another footprint now
+    renamed: dict[str, str] = field(default_factory=dict)
+
+
+def with_parts(
+    board: Board, netlist: BoardNetlist, library: Mapping[str, Footprint]
+) -> tuple[Board, Changes]:
+    found, changes = matches(board, netlist), Changes()
+    fitter = _Fitter(board, library)
+    part_at = {found[part.ref]: part for part in netlist if part.ref in found}
+    footprints = []
+    for index, placed in enumerate(board.footprints):
+        if part := part_at.get(index):
+            footprints.append(fitter.updated(placed, part))
+            changes.replaced.extend([part.ref] * (footprints[-1].fp_id != placed.fp_id))
+            changes.renamed.update({placed.ref: part.ref} if placed.ref != part.ref else {})
+        elif placed.locked or "board_only" in placed.attributes:
+            footprints.append(placed)
+        elif not placed.path:  # it never had a symbol, so a person put it on the board
+            attributes = placed.attributes | {"board_only"}
+            footprints.append(replace(placed, attributes=attributes, source=as_board_only(placed.source)))
+        else:
+            changes.removed.append(placed.ref)
+    for part in sorted(
+        (part for part in netlist if part.ref not in found), key=lambda part: natural(part.ref)
+    ):
+        footprints.append(fitter.new(part))
+        changes.added.append(part.ref)
+    return replace(board, footprints=tuple(footprints)), changes
+
+
+class _Fitter:
+    def __init__(self, board: Board, library: Mapping[str, Footprint]) -> None:
+        self._library = library
+        self._dialect, self._reader = Dialect.of(board.source), Reader(board.source)
+        self._uuids = {placed.uuid for placed in board.footprints}
+
+    def new(self, part: Component, uuid: str = "") -> PlacedFootprint:
+        if not uuid:
+            uuid = derived_uuid(part.ref)
+            while uuid in self._uuids:  # a part that has since been renamed has it
+                uuid = derived_uuid(uuid)
+        source = linked(embedded(self._library[part.fp_id], uuid, self._dialect), part, self._dialect)
+        return _connected(self._reader.footprint(source), part)
+
+    def updated(self, placed: PlacedFootprint, part: Component) -> PlacedFootprint:
+        if part.fp_id not in ("", placed.fp_id):
+            other = moved(self.new(part, placed.uuid), placed.pose)
+            lock = self._dialect.spelled(node("footprint", node("locked", placed.locked)))[1:] * placed.locked
+            return replace(
+                other, locked=placed.locked, source=node(*other.source[:2], *lock, *other.source[2:])
+            )
+        source = linked(placed.source, replace(part, fp_id=placed.fp_id), self._dialect)
+        return _connected(placed if source is placed.source else self._reader.footprint(source), part)
+
+
+def _connected(placed: PlacedFootprint, part: Component) -> PlacedFootprint:
+    nets = [
+        part.pins[pad.number].net
+        if pad.number in part.pins and pad.copper_layers and pad.type != "np_thru_hole"
+        else ""
+        for pad in placed.pads
+    ]
+    for net in {net for net in nets if net.startswith("unconnected-(") and nets.count(net) > 1}:
+        twins = [index for index, other in enumerate(nets) if other == net]
+        for index, name in zip(twins, _apart([placed.pads[index] for index in twins], net), strict=True):
+            nets[index] = name
+    return replace(
+        placed, pads=tuple(replace(pad, net=net) for pad, net in zip(placed.pads, nets, strict=True))
+    )
+
+
+def _apart(pads: list[BoardPad], net: str) -> list[str]:
+    """Idle pads that share a net would have to be joined, so KiCad numbers all but the first."""
+    if all(pad.net == net or pad.net.removeprefix(f"{net}_").isdecimal() for pad in pads):
+        return [pad.net for pad in pads]
+    shapes = [pad_shape(pad) for pad in pads]
+    groups: list[set[int]] = []
+    for index in sorted(range(len(pads)), key=lambda index: pads[index].uuid):
+        touched = [group for group in groups if any(shapes[index].intersects(shapes[at]) for at in group)]
+        groups = [group for group in groups if group not in touched] + [{index}.union(*touched)]
+    names = {
+        index: f"{net}_{number}" if number else net for number, group in enumerate(groups) for index in group
+    }
+    return [names[index] for index in range(len(pads))]

@@ -1,0 +1,1 @@
+"""Holds any board to its layout intent, by measurement."""

@@ -1,0 +1,48 @@
+"""Verifies each wish of a layout intent. A key that the intent leaves out is no wish."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from copperhead.board.wishes import copper, outline, places
+from copperhead.board.wishes.subject import Check, Subject
+from copperhead.design.layout import LayoutIntent
+from copperhead.kicad.board_items import Board
+
+CHECKS: dict[str, Check] = {
+    "size": outline.size,
+    "layers": outline.layers,
+    "rules": copper.rule_set,
+    "outline": outline.outline,
+    "sides": places.sides,
+    "faces": places.faces,
+    "edges": places.edges,
+    "near": places.near,
+    "apart": places.apart,
+    "grids": places.grids,
+    "beside": places.beside,
+    "nets": copper.nets,
+    "keep_outs": copper.keep_outs,
+    "fixed": places.fixed,
+}
+
+
+class BrokenWish(NamedTuple):
+    kind: str  # its key in the intent
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.detail}"
+
+
+def stated_kinds(wishes: LayoutIntent) -> list[str]:
+    return [kind for kind in CHECKS if kind in wishes.model_fields_set and getattr(wishes, kind)]
+
+
+def broken_wishes(board: Board, wishes: LayoutIntent) -> list[BrokenWish]:
+    subject = Subject(board, wishes)
+    broken = []
+    for kind in stated_kinds(wishes):
+        details = [*CHECKS[kind](subject), *subject.take_complaints()]
+        broken += [BrokenWish(kind, detail) for detail in dict.fromkeys(details)]
+    return broken

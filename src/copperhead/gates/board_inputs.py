@@ -1,0 +1,72 @@
+"""What a board is drafted from and judged by: its circuit, its wishes and its rules."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from typing import Any
+
+from copperhead.design.circuit import Circuit, TitleBlock
+from copperhead.design.comparison import differences
+from copperhead.design.from_netlist import circuit_from
+from copperhead.design.intent import parse_intent
+from copperhead.design.layout import LayoutIntent
+from copperhead.design.layout_checks import with_pad_numbers
+from copperhead.design.layout_intent import parse_wishes
+from copperhead.errors import CopperheadError, FormatError
+from copperhead.gates import readings
+from copperhead.gates.circuit import circuit_of
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_rules import Rules, rules_of
+from copperhead.kicad.custom_rules import with_custom_rules
+from copperhead.project import files
+from copperhead.project.libraries import ProjectLibraries
+from copperhead.project.project import Project
+
+
+def has_schematic(project: Project) -> bool:
+    """A project may be a board alone."""
+    return bool(project.config.schematic) or project.schematic.exists()
+
+
+def circuit_for(project: Project) -> Circuit:
+    """The intent's while it describes the schematic, since only it has groups and hints."""
+    if not has_schematic(project):
+        return Circuit((), (), (), TitleBlock(project.board.stem))
+    netlist = readings.netlist(project.schematic)
+    if project.intent.exists() and all(part.on_board for part in netlist.parts.values()):
+        with contextlib.suppress(CopperheadError):
+            intent = parse_intent(files.read_text(project.intent))
+            circuit = circuit_of(project, intent, ProjectLibraries(project))
+            if not differences(circuit, netlist):
+                return circuit
+    return circuit_from(netlist, readings.sheets(project.schematic))
+
+
+def wishes_for(project: Project, board: Board, text: str | None = None) -> LayoutIntent:
+    """From `text`, or else from the project's file. Raises WishError with every fault."""
+    if text is None:
+        text = files.read_text(project.layout_intent) if project.layout_intent.exists() else ""
+    return with_pad_numbers(parse_wishes(text.strip() or "{}", board), board)
+
+
+def settings_for(project: Project) -> dict[str, Any]:
+    return files.read_object(project.board.with_suffix(".kicad_pro"))
+
+
+def rules_for(project: Project, board: Board) -> Rules:
+    return read_rules(project, board, settings_for(project))[0]
+
+
+def read_rules(project: Project, board: Board, settings: Mapping[str, Any]) -> tuple[Rules, list[str]]:
+    """With the simple rules of the `.kicad_dru`. Also gives the names of the others."""
+    nets = {item.net for items in (board.pads, board.tracks, board.vias, board.all_zones) for item in items}
+    rules, path = rules_of(settings, nets - {""}), project.board.with_suffix(".kicad_dru")
+    if not path.exists():
+        return rules, []
+    try:
+        return with_custom_rules(rules, files.read_text(path), nets - {""})
+    except FormatError as error:
+        raise FormatError(
+            f"{path.name} cannot be read: {error}. Mend it in KiCad under Board Setup > Custom Rules."
+        ) from None

@@ -1,0 +1,75 @@
+"""Faults of a board about which KiCad's design rule check says nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from copperhead.board.measures import place_text, shown_net
+from copperhead.board.pours.filling import filled
+from copperhead.board.pours.flooding import is_teardrop
+from copperhead.board.shapes import hole_shape, outline_shape
+from copperhead.gates.board_inputs import rules_for
+from copperhead.gates.result import Finding, finding_id
+from copperhead.kicad.board_items import Board, Zone
+from copperhead.project.project import Project
+
+REFILL = "Fill the pours again: run `copperhead draft pcb`, or press B in KiCad and save."
+
+_ON_THE_EDGE = 0.01  # mm; a castellated pad has its centre there
+_WORTH_FILLING = 1.0  # mm²
+
+
+def beyond_outline(board: Board) -> Iterator[Finding]:
+    if (inside := _inside(board)) is None:
+        return
+    for part in board.footprints:
+        # A bare hole may bite into the edge, as those of a break-off tab do.
+        spots = [
+            hole_shape(pad) if pad.type == "np_thru_hole" and pad.drill else shapely.Point(pad.at)
+            for pad in part.pads
+        ]
+        if not all(map(inside.intersects, spots)):
+            detail = f"{part.ref} has a pad outside the board's outline. Move it onto the board."
+            yield Finding("outside_outline", detail, id=finding_id("drc", "outside_outline", part.ref))
+    for zone in board.all_zones:
+        rings = [fill.ring for fill in zone.fills if fill.layer in board.copper_layers and len(fill.ring) > 2]
+        pieces = (shapely.Polygon(ring).buffer(0) for ring in rings)
+        if piece := next((piece for piece in pieces if piece and not inside.covers(piece)), None):
+            spot = piece.difference(inside).representative_point()
+            detail = (
+                f"{_name(zone)} overhangs the board's edge at {place_text((spot.x, spot.y))} mm. {REFILL}"
+            )
+            yield Finding("pour_outside_outline", detail, id=finding_id("drc", "overhang", zone.uuid))
+
+
+def unfilled(project: Project, board: Board) -> Iterator[Finding]:
+    """The gerbers would lack such a pour. One that has no room for copper is rightly empty."""
+    if not any(map(_is_bare, board.all_zones)):
+        return
+    for zone, fresh in zip(board.all_zones, filled(board, rules_for(project, board)).all_zones, strict=True):
+        if _is_bare(zone) and sum(shapely.Polygon(fill.ring).area for fill in fresh.fills) > _WORTH_FILLING:
+            detail = f"{_name(zone)} is not filled, so it connects nothing and no fab would make it. {REFILL}"
+            yield Finding("unfilled_zone", detail, id=finding_id("drc", "unfilled_zone", zone.uuid))
+
+
+def _inside(board: Board) -> BaseGeometry | None:
+    """Where the outer edge does not close, which KiCad does report, its box stands in for it."""
+    if board.extent is None:
+        return None
+    outline = outline_shape(board)
+    closes = not outline.is_empty and math.dist(outline.bounds, board.extent) < 1
+    inside = (outline if closes else shapely.box(*board.extent)).buffer(_ON_THE_EDGE)
+    shapely.prepare(inside)
+    return inside
+
+
+def _is_bare(zone: Zone) -> bool:
+    return zone.forbids is None and not zone.fills and not is_teardrop(zone)
+
+
+def _name(zone: Zone) -> str:
+    return f"The pour of {shown_net(zone.net) or 'no net'} on {' and '.join(zone.layers)}"

@@ -1,0 +1,26 @@
+"""Holds the board to the wishes of `layout.intent.json`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from copperhead.board.wishes.broken import broken_wishes
+from copperhead.gates.board_inputs import wishes_for
+from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.kicad.board_reading import read_board
+from copperhead.project.project import Project
+
+
+def layout(project: Project) -> GateResult:
+    """A finding's kind is the wish's key. None can be waived: whoever may drop a wish edits the file."""
+    if not project.board.exists():
+        return GateResult("layout", skipped=f"{project.relative(project.board)} has not been drafted")
+    if not project.layout_intent.exists():
+        return GateResult("layout", skipped=f"there is no {project.relative(project.layout_intent)}")
+    return attempt("layout", lambda: _findings(project))
+
+
+def _findings(project: Project) -> Iterator[Finding]:
+    board = read_board(project.board)
+    for wish in broken_wishes(board, wishes_for(project, board)):
+        yield Finding(wish.kind, wish.detail)

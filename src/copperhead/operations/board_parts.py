@@ -1,0 +1,65 @@
+"""Gathers what a board's parts are made from, and refuses before layout begins if something is missing."""
+
+from __future__ import annotations
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from copperhead.board.sync.matching import to_embed, with_namesakes_kept
+from copperhead.board.sync.parts import Changes, with_parts
+from copperhead.design.circuit import natural
+from copperhead.errors import CopperheadError
+from copperhead.gates import readings
+from copperhead.gates.check import missing_schematic
+from copperhead.gates.footprints import misfits
+from copperhead.gates.result import indented, listed
+from copperhead.kicad import cli
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.libraries import Libraries
+from copperhead.project.project import Project
+
+
+class SchematicParts:
+    def __init__(self, project: Project) -> None:
+        root = project.schematic
+        if not root.exists():
+            raise missing_schematic(project)
+        sheets = readings.sheets(root)
+        units = Counter((part.ref, part.unit) for sheet in sheets for part in sheet.parts if part.on_board)
+        if unclear := sorted(
+            {ref for (ref, _), uses in units.items() if uses > 1 or "?" in ref}, key=natural
+        ):
+            raise CopperheadError(
+                f"Each part needs a reference of its own, and {listed(unclear)} is not one. "
+                "Nothing was changed. Run Tools > Annotate Schematic in KiCad."
+            )
+        with ThreadPoolExecutor(1) as pool:
+            exported = pool.submit(cli.board_netlist, root)
+            self._netlist = readings.netlist(root)
+            self._components = exported.result()
+        if not self._components:
+            raise CopperheadError(
+                f"{project.relative(root)} has no part for a board. Nothing was changed. "
+                "Draw the circuit first, with `copperhead draft schematic`."
+            )
+        self._libraries = Libraries(root.parent)
+
+    def put_on(self, board: Board, *, persons: bool = False) -> tuple[Board, Changes]:
+        components = with_namesakes_kept(board, self._components) if persons else self._components
+        needed = to_embed(board, components)
+        parts = {part.ref: self._netlist.parts[part.ref] for part in needed}
+        if faults := [
+            found.detail for found in misfits(replace(self._netlist, parts=parts), self._libraries)
+        ]:
+            raise CopperheadError(
+                "\n".join(
+                    [
+                        "The board cannot be laid out, and nothing was changed:",
+                        *indented(faults, len(faults)),
+                        "Mend the schematic and draft again. `copperhead search footprints WORDS` helps.",
+                    ]
+                )
+            )
+        library = {part.fp_id: found for part in needed if (found := self._libraries.footprint(part.fp_id))}
+        return with_parts(board, components, library)

@@ -1,0 +1,102 @@
+"""Works out the next board in memory: a new one, or the one that is there with what has to change."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from copperhead.board import engine
+from copperhead.board.sync.nets import with_copper_carried
+from copperhead.board.sync.parts import Changes
+from copperhead.board.wishes.broken import broken_wishes
+from copperhead.design.layout import LayoutIntent
+from copperhead.errors import CopperheadError
+from copperhead.gates.board_inputs import circuit_for, has_schematic, wishes_for
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_setup import new_board, with_copper_layers
+from copperhead.operations.board_parts import SchematicParts
+from copperhead.operations.board_settings import Settings, planned_settings
+from copperhead.project.board_record import BoardRecord, board_record, is_untouched
+from copperhead.project.project import Project
+from copperhead.project.records import intent_digest
+
+_ON_COPPER = {"layers", "rules", "nets", "keep_outs"}
+
+
+@dataclass(frozen=True)
+class Plan:
+    board: Board
+    job: engine.Job
+    settings: Settings
+    record: BoardRecord
+    changes: Changes | None = None  # None for a new layout
+    afresh: bool = False  # nothing of the earlier file is in it
+
+
+class Planner:
+    def __init__(self, project: Project, wishes_text: str | None, progress: Callable[[str], None]) -> None:
+        self._project, self._wishes_text, self._progress = project, wishes_text, progress
+        self._parts = SchematicParts(project) if has_schematic(project) else None
+        self._circuit = circuit_for(project)
+        self._record = board_record(project)
+
+    def plan(self, before: Board | None) -> Plan:
+        if before is None or not (before.footprints or before.tracks):
+            return self._new(before)
+        persons = self._record.origin == "person"
+        board, changes = self._parts.put_on(before, persons=persons) if self._parts else (before, Changes())
+        wishes = wishes_for(self._project, board, self._wishes_text)
+        ours = bool(self._parts) and is_untouched(self._project)
+        placement, copper = _digests(wishes)
+        if ours and copper != self._record.copper_wishes:
+            return self._anew()
+        if not ours or placement == self._record.placement_wishes:
+            return self._revised(before, board, changes, wishes, ours)
+        # A new wish that the board meets already, or that concerns only a new part, need move nothing.
+        try:
+            plan = self._revised(before, board, changes, wishes, ours)
+        except CopperheadError:
+            return self._anew()
+        return self._anew() if broken_wishes(plan.board, wishes, plan.job.rules, self._circuit) else plan
+
+    def _anew(self) -> Plan:
+        self._progress("The wishes have changed and nobody has edited the board, so it is laid out afresh")
+        return self._new(None)
+
+    def _new(self, blank: Board | None) -> Plan:
+        assert self._parts, "a board alone has parts"
+        board, _ = self._parts.put_on(blank or new_board(2))
+        wishes = wishes_for(self._project, board, self._wishes_text)
+        if "layers" in wishes.model_fields_set and not board.zones:
+            board = with_copper_layers(board, wishes.layers)
+        job, settings = self._job(board, wishes, new=True)
+        drawn_on = blank and (blank.graphics or blank.zones or blank.texts)
+        record = _stamped(settings.record, wishes, "edited" if drawn_on else "engine")
+        return Plan(engine.laid_out(board, job), job, settings, record, afresh=blank is None)
+
+    def _revised(
+        self, before: Board, board: Board, changes: Changes, wishes: LayoutIntent, ours: bool
+    ) -> Plan:
+        job, settings = self._job(board, wishes, new=False)
+        board = engine.revised(before, with_copper_carried(before, board, job.rules), changes, job)
+        origin = "engine" if ours else "person" if self._record.origin == "person" else "edited"
+        return Plan(board, job, settings, _stamped(settings.record, wishes, origin), changes)
+
+    def _job(self, board: Board, wishes: LayoutIntent, *, new: bool) -> tuple[engine.Job, Settings]:
+        settings = planned_settings(self._project, board, self._circuit, wishes, self._record, new=new)
+        return engine.Job(self._circuit, wishes, settings.rules, self._progress), settings
+
+
+def _stamped(record: BoardRecord, wishes: LayoutIntent, origin: str) -> BoardRecord:
+    placement, copper = _digests(wishes)
+    return replace(record, origin=origin, placement_wishes=placement, copper_wishes=copper)
+
+
+def _digests(wishes: LayoutIntent) -> tuple[str, str]:
+    """Only of what departs from the defaults, so that a release with a new kind of wish changes neither."""
+    stated = wishes.model_dump(mode="json", exclude_defaults=True, exclude={"schema_address"})
+    placement, copper = (
+        {key: stated[key] for key in stated if (key in _ON_COPPER) == side} for side in (False, True)
+    )
+    return intent_digest(json.dumps(placement)), intent_digest(json.dumps(copper))

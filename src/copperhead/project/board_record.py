@@ -1,0 +1,47 @@
+"""The board's entry in `.copperhead/records.json`, which tells the engine's work from a person's."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+
+from copperhead.project import files, records
+from copperhead.project.project import Project
+
+
+@dataclass(frozen=True)
+class BoardRecord:
+    """What the last draft left. Hashes are those of `files.digest`."""
+
+    path: str = ""
+    hash: str = ""
+    origin: str = "person"  # engine: it placed the board from nothing; edited: and a person has changed it
+    placement_wishes: str = ""  # a hash
+    copper_wishes: str = ""  # a hash of those on layers, rules, nets and keep-outs
+    rule_set: str = ""  # the last that was put into the project file
+    rules: str = ""  # a hash of the figures that this gave
+
+
+def board_record(project: Project) -> BoardRecord:
+    stored = files.read_versioned(_path(project), records.VERSION).get("board")
+    if not isinstance(stored, dict) or stored.get("path") != project.relative(project.board):
+        return BoardRecord()
+    return BoardRecord(
+        **{item.name: str(stored.get(item.name, item.default)) for item in fields(BoardRecord)}
+    )
+
+
+def record_change(project: Project, record: BoardRecord) -> dict[Path, str]:
+    """What `Project.write_all` needs to store the record."""
+    others = files.read_versioned(_path(project), records.VERSION)
+    return {_path(project): files.json_text({"version": records.VERSION, **others, "board": asdict(record)})}
+
+
+def is_untouched(project: Project) -> bool:
+    """The engine made all of the board, so nobody's work is lost if it starts afresh."""
+    record = board_record(project)
+    return record.origin == "engine" and record.hash == files.file_digest(project.board)
+
+
+def _path(project: Project) -> Path:
+    return project.state_dir / "records.json"

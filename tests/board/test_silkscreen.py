@@ -1,0 +1,79 @@
+from dataclasses import replace
+
+import pytest
+import shapely
+from support.stock_boards import HEADER, HOLE, R0402, R0805, RULES, SOIC, board, drc_of, part
+
+from copperhead.board.measures import ground_taken
+from copperhead.board.silkscreen.references import printed_reference, with_readable_references
+from copperhead.board.silkscreen.title import with_title
+from copperhead.kicad.board_rules import Limits, Rules
+
+
+def labelled(bare, rules=RULES):
+    return with_readable_references(bare, frozenset(one.ref for one in bare.footprints), rules)
+
+
+def labels(done):
+    return {one.ref: printed_reference(one) for one in done.footprints}
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    row = (part(f"R{n + 8}", R0805, (4 + 2.2 * n, 4), angle=90 + 180 * (n % 2)) for n in range(5))
+    return labelled(
+        board(
+            *row,
+            part("U1", SOIC, (21, 4), angle=180),
+            part("C1", R0805, (21, 8.2)),
+            part("C2", R0805, (21, 10.4), angle=180),
+            part("C3", R0805, (2.6, 18.2), angle=30),
+            part("Q1", "Package_TO_SOT_SMD:SOT-23-5", (12, 12)),
+            part("J1", HEADER, (7, 12)),
+            part("D1", R0805, (7, 9.5), back=True),
+            part("H1", HOLE, (26, 16)),
+        )
+    )
+
+
+def test_kicad_has_no_complaint_about_references_or_title(tmp_path, mixed):
+    titled = with_title(mixed, "Jig ${X}", "B", RULES)
+    assert titled.texts[0].text.endswith("rev B")
+    assert "${" not in titled.texts[0].text
+    assert with_title(titled, "Jig ${X}", "B", RULES) == titled
+    assert [str(found) for found in drc_of(tmp_path, titled)[0]] == []
+
+
+def test_each_reference_is_upright_and_nearest_its_own_part_and_a_holes_is_hidden(mixed):
+    found = labels(mixed)
+    assert found.pop("H1") is None
+    assert {(text.size, text.angle) for text in found.values()} <= {((1, 1), 0), ((1, 1), 90)}
+    assert (found["D1"].layer, found["D1"].justify) == ("B.SilkS", {"mirror"})
+    for ref, text in found.items():
+        alike = [one for one in mixed.footprints if one.ref[0] == ref[0]]
+        assert min(alike, key=lambda one: ground_taken(one).distance(shapely.Point(text.at))).ref == ref
+        side = [one for one in mixed.footprints if one.pose.back == (ref == "D1")]
+        assert not any(ground_taken(one).contains(shapely.Point(text.at)) for one in side)
+
+
+def test_a_row_is_labelled_alike(mixed):
+    row = [(one, printed_reference(one)) for one in mixed.footprints[:5]]
+    assert len({(round(t.at[0] - one.pose.at[0], 2), t.at[1] > 4, t.angle) for one, t in row}) == 1
+
+
+def test_a_part_with_no_room_around_it_has_its_reference_hidden():
+    block = (part(f"R{n + 1}", R0402, (10 + n % 3 * 2, 10 + n // 3 * 1.1)) for n in range(9))
+    hidden = [ref for ref, text in labels(labelled(board(*block))).items() if not text]
+    assert hidden == ["R5"]
+
+
+def test_only_the_given_references_move_and_none_is_under_the_least_height():
+    bare = board(part("R1", R0805, (10, 10)), part("R2", R0805, (20, 10), angle=180))
+    done = with_readable_references(bare, frozenset({"R1"}), Rules(Limits(min_text_height=1.5)))
+    assert (labels(done)["R1"].size[1], done.footprints[1]) == (1.5, bare.footprints[1])
+
+
+def test_a_title_goes_on_the_back_or_nowhere_when_room_is_short():
+    full = board(part("U1", SOIC, (6, 4)), size=(12, 8))
+    assert [text.layer for text in with_title(full, "Tiny", "", RULES).texts] == ["B.SilkS"]
+    assert with_title(full, "A name far too long for this board", "A", RULES) == replace(full, texts=())

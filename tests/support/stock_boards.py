@@ -1,0 +1,83 @@
+"""Small boards of KiCad's stock footprints, and what KiCad's DRC says about them."""
+
+import json
+from dataclasses import replace
+from functools import cache
+
+import shapely
+
+from copperhead.board.shapes import ring_shape
+from copperhead.kicad import cli
+from copperhead.kicad.board_dialect import Dialect, derived_uuid
+from copperhead.kicad.board_items import EDGE, Board, Graphic, Pose, Zone
+from copperhead.kicad.board_reading import board_of
+from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.board_syntax import empty_board
+from copperhead.kicad.board_writing import board_text
+from copperhead.kicad.footprint_embedding import embedded
+from copperhead.kicad.footprint_placing import moved
+from copperhead.kicad.libraries import Libraries
+from copperhead.kicad.project_settings import with_base_rules, with_own_classes
+from copperhead.kicad.sexpr import Node, Quoted
+
+R0402 = "Resistor_SMD:R_0402_1005Metric"
+R0805 = "Resistor_SMD:R_0805_2012Metric"
+HEADER = "Connector_PinHeader_2.54mm:PinHeader_1x02_P2.54mm_Vertical"
+SOIC = "Package_SO:SOIC-8_3.9x4.9mm_P1.27mm"
+QFN = "Package_DFN_QFN:QFN-16-1EP_4x4mm_P0.65mm_EP2.1x2.1mm"
+HOLE = "MountingHole:MountingHole_3.2mm_M3"
+
+RULES = Rules()
+
+
+@cache
+def _stock(fp_id):
+    return Libraries(None).footprint(fp_id)
+
+
+def part(ref, fp_id, at, nets="", angle=0, back=False):
+    """`nets` are those of the pads 1, 2 and so on, with `-` for none."""
+    blank = empty_board(("F.Cu", "B.Cu"))
+    source = embedded(_stock(fp_id), derived_uuid(ref), Dialect.of(blank)).mapped(
+        lambda item: Node([*item[:2], Quoted(ref), *item[3:]]) if item[:2] == ["property", "Reference"] else item
+    )
+    (read,) = board_of(Node([*blank, source])).footprints
+    named = {str(number): net.strip("-") for number, net in enumerate(nets.split(), 1)}
+    pads = tuple(replace(pad, net=named.get(pad.number, "")) for pad in read.pads)
+    return moved(replace(read, pads=pads), Pose(at, angle, back))
+
+
+def rectangle(left, top, right, bottom):
+    return (left, top), (right, top), (right, bottom), (left, bottom)
+
+
+def board(*parts, size=(30, 20), **items):
+    corners = rectangle(0, 0, *size)
+    edge = Graphic(EDGE, (*corners, corners[0]), 0.05)
+    return Board(footprints=parts, graphics=(edge, *items.pop("graphics", ())), **items)
+
+
+def zone(net, box=(0, 0, 30, 20), layers=("F.Cu",), **settings):
+    """A person's: it has a uuid."""
+    return Zone(derived_uuid(net, str(box), str(layers)), net, layers, (rectangle(*box),), **settings)
+
+
+def copper_of(board, net, layer="F.Cu"):
+    fills = (fill for zone in board.all_zones if zone.net == net for fill in zone.fills)
+    return shapely.union_all([ring_shape(fill.ring) for fill in fills if fill.layer == layer])
+
+
+def drc_of(folder, board, rules=RULES):
+    """The findings, but for those about the libraries, and the number of open connections."""
+    settings = with_own_classes(with_base_rules({}, rules.limits, rules.default), rules.classes)
+    settings["board"]["design_settings"]["rule_severities"] = dict.fromkeys(
+        ("lib_footprint_issues", "lib_footprint_mismatch", "track_dangling"), "ignore"
+    )
+    (folder / "stock.kicad_pro").write_text(json.dumps(settings))
+    (folder / "stock.kicad_pcb").write_text(board_text(board), encoding="utf-8")
+    report = cli.drc(folder / "stock.kicad_pcb", parity=False)
+    return report.violations, len(report.unconnected)
+
+
+def copper_faults(violations):
+    return [str(violation) for violation in violations if not violation.type.startswith("silk")]
