@@ -24,7 +24,11 @@ PAD = BoardPad("", "1", "smd", "rect", (10, 10), 0, (4, 2), ("F.Cu",))
         ({"shape": "trapezoid", "taper": (1, 0)}, 8, (8, 8.5, 12, 11.5)),
         ({"chamfer": 1, "chamfered": frozenset({"top_left"})}, 7.5, (8, 9, 12, 11)),
         (
-            {"shape": "custom", "anchor": "rect", "primitives": (Graphic("", rectangle(12, 9, 13, 10), 0, True),)},
+            {
+                "shape": "custom",
+                "anchor": "rect",
+                "primitives": (Graphic("", rectangle(12, 9, 13, 10), 0, True),),
+            },
             9,
             (8, 9, 13, 11),
         ),

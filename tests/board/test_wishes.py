@@ -29,14 +29,34 @@ CASES = [
     ("layers", 2, 4, "has 2 copper layers"),
     ("rules", "standard", "coarse", "smallest track is 0.2 mm"),
     ("outline", {"size": [30, 20]}, {"size": [20, 30]}, "differs"),
-    ("outline", {"points": [[0, 0], [30, 0], [30, 20], [0, 20]]}, {"size": [30, 20], "corner_radius": 1}, "differs"),
+    (
+        "outline",
+        {"points": [[0, 0], [30, 0], [30, 20], [0, 20]]},
+        {"size": [30, 20], "corner_radius": 1},
+        "differs",
+    ),
     ("sides", "both", "front", "R1 is on the back"),
     ("faces", {"R1": "back"}, {"U1": "back"}, "U1 is not on the back"),
     ("faces", {"U1": "front"}, {"U9": "front"}, "U9 is not on the board"),
     ("edges", {"J1": "left"}, {"J1": "bottom"}, "J1 is 6.7 mm from the bottom edge"),
-    ("near", [{"part": "C1", "pin": "U1.1", "within": 3}], [{"part": "C1", "pin": "U1.1", "within": 2}], "2.61 mm"),
-    ("near", [{"part": "D1", "pin": "U1.4", "within": 6}], [{"part": "C1", "pin": "U1.9"}], "U1 has no pin 9"),
-    ("apart", [{"parts": ["U1", "R1"], "distance": 10}], [{"parts": ["U1", "R1"], "distance": 11}], "10.00 mm"),
+    (
+        "near",
+        [{"part": "C1", "pin": "U1.1", "within": 3}],
+        [{"part": "C1", "pin": "U1.1", "within": 2}],
+        "2.61 mm",
+    ),
+    (
+        "near",
+        [{"part": "D1", "pin": "U1.4", "within": 6}],
+        [{"part": "C1", "pin": "U1.9"}],
+        "U1 has no pin 9",
+    ),
+    (
+        "apart",
+        [{"parts": ["U1", "R1"], "distance": 10}],
+        [{"parts": ["U1", "R1"], "distance": 11}],
+        "10.00 mm",
+    ),
     (
         "grids",
         [{"parts": LEDS, "columns": 2, "pitch": [5, 3]}],
@@ -83,7 +103,9 @@ def test_a_wish_is_broken_only_where_the_board_departs_from_it(laid_out, kind, m
 
 
 def test_every_key_of_the_intent_is_verified_and_tested():
-    assert set(CHECKS) == set(LayoutIntent.model_fields) - {"version", "schema_address"} == {c[0] for c in CASES}
+    assert (
+        set(CHECKS) == set(LayoutIntent.model_fields) - {"version", "schema_address"} == {c[0] for c in CASES}
+    )
 
 
 def test_what_the_intent_leaves_out_is_no_wish(laid_out):

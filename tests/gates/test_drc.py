@@ -52,7 +52,9 @@ def test_a_track_across_a_pour_and_a_pour_over_the_edge_fail_and_name_the_cure(t
     assert all("Fill the pours again" in found.detail for found in result.errors)
 
 
-@pytest.mark.parametrize(("old", "new", "ok"), [("Resistor_SMD:", "Mine:", True), ("R_0603", "R_0604", False)])
+@pytest.mark.parametrize(
+    ("old", "new", "ok"), [("Resistor_SMD:", "Mine:", True), ("R_0603", "R_0604", False)]
+)
 def test_the_same_footprint_from_another_library_is_only_a_warning(tmp_path, old, new, ok):
     project = with_board(tmp_path)
     project.board.write_text(project.board.read_text().replace(old, new))

@@ -39,7 +39,9 @@ def part(ref, fp_id, at, nets="", angle=0, back=False):
     """`nets` are those of the pads 1, 2 and so on, with `-` for none."""
     blank = empty_board(("F.Cu", "B.Cu"))
     source = embedded(_stock(fp_id), derived_uuid(ref), Dialect.of(blank)).mapped(
-        lambda item: Node([*item[:2], Quoted(ref), *item[3:]]) if item[:2] == ["property", "Reference"] else item
+        lambda item: (
+            Node([*item[:2], Quoted(ref), *item[3:]]) if item[:2] == ["property", "Reference"] else item
+        )
     )
     (read,) = board_of(Node([*blank, source])).footprints
     named = {str(number): net.strip("-") for number, net in enumerate(nets.split(), 1)}

@@ -58,7 +58,7 @@ class Planner:
             plan = self._revised(before, board, changes, wishes, ours)
         except CopperheadError:
             return self._anew()
-        return self._anew() if broken_wishes(plan.board, wishes, plan.job.rules, self._circuit) else plan
+        return self._anew() if broken_wishes(plan.board, wishes) else plan
 
     def _anew(self) -> Plan:
         self._progress("The wishes have changed and nobody has edited the board, so it is laid out afresh")

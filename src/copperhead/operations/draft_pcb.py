@@ -123,7 +123,7 @@ def _judged(project: Project, plan: Plan, before: Board | None) -> BoardReport:
     raise_if_unequipped([verdict])
     board, job = read_board(project.board), plan.job
     unconnected = verdict.failure or any(found.kind == "unconnected_items" for found in verdict.errors)
-    broken = broken_wishes(board, job.wishes, job.rules, job.circuit)
+    broken = broken_wishes(board, job.wishes)
     return BoardReport(
         path=project.relative(project.board),
         board=board,
@@ -154,7 +154,7 @@ def _notes(project: Project, plan: Plan) -> Iterator[str]:
 
 def _account(project: Project, plan: Plan, report: BoardReport) -> dict[Path, str]:
     job = plan.job
-    measured = draft_quality(report.board, job.rules, job.wishes, job.circuit if job.circuit.parts else None)
+    measured = draft_quality(report.board, job.rules, job.wishes, job.circuit)
     text = f"{_verdict(report.drc)}\n\n{measured}"
     return {project.doc("LAYOUT.md"): with_draft_quality(project.read_doc("LAYOUT.md"), text)}
 

@@ -110,7 +110,16 @@ def test_a_pad_meets_the_pour_as_it_or_else_the_zone_asks(contact, own, covered,
 @pytest.mark.parametrize(("least", "spokes"), [(1, 1), (2, 0)])
 def test_a_pad_with_room_for_too_few_spokes_gets_none_and_shows_as_open(least, spokes):
     lone = part("TP1", "TestPoint:TestPoint_Pad_1.0x1.0mm", (15, 10), "GND")
-    corners = (17, 9.5), (15.9, 9.5), (15.9, 9.1), (14.1, 9.1), (14.1, 10.9), (15.9, 10.9), (15.9, 10.5), (17, 10.5)
+    corners = (
+        (17, 9.5),
+        (15.9, 9.5),
+        (15.9, 9.1),
+        (14.1, 9.1),
+        (14.1, 10.9),
+        (15.9, 10.9),
+        (15.9, 10.5),
+        (17, 10.5),
+    )
     fence = Graphic("F.Cu", corners, 0.2)
     rules = Rules(Limits(min_resolved_spokes=least))
     done = filled(board(ANCHOR, lone, graphics=(fence,), zones=(zone("GND"),)), rules)
@@ -139,7 +148,9 @@ def test_a_teardrop_is_filled_only_while_it_has_its_track():
 
 
 @settings(max_examples=40)
-@given(st.lists(st.tuples(st.integers(2, 18), st.integers(2, 8), st.integers(1, 4), st.booleans()), max_size=25))
+@given(
+    st.lists(st.tuples(st.integers(2, 18), st.integers(2, 8), st.integers(1, 4), st.booleans()), max_size=25)
+)
 def test_slits_keep_a_pieces_area_and_never_cross_a_hole(holes):
     cuts = [shapely.Point(x, y).buffer(0.3 + n / 9, n, cap_style=3 if flat else 1) for x, y, n, flat in holes]
     for piece in polygons_of(shapely.box(0, 0, 20, 10).difference(shapely.union_all(cuts))):

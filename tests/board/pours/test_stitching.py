@@ -2,7 +2,18 @@ from dataclasses import replace
 
 import pytest
 import shapely
-from support.stock_boards import HEADER, QFN, R0805, RULES, board, copper_faults, copper_of, drc_of, part, zone
+from support.stock_boards import (
+    HEADER,
+    QFN,
+    R0805,
+    RULES,
+    board,
+    copper_faults,
+    copper_of,
+    drc_of,
+    part,
+    zone,
+)
 
 from copperhead.board.connectivity import open_connections
 from copperhead.board.pours.filling import filled
@@ -49,7 +60,9 @@ def test_a_new_board_has_its_planes_and_kicad_finds_them_sound(tmp_path, new):
 def test_an_exposed_pad_is_solid_in_the_file_and_alone_has_vias_in_it(new):
     written = board_of(parse(board_text(new)))
     assert [pad.number for pad in written.pads if pad.contact == "solid"] == ["17"]
-    pierced = [pad.number for pad in new.pads for via in new.vias if pad_shape(pad).intersects(via_shape(via))]
+    pierced = [
+        pad.number for pad in new.pads for via in new.vias if pad_shape(pad).intersects(via_shape(via))
+    ]
     assert [number for number in pierced if number] == ["17"] * 4
 
 

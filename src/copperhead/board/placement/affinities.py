@@ -28,7 +28,7 @@ def affinities_of(wiring: Wiring, rules: Rules) -> Affinities:
     found = Affinities(weights={net: _weight(net, wiring, rules) for net in wiring.on})
     for crystal in wiring.having(Role.CRYSTAL):
         _tie_crystal(crystal, wiring, found)
-    switchers = {chip: coil for chip in wiring.having(Role.IC) if (coil := _coil_of(chip, wiring))}
+    switchers = {chip: coil for chip in wiring.having(Role.IC) if (coil := coil_of(chip, wiring))}
     for chip, (coil, node) in switchers.items():
         _tie_switcher(chip, coil, node, wiring, found)
     _tie_capacitors(wiring, found)
@@ -70,7 +70,7 @@ def _serve(found: Affinities, ref: str, host: str, snug: bool = True) -> None:
             found.snug.add(ref)
 
 
-def _shunts(net: str, wiring: Wiring) -> list[str]:
+def shunts(net: str, wiring: Wiring) -> list[str]:
     """The capacitors from a net to ground."""
     capacitors = wiring.parts_on(net, Role.CAPACITOR)
     return [ref for ref in capacitors if len(wiring.nets(ref)) == 2 and len(wiring.nets(ref, "ground")) == 1]
@@ -84,12 +84,12 @@ def _tie_crystal(crystal: str, wiring: Wiring, found: Affinities) -> None:
         for chip in [chip for each in nets for chip in wiring.parts_on(each, Role.IC)][:1]:
             for ref in (crystal, *series):
                 _serve(found, ref, chip)
-        for load in _shunts(net, wiring):
+        for load in shunts(net, wiring):
             _serve(found, load, crystal)
             _pull(found, wiring.pins_of(load, net), wiring.pins_of(crystal, net), 2.5)
 
 
-def _coil_of(chip: str, wiring: Wiring) -> tuple[str, str] | None:
+def coil_of(chip: str, wiring: Wiring) -> tuple[str, str] | None:
     """A switching regulator's inductor and switch node."""
     for pin in wiring.pins[chip]:
         coils = [ref for ref in wiring.parts_on(pin.net, Role.INDUCTOR) if not wiring.says(ref, "ferrite")]
@@ -113,12 +113,12 @@ def _tie_switcher(chip: str, coil: str, node: str, wiring: Wiring, found: Affini
     inputs = [
         pin.net for pin in wiring.pins[chip] if pin.type == "power_in" and wiring.kind[pin.net] != "ground"
     ]
-    for ref in (ref for net in inputs[:1] for ref in _shunts(net, wiring)):
+    for ref in (ref for net in inputs[:1] for ref in shunts(net, wiring)):
         if wiring.group[ref] == wiring.group[chip]:
             _pull(found, wiring.grounds(ref), back, 2.5)
     for last in (*diodes, coil):
         for net in (net for net in wiring.nets(last) if net != node and net not in inputs):
-            for ref in (ref for ref in _shunts(net, wiring) if wiring.kind[net] != "ground"):
+            for ref in (ref for ref in shunts(net, wiring) if wiring.kind[net] != "ground"):
                 if wiring.group[ref] == wiring.group[chip] and wiring.circuit.serves.get(ref, chip) == chip:
                     _serve(found, ref, last)
                     _pull(found, wiring.pins_of(ref, net), wiring.pins_of(last, net), 3.0)
@@ -135,7 +135,7 @@ def _tie_capacitors(wiring: Wiring, found: Affinities) -> None:
     for net in (net for net in wiring.on if wiring.kind[net] != "ground"):
         sites = _supply_sites(net, wiring)
         served: Counter[Pin] = Counter()
-        for ref in sorted((ref for ref in _shunts(net, wiring) if ref not in found.host), key=wiring.amount):
+        for ref in sorted((ref for ref in shunts(net, wiring) if ref not in found.host), key=wiring.amount):
             own = wiring.pins_of(ref, net)
             if choices := _sites_for(ref, sites, wiring):
                 site = min(choices, key=lambda pin: served[pin])

@@ -156,7 +156,11 @@ def crowding(t: Tables, a: Record, b: Record, share: float) -> tuple[float, floa
     overlap, squeeze, hidden = 0.0, 0.0, 0.0
     for i in range(first.first_box, first.first_box + first.boxes):
         p = t.boxes[i]
-        if p.kind == PADS or a.x + p.left - p.room_x - 1.5 > b.right or a.x + p.right + p.room_x + 1.5 < b.left:
+        if (
+            p.kind == PADS
+            or a.x + p.left - p.room_x - 1.5 > b.right
+            or a.x + p.right + p.room_x + 1.5 < b.left
+        ):
             continue
         for j in range(second.first_box, second.first_box + second.boxes):
             q = t.boxes[j]

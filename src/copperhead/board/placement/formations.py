@@ -119,7 +119,11 @@ def _lead_angle(lead: str, family: Family, wiring: Wiring, side: Direction) -> i
         # In a chain, each one's output faces the next.
         outputs = [pin.net for pin in wiring.pins[first] if pin.type == "output" and is_lamp(lead, wiring)]
         winding = family.cells[lead][1] % 2 and not family.pitch
-        return _toward(first, outputs[0], LEFT if winding else RIGHT, wiring, (0, 180)) if outputs else upright_angle(lead, wiring)
+        return (
+            _toward(first, outputs[0], LEFT if winding else RIGHT, wiring, (0, 180))
+            if outputs
+            else upright_angle(lead, wiring)
+        )
     if followers:
         return _toward(first, _shared(first, followers[0], wiring), side, wiring, angles)
     if family.seen or len(wiring.pieces[lead].pads) != 2:

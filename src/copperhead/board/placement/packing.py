@@ -74,7 +74,7 @@ class _Packer:
             family=self.sorts.setdefault((likeness, footprint.value, host), len(self.sorts)),
             host=host,
             snug=body.refs[0] in found.snug,
- cluster=self.sorts.setdefault(self.wiring.group[body.refs[0]], len(self.sorts)),
+            cluster=self.sorts.setdefault(self.wiring.group[body.refs[0]], len(self.sorts)),
             fixed=body.is_fixed,
         )
         places = {(shape.style, shape.turn): first + place for place, shape in enumerate(body.shapes)}

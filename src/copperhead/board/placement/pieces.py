@@ -103,9 +103,7 @@ class Piece:
 
     @cached_property
     def is_drilled(self) -> bool:
-        return 2 * sum(pad.type == "thru_hole" for pad in self.pads) > len(self.pads) and not (
-            "smd" in self.footprint.attributes
-        )
+        return 2 * sum(pad.type == "thru_hole" for pad in self.pads) > len(self.pads) and "smd" not in self.footprint.attributes
 
     @cached_property
     def pitch(self) -> float:

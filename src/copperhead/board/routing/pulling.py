@@ -90,7 +90,7 @@ def _toll(points: Array, at: int, heading: int, length: float) -> float:
 @njit(cache=True)
 def pull(
     points: Array, starts: int, ends: int, near: Array, guide: Array, fit: Fit, best: Array, came: Array
-) -> None:  # noqa: C901
+) -> None:
     """The first `starts` points are joints at which the track may begin, and the last `ends` at which it may end.
 
     Fills `best[point, heading]`, which is NEVER on entry, and `came` with the point, heading and way before.
