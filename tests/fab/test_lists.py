@@ -3,15 +3,17 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.bare_boards import HOLE, ORIGIN, SOT_23, board, footprint, leads, rows, smd
+from support.bare_boards import HOLE, ORIGIN, SOT_23, board, footprint, leads, rows, smd, text_of
 
 from copperhead.fab import jlcpcb
 from copperhead.fab.fields import Sourcing, sourcing_of
-from copperhead.fab.note import figures, ordering_note, part_cautions
+from copperhead.fab.note import board_cautions, figures, form, ordering_note, part_cautions
 from copperhead.fab.parts import parts_to_buy
 from copperhead.fab.suppliers import SUPPLIERS, placed
 from copperhead.fab.tables import Batch
+from copperhead.kicad.board_reading import board_of
 from copperhead.kicad.netlist import Netlist, NetlistPart
+from copperhead.kicad.sexpr import parse
 
 ONE = Batch()
 
@@ -158,9 +160,35 @@ def test_a_value_stays_text_in_a_spreadsheet(value):
     )
 
 
+def test_the_form_has_the_stackups_copper_and_finish_or_else_kicads_defaults():
+    stackup = '(stackup (layer "F.Cu" (type "copper") (thickness 0.07)) (copper_finish "ENIG"))'
+    heavy = board_of(parse(text_of().replace("(setup ", f"(setup {stackup}")))
+    forms = [form(each, figures(each, None), []) for each in (heavy, board())]
+    assert [(each["outer copper"], each["finish"]) for each in forms] == [
+        ("70 µm (2 oz)", "ENIG"),
+        ("35 µm (1 oz)", "not stated"),
+    ]
+
+
+@pytest.mark.parametrize(("right", "dearer"), [(200, False), (201, True)])
+def test_a_board_over_100_mm_is_said_to_cost_more(right, dearer):
+    long = board_of(parse(text_of().replace("(end 140 130)", f"(end {right} 130)")))
+    assert ("lowest price" in " ".join(board_cautions(long, figures(long, None)))) == dearer
+
+
+def test_through_hole_parts_are_named_for_their_price():
+    parts = parts_of(footprint("R1"), footprint("J1", pads=leads((0, 0), (2.54, 0))))
+    assert "through-hole soldering, which J1 would need" in " ".join(part_cautions(parts))
+
+
+def test_one_part_under_two_values_is_described_by_both():
+    parts = parts_of(*(footprint(f"SW{n}", use, "Mine:Key", MPN="PTS810") for n, use in enumerate("AB", 1)))
+    assert [row["Description"] for row in rows(SUPPLIERS["mouser"].bom(parts, ONE))] == ["A / B Key"]
+
+
 def test_a_field_stays_text_in_the_ordering_note():
     parts = parts_of(footprint("R1", MPN="<b>1</b> [x](y) UNVERIFIED"))
-    note = ordering_note("a", figures(board(), None), parts, [], [*part_cautions(parts)])
+    note = ordering_note("a", {}, [], [*part_cautions(parts)])
     assert r"\<b>1\</b> \[x](y)" in note
 
 

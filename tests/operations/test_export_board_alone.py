@@ -8,7 +8,7 @@ import pytest
 import shapely
 from gerbonara.graphic_objects import Flash
 from support.bare_boards import HOLE, ORIGIN, SOT_23, board_alone, footprint, leads, rows
-from support.gerbers import centres, holes_off_pads, pours, read_package
+from support.gerbers import centres, holes_off_pads, islands, pours, read_package
 from support.projects import edit, run, run_json, snapshot
 
 from copperhead.gates.outputs import package_fault
@@ -61,7 +61,7 @@ def test_holes_are_on_their_pads_in_all_four_layers_and_the_pour_is_there(projec
         assert holes_off_pads(package, layer) == []
     assert centres(package["NPTH"]).equals(shapely.Point(135 - ORIGIN[0], ORIGIN[1] - 125))
     assert [pour.bounds for pour in pours(package["g1"])] == [(4.5, 3.25, 12.5, 11.25)]
-    assert pours(package["g2"]) == []
+    assert (pours(package["g2"]), islands(package["g1"])) == ([], [])
     assert sum(package["gm1"].bounding_box(), ()) == pytest.approx((2.5, 1.25, 42.5, 31.25), abs=0.051)
     assert {"gts", "gbs", "gto", "gbo", "gtp", "gbp"} < set(package)
 
@@ -122,7 +122,7 @@ def test_the_same_board_gives_the_same_package_and_the_users_files_are_kept(proj
             "clearance",
         ),
         ("(at 125 115 0)", "(at 150 115 0)", "outside_outline"),
-        (FILL, "", "unfilled_pours"),
+        (FILL, "", "unfilled_zone"),
     ],
     ids=["a track across a pour", "a part outside", "never filled"],
 )

@@ -5,16 +5,14 @@ import re
 import pytest
 from support.bare_boards import rows
 from support.finished import DOCUMENTS, finished_copy, rip_up
-from support.gerbers import centres, holes_off_pads, pours, read_package
 from support.indicator import conditions, events, git
-from support.projects import edit, run, run_json, snapshot
+from support.projects import R_0603, edit, part, resistors, run, run_json, snapshot, write_project
 from support.scripted_model import ScriptedModel, call, write
 
 from copperhead import run_create
 from copperhead.firmware.header import header_text
 from copperhead.gates import readings
 from copperhead.gates.stages import STAGES, unmet
-from copperhead.kicad.board_reading import read_board
 from copperhead.operations.draft_schematic import draft_schematic
 
 
@@ -39,13 +37,32 @@ def test_each_stage_commits_what_it_wrote_and_a_second_run_changes_nothing(proje
         assert words in unverified
 
 
-def test_the_gerbers_have_the_holes_on_their_pads_and_the_pours(project):
-    package, board = read_package(project.outputs_dir / "gerbers.zip"), read_board(project.board)
-    assert len(centres(package["PTH"]).geoms) == 8 + 2 + len(board.vias)
-    for layer in ("gtl", "gbl"):
-        assert holes_off_pads(package, layer) == []
-        assert sum(pour.area for pour in pours(package[layer])) > board.extent.width * board.extent.height / 4
+def test_a_changed_board_makes_outputs_incomplete_and_the_next_package_names_a_broken_wish(project):
+    edit(project.board, "(thickness 1.6)", "(thickness 0.8)")
+    project.layout_intent.write_text('{"version": 1, "size": [5, 5]}')
+    stages = run_json(project, "status")[1]["stages"]
+    assert [stage["name"] for stage in stages if not stage["complete"]] == ["outputs"]
+    result = run_create(project.root)
+    note = (project.outputs_dir / "ORDERING.md").read_text()
+    assert (result.ok, "| thickness | 0.8 mm |" in note) == (True, True)
+    [notice] = result.notices
+    assert "`copperhead check` will fail" in notice and "5 x 5" in notice and notice in note
     assert (project.outputs_dir / "schematic.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_thirty_parts_on_a_10_mm_square_halt_before_routing_with_a_size_that_would_do(project):
+    crowd = resistors()
+    crowd["parts"] = [part(f"R{number}", "Device:R", "1k", R_0603) for number in range(1, 31)]
+    for pin, net in enumerate(crowd["nets"], 1):
+        net["pins"] = [f"R{number}.{pin}" for number in range(1, 31)]
+    project.board.unlink()
+    draft_schematic(write_project(project.root, crowd))
+    project.layout_intent.write_text('{"version": 1, "size": [10, 10]}')
+    done = run(project, "create")
+    assert (done.exit_code, "Halted at layout-draft" in done.stdout) == (1, True)
+    sizes = re.findall(r"([\d.]+) x ([\d.]+) mm", done.stdout.partition("Halted at")[2])
+    assert max(float(width) * float(height) for width, height in sizes) > 30 * 2.96 * 1.46  # the courtyards
+    assert "Routing" not in done.stderr and not project.board.exists()
 
 
 def test_a_new_part_number_makes_the_package_stale_and_no_model_is_asked_to_export(project):

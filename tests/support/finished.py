@@ -1,13 +1,12 @@
-"""One small design, taken through all eight stages once in a test session. Tests get copies of it."""
+"""Designs that are taken through all eight stages once in a test session. Tests get copies of them."""
 
 import os
 import shutil
 
 from filelock import FileLock
 from support.indicator import git
-from support.projects import blinker, write_project
+from support.projects import EXAMPLES, blinker, run_json, write_project
 
-from copperhead import run_create
 from copperhead.kicad.sexpr import Node, dump, parse
 from copperhead.project.project import Project
 
@@ -18,12 +17,13 @@ DOCUMENTS = {
 }
 
 
-def finished_copy(tmp_path_factory):
+def finished_copy(tmp_path_factory, example=None):
+    """Of a packaged example, or else of a small design with a microcontroller."""
     base = tmp_path_factory.getbasetemp()
-    original = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "finished"
+    original = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / f"finished-{example}"
     with FileLock(original.with_suffix(".lock")):
         if not original.exists():
-            _create(tmp_path_factory.mktemp("creating")).rename(original)
+            _create(tmp_path_factory.mktemp("creating"), example).rename(original)
     return Project(shutil.copytree(original, tmp_path_factory.mktemp("copy") / "project"))
 
 
@@ -32,12 +32,15 @@ def rip_up(project):
     project.board.write_text(dump(Node(item for item in top if item[0] not in ("segment", "arc"))))
 
 
-def _create(folder):
-    write_project(folder, blinker())
-    for name, text in DOCUMENTS.items():
-        (folder / name).write_text(text)
+def _create(folder, example):
+    if example:
+        shutil.copytree(EXAMPLES / example, folder, dirs_exist_ok=True)
+    else:
+        write_project(folder, blinker())
+        for name, text in DOCUMENTS.items():
+            (folder / name).write_text(text)
     for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(folder, *words)
-    result = run_create(folder)
-    assert result.ok, result.halted
+    status, answer = run_json(folder, "create")
+    assert status == 0, answer
     return folder

@@ -5,7 +5,7 @@ import zipfile
 
 import shapely
 from gerbonara import ExcellonFile, GerberFile
-from gerbonara.graphic_objects import Flash, Region
+from gerbonara.graphic_objects import Flash, Line, Region
 from gerbonara.utils import MM
 
 
@@ -36,3 +36,17 @@ def holes_off_pads(package, extension):
 
 def pours(layer):
     return [shapely.Polygon(item.outline).buffer(0) for item in layer.objects if isinstance(item, Region)]
+
+
+def islands(layer):
+    """The pours that touch no pad, via or track. A pad counts as the largest circle within its bounds."""
+    copper = []
+    for item in layer.objects:
+        if isinstance(item, Flash):
+            (x0, y0), (x1, y1) = item.bounding_box(MM)
+            copper.append(shapely.Point((x0 + x1) / 2, (y0 + y1) / 2).buffer(min(x1 - x0, y1 - y0) / 2))
+        elif isinstance(item, Line):
+            copper.append(
+                shapely.LineString([item.p1, item.p2]).buffer(item.aperture.equivalent_width(MM) / 2)
+            )
+    return [pour.bounds for pour in pours(layer) if not shapely.intersects(pour, copper).any()]

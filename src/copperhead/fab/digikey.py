@@ -26,5 +26,5 @@ def bom(parts: Sequence[Part], batch: Batch) -> str:
     for equal in grouped(parts, number):
         source = equal[0].sourcing
         numbers = source.digikey, source.manufacturer, source.mpn
-        rows.append((*numbers, designators(equal), batch.quantity(len(equal)), description(equal[0])))
+        rows.append((*numbers, designators(equal), batch.quantity(len(equal)), description(equal)))
     return csv_text(_HEADER, rows)

@@ -26,5 +26,5 @@ def bom(parts: Sequence[Part], batch: Batch) -> str:
     for equal in grouped(parts, number):
         source = equal[0].sourcing
         numbers = source.mpn, source.mouser, source.manufacturer
-        rows.append((*numbers, description(equal[0]), batch.quantity(len(equal)), designators(equal)))
+        rows.append((*numbers, description(equal), batch.quantity(len(equal)), designators(equal)))
     return csv_text(_HEADER, rows)

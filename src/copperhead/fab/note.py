@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from copperhead.fab import jlcpcb
 from copperhead.fab.parts import Part
 from copperhead.fab.suppliers import SUPPLIERS, doubts, numbering_cautions, placed, refs
-from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_items import FRONT, Board
+from copperhead.kicad.markup import as_typed
+from copperhead.kicad.sexpr import Node
 
 GERBERS, PLACEMENT, NOTE = "gerbers.zip", "jlcpcb-placement.csv", "ORDERING.md"
 TOP, BOTTOM, SCHEMATIC, STEP = "top.png", "bottom.png", "schematic.pdf", "board.step"
@@ -27,6 +29,8 @@ _USES = {
 }
 # mm. Below these, fabs commonly ask more or refuse.
 _CHEAP_COPPER, _CHEAP_HOLE, _CHEAP_SLOT = 0.15, 0.3, 0.5
+_CHEAP_SIDE = 100  # mm: the usual limit of a prototype offer
+_OUNCE = 0.035  # mm of copper, which KiCad assumes for a board with no stackup
 
 
 def figures(board: Board, gap: float | None) -> dict[str, float | None]:
@@ -55,6 +59,8 @@ def board_cautions(board: Board, measured: dict[str, float | None]) -> Iterator[
     ):
         if figure is not None and figure < limit:
             yield f"The {what} is {figure:g} mm. Below {limit:g} mm, some fabs ask more or refuse."
+    if board.extent and round(max(board.extent.width, board.extent.height), 3) > _CHEAP_SIDE:
+        yield f"The board is longer than {_CHEAP_SIDE} mm, beyond the lowest price of most fabs."
     outer = {board.copper_layers[0], board.copper_layers[-1]}
     if any(set(via.ends) != outer for via in board.vias):
         yield "There are blind or buried vias, which few fabs make at a low price."
@@ -75,6 +81,12 @@ def part_cautions(parts: Sequence[Part]) -> Iterator[str]:
             f"The rotation is unchecked for {refs(unchecked)}. "
             "In JLCPCB's preview, see that each sits on its pads with pin 1 at its mark."
         )
+    if leaded := [part for part in parts if part.spot and part.spot.through_hole]:
+        which = "every part" if len(leaded) == len(placed(parts)) else refs(leaded)
+        yield (
+            f"An assembler asks more for through-hole soldering, which {which} would need. "
+            "Deselect in JLCPCB's form what you will solder yourself."
+        )
     if by_hand := [part for part in parts if not part.spot]:
         yield (
             f"Fit by hand what KiCad's files exclude from placement: {refs(by_hand)}. "
@@ -84,24 +96,32 @@ def part_cautions(parts: Sequence[Part]) -> Iterator[str]:
         yield f"Several parts are called {', '.join(repeated)}. An assembler needs a reference for each."
 
 
-def ordering_note(
-    title: str,
-    measured: dict[str, float | None],
-    parts: Sequence[Part],
-    names: Iterable[str],
-    checks: list[str],
-) -> str:
+def title_of(board: Board) -> str:
+    return as_typed(board.source.child("title_block").child("title").atom(1))
+
+
+def form(board: Board, measured: dict[str, float | None], parts: Sequence[Part]) -> dict[str, str]:
+    """What a fab's order form asks."""
     spots = [part.spot for part in parts if part.spot]
     back, leaded = sum(spot.back for spot in spots), sum(spot.through_hole for spot in spots)
-    table = {
+    stackup = board.source.child("setup").child("stackup")
+    front = next((layer for layer in stackup.children("layer") if layer.atom(1) == FRONT), Node())
+    copper = front.child("thickness").number(1, _OUNCE)
+    finish = stackup.child("copper_finish").atom(1)
+    return {
         "size": f"{measured['width']:g} x {measured['height']:g} mm",
         "copper layers": f"{measured['layers']:g}",
         "thickness": _length(measured["thickness"]),
+        "outer copper": f"{copper * 1000:g} µm ({round(copper / _OUNCE, 1):g} oz)",
+        "finish": "not stated" if finish in ("", "None") else _plain(finish),
         "narrowest track": _length(measured["leastTrack"]),
         "narrowest gap": _length(measured["leastGap"], "over 1 mm"),
         "smallest hole": _length(measured["leastHole"]),
-        "parts to place": f"{len(spots) - back} on top and {back} on the bottom; {leaded} are through-hole",
+        "parts to place": f"{len(spots) - back} on top and {back} on the bottom ({leaded} through-hole)",
     }
+
+
+def ordering_note(title: str, table: Mapping[str, str], names: Iterable[str], checks: list[str]) -> str:
     lines = [
         f"# Ordering {_plain(title)}",
         "",

@@ -36,8 +36,10 @@ def designators(parts: Iterable[Part]) -> str:
     return ",".join(part.ref for part in parts)
 
 
-def description(part: Part) -> str:
-    return f"{part.value} {part.package}".strip()
+def description(equal: Sequence[Part]) -> str:
+    """One part may go by several values, such as BOOT and RESET for a switch."""
+    values = " / ".join(dict.fromkeys(part.value for part in equal))
+    return f"{values} {equal[0].package}".strip()
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Row]) -> str:

@@ -14,6 +14,7 @@ from copperhead.design.values import same_value
 from copperhead.errors import FormatError
 from copperhead.fab.parts import Part, parts_to_buy
 from copperhead.gates import readings
+from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drift import footprint_of
 from copperhead.gates.result import listed
 from copperhead.kicad.board_reading import read_board
@@ -30,11 +31,6 @@ class Bill(NamedTuple):
 
 def manifest_path(project: Project) -> Path:
     return project.outputs_dir / "manifest.json"
-
-
-def has_schematic(project: Project) -> bool:
-    """A project may be a board alone."""
-    return bool(project.config.schematic) or project.schematic.exists()
 
 
 def bill(project: Project) -> Bill:

@@ -20,7 +20,10 @@ from copperhead.fab.parts import Part
 from copperhead.fab.suppliers import SUPPLIERS, placed
 from copperhead.fab.tables import Batch
 from copperhead.gates import outputs
+from copperhead.gates.beyond_stages import faults_beyond_stages
+from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc import drc
+from copperhead.gates.erc import erc
 from copperhead.gates.freshness import freshness
 from copperhead.gates.result import GateResult, counted, indented, listed
 from copperhead.kicad import cli
@@ -86,7 +89,8 @@ def export_fab(project: Project, *, progress: Callable[[str], None] = lambda lin
             *lacking,
         ]
         contents: dict[str, str | bytes] = {**plotted, **_lists(parts)}
-        contents[note.NOTE] = note.ordering_note(project.board.stem, figures, parts, contents, checks)
+        title = note.title_of(board) or project.board.stem
+        contents[note.NOTE] = note.ordering_note(title, note.form(board, figures, parts), contents, checks)
         if outputs.fingerprint(project) != made_from:
             raise CopperheadError(
                 "The design was saved during the export, so nothing was written. Try again."
@@ -100,7 +104,9 @@ def _passed_drc(project: Project, board: Board) -> GateResult:
     verdict = drc(project)
     if verdict.failure:
         raise verdict.failure
-    faults = [*map(str, verdict.errors), *_unfit(board)]
+    faults = [*map(str, verdict.errors)]
+    if outline_shape(board).is_empty:  # which DRC can be told to ignore
+        faults.append("error no_outline: There is no closed outline on Edge.Cuts.")
     if faults:
         heading = (
             f"{project.relative(project.board)} has {counted(len(faults), 'error')}, so it gets no package:"
@@ -110,14 +116,6 @@ def _passed_drc(project: Project, board: Board) -> GateResult:
     return verdict
 
 
-def _unfit(board: Board) -> Iterator[str]:
-    """Faults that DRC does not see, or can be told to ignore."""
-    if outline_shape(board).is_empty:
-        yield "error no_outline: There is no closed outline on Edge.Cuts."
-    if _empty_pours(board) and not any(zone.fills for zone in board.zones):
-        yield "error unfilled_pours: The pours were never filled, so the gerbers would lack them."
-
-
 def _empty_pours(board: Board) -> list[str]:
     pours = (zone for zone in board.zones if zone.forbids is None and not zone.fills)
     return [f"{zone.net or 'no net'} on {layer}" for zone in pours for layer in zone.layers if ".Cu" in layer]
@@ -125,8 +123,11 @@ def _empty_pours(board: Board) -> list[str]:
 
 def _design_cautions(project: Project, board: Board, verdict: GateResult) -> Iterator[str]:
     yield from (finding.detail for finding in freshness(project).errors if finding.kind == "stale")
-    if not outputs.has_schematic(project):
+    if not has_schematic(project):
         yield "The project has no schematic, so the board was compared with none."
+    elif errors := erc(project).errors:
+        yield f"The schematic has {counted(len(errors), 'ERC error')}. `copperhead check` lists them."
+    yield from faults_beyond_stages(project)
     if waived := sum(finding.severity == "waived" for finding in verdict.findings):
         yield f"DRC passed with {counted(waived, 'finding')} waived. `copperhead check` lists the reasons."
     if verdict.warnings:
@@ -151,7 +152,7 @@ def _plots(project: Project, board: Board, parts: Sequence[Part]) -> tuple[dict[
         sides = pool.submit(_pictures, project.board, board)
         archive = pool.submit(_archive, project.board, board)
         solid = pool.submit(_solid, project.board, parts)
-        sheets = pool.submit(cli.plot_pdf, project.schematic) if outputs.has_schematic(project) else None
+        sheets = pool.submit(cli.plot_pdf, project.schematic) if has_schematic(project) else None
     model, lacking = solid.result()
     drawn = {note.SCHEMATIC: undated(sheets.result())} if sheets else {}
     return {note.GERBERS: archive.result(), **sides.result(), **model, **drawn}, lacking
@@ -188,8 +189,9 @@ def _solid(path: Path, parts: Sequence[Part]) -> tuple[dict[str, bytes], list[st
             f"There is no {note.STEP}: KiCad could not model the board. Try its File > Export > STEP."
         ]
     absent = [part.ref for part in parts if part.ref in missing]
+    which = "every part" if len(absent) == len(parts) else listed(absent)
     caution = (
-        f"{note.STEP} lacks {listed(absent)}, whose 3D models are not installed. "
-        "KiCad's are a separate download (on Debian, kicad-packages3d)."
+        f"{note.STEP} lacks {which}, for want of a 3D model. "
+        "KiCad's models are a separate download (on Debian, kicad-packages3d)."
     )
     return {note.STEP: undated(model)}, [caution] * bool(absent)

@@ -15,8 +15,7 @@ from copperhead.agent.redaction import Redactor
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import stages
-from copperhead.gates.constraints import constraints
-from copperhead.gates.rails import rails
+from copperhead.gates.beyond_stages import faults_beyond_stages
 from copperhead.gates.stages import STAGES
 from copperhead.kicad import install
 from copperhead.pipeline.brief import Brief, brief_notice, find_brief, keep_brief
@@ -81,7 +80,8 @@ def run_create(
         try:
             _prepare(project, run, found, specified)
             runner.run_stages(wanted)
-            run.notices += _faults_beyond_contracts(project, run)
+            if "schematic" in run.completed:
+                run.notices += faults_beyond_stages(project)
         except BaseException as error:
             run.fault = str(error) if isinstance(error, CopperheadError) else f"Interrupted ({error!r})."
             transcript.record("fault", text=run.fault)
@@ -112,12 +112,6 @@ def _prepare(project: Project, run: Run, brief: Brief | None, specified: bool) -
     # A change that was only noticed is reported again on each run, until the user names the new brief.
     if brief and (brief.named or not notice):
         keep_brief(project, brief)
-
-
-def _faults_beyond_contracts(project: Project, run: Run) -> list[str]:
-    """No stage waits for these, but `check` fails on them, so a complete stage must not hide them."""
-    results = [rails(project), constraints(project)] if "schematic" in run.completed else []
-    return [f"`copperhead check` will fail: {found.detail}" for result in results for found in result.errors]
 
 
 def _resume_command(project: Project, model: object, until: str | None) -> str:
