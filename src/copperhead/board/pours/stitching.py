@@ -25,8 +25,8 @@ from copperhead.geometry import Box
 from copperhead.kicad.board_items import Board, BoardPad, Via
 from copperhead.kicad.board_rules import Rules
 
-PITCH = 5.0  # mm; a twentieth of the wavelength at about 1.4 GHz
-
+_PITCHES = (5.0, 7.5, 10.0, 12.5)  # mm; the widest is a twentieth of the wavelength at about 570 MHz
+_GRID_VIAS = 40  # about as many as a board gets, where a pitch allows it
 _FINE = 0.125  # mm between the places that are tried where the grid has none
 _MOST_TRIED = 20000
 _WORTH_A_VIA = 6.0  # mm² of a piece that holds no pad
@@ -52,6 +52,8 @@ class _Stitcher:
         self._shapes = as_array([piece.shape for piece in pieces])
         self._tree = shapely.STRtree(self._shapes)
         self._box = board.extent or Box(*shapely.total_bounds(self._shapes))
+        even = math.sqrt(self._box.width * self._box.height / _GRID_VIAS)
+        self._pitch = min(_PITCHES, key=lambda pitch: abs(pitch - even))
         self._sites = ViaSites(board, rules, pieces[0].zone.net, shapely.box(*self._box))
         copper = copper_with(board, pieces)
         group = groups(len(copper), contacts(copper))
@@ -71,8 +73,8 @@ class _Stitcher:
                 reached |= self._rescue_from(group, reached)
         if self._is_new.any():
             self._serve_pads()
-            self._lay_grid(lattice(self._box, PITCH, self._box.centre), spacing=0.45 * PITCH)
-            self._lay_grid(lattice(self._box, PITCH / 2, self._box.centre), spacing=0.95 * PITCH)
+            self._lay_grid(lattice(self._box, self._pitch, self._box.centre), spacing=0.45 * self._pitch)
+            self._lay_grid(lattice(self._box, self._pitch / 2, self._box.centre), spacing=0.95 * self._pitch)
         return tuple(self._sites.added)
 
     def _rescue_from(self, root: int, done: set[int]) -> set[int]:
@@ -116,7 +118,7 @@ class _Stitcher:
         shared = Box(*np.maximum(a.bounds, b.bounds)[:2], *np.minimum(a.bounds, b.bounds)[2:])
         step = _FINE * math.ceil(math.sqrt(shared.width * shared.height / _MOST_TRIED) / _FINE or 1)
         places = np.empty((0, 2))
-        for pitch in (PITCH, PITCH / 2, 4 * step, step):
+        for pitch in (self._pitch, self._pitch / 2, 4 * step, step):
             places = lattice(shared, pitch, self._box.centre)
             places = places[shapely.contains_xy(a, places) & shapely.contains_xy(b, places)]
             places = places[self._sites.are_free(places)]

@@ -9,8 +9,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from copperhead.board.compiling import compiled, inner
 
 Array = NDArray[Any]
 
@@ -35,7 +36,7 @@ class Probe(NamedTuple):
     ring: float = 0.0  # a via's annular width; a track has none
 
 
-@njit(cache=True)
+@inner
 def point_gap(x: float, y: float, x1: float, y1: float, x2: float, y2: float) -> float:
     """The square of the distance from a point to a segment."""
     dx, dy = x2 - x1, y2 - y1
@@ -44,7 +45,7 @@ def point_gap(x: float, y: float, x1: float, y1: float, x2: float, y2: float) ->
     return dx * dx + dy * dy
 
 
-@njit(cache=True)
+@inner
 def segment_gap(ax: float, ay: float, bx: float, by: float, rows: Array, row: int) -> float:
     cx, cy, dx, dy = rows[row, X1], rows[row, Y1], rows[row, X2], rows[row, Y2]
     ux, uy, vx, vy = bx - ax, by - ay, dx - cx, dy - cy
@@ -56,7 +57,7 @@ def segment_gap(ax: float, ay: float, bx: float, by: float, rows: Array, row: in
     return math.sqrt(min(ends, min(point_gap(cx, cy, ax, ay, bx, by), point_gap(dx, dy, ax, ay, bx, by))))
 
 
-@njit(cache=True)
+@inner
 def keep_off(rows: Array, row: int, probe: Probe) -> float:
     """How far the probe's copper has to stay from the capsule's axis."""
     flags, gap = int(rows[row, FLAGS]), rows[row, GAP]
@@ -67,10 +68,14 @@ def keep_off(rows: Array, row: int, probe: Probe) -> float:
     return float(rows[row, RADIUS] + gap - SLACK)
 
 
-@njit(cache=True)
 def in_the_way(rows: Array, box: Array, layer: int, net: int, probe: Probe) -> Array:
     """The capsules that matter to a probe inside the box, with GAP holding the whole distance to keep."""
     found = np.empty((len(rows), COLUMNS))
+    return found[: _gather(found, rows, box, layer, net, probe)]
+
+
+@compiled
+def _gather(found: Array, rows: Array, box: Array, layer: int, net: int, probe: Probe) -> int:
     count = 0
     for row in range(len(rows)):
         flags = int(rows[row, FLAGS])
@@ -85,10 +90,10 @@ def in_the_way(rows: Array, box: Array, layer: int, net: int, probe: Probe) -> A
                 found[count, column] = rows[row, column]
             found[count, GAP] = keep_off(rows, row, probe)
             count += 1
-    return found[:count]
+    return count
 
 
-@njit(cache=True)
+@inner
 def _apart(rows: Array, row: int, left: float, top: float, right: float, bottom: float, by: float) -> bool:
     return bool(
         min(rows[row, X1], rows[row, X2]) > right + by
@@ -98,7 +103,7 @@ def _apart(rows: Array, row: int, left: float, top: float, right: float, bottom:
     )
 
 
-@njit(cache=True)
+@inner
 def room_along(near: Array, ax: float, ay: float, bx: float, by: float, enough: float) -> float:
     """The largest radius, up to `enough`, that fits among capsules that `in_the_way` chose."""
     room = enough
@@ -109,15 +114,19 @@ def room_along(near: Array, ax: float, ay: float, bx: float, by: float, enough: 
     return room
 
 
-@njit(cache=True)
 def rooms(near: Array, segments: Array, enough: float) -> Array:
     found = np.empty(len(segments))
-    for i in range(len(segments)):
-        found[i] = room_along(near, segments[i, 0], segments[i, 1], segments[i, 2], segments[i, 3], enough)
+    _measure(found, near, segments, enough)
     return found
 
 
-@njit(cache=True)
+@compiled
+def _measure(found: Array, near: Array, segments: Array, enough: float) -> None:
+    for i in range(len(segments)):
+        found[i] = room_along(near, segments[i, 0], segments[i, 1], segments[i, 2], segments[i, 3], enough)
+
+
+@compiled
 def paint(counts: Array, rows: Array, probe: Probe, frame: tuple[float, float, float], amount: int) -> None:
     """Adds `amount` wherever a capsule forbids the probe, in `counts[layer, y, x, step]`.
 
@@ -149,7 +158,7 @@ def paint(counts: Array, rows: Array, probe: Probe, frame: tuple[float, float, f
                             counts[layer, j, i, k] += amount
 
 
-@njit(cache=True)
+@inner
 def _span(x1: float, y1: float, x2: float, y2: float, y: float, reach: float) -> tuple[float, float]:
     """The stretch of a grid row that can lie within reach of the segment."""
     if abs(y2 - y1) > 1e-6:

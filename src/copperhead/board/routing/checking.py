@@ -1,4 +1,4 @@
-"""The last word on clearance, by shapely and with none of the router's own geometry: better open than shorted."""
+"""The last word on clearance, with none of the router's own geometry: better open than shorted."""
 
 from __future__ import annotations
 

@@ -15,11 +15,10 @@ import shapely
 
 from copperhead.board.routing.capsules import Array, Probe
 from copperhead.board.routing.copper import Copper
-from copperhead.board.routing.grid import Window
 from copperhead.board.routing.jobs import DROP_REACH, Job
 from copperhead.board.routing.paths import Path, Run, pieces, run_through
 from copperhead.board.routing.prices import Mood, PriceList
-from copperhead.board.routing.search import NEVER, Prices, cheapest, way_back
+from copperhead.board.routing.search import NEVER, Prices, Window, cheapest, way_back
 from copperhead.board.routing.terminals import (
     ELBOW,
     HEADING,

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from copperhead.board.routing.capsules import Probe
-from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.board_rules import Limits, Rules
 
 _FINEST = 0.127  # mm: what any fab etches, for boards that state no minimum
+_LEAST_RING = 0.1  # mm of copper around a via's hole
+_CHEAP_DRILL = 0.3  # mm: fabs charge more for smaller holes
 _NECK = 0.2  # mm: leaves any pad that a low-cost board has
 
 
@@ -22,6 +24,7 @@ class Gauge:
     via_drill: float
     via_clearance: float  # enough for its hole too
     hole_to_hole: float
+    squeezed: Gauge | None = None  # with the least neck and via that the rules allow, if those are less
 
     @cached_property
     def wide(self) -> Probe:
@@ -34,6 +37,10 @@ class Gauge:
     @cached_property
     def via(self) -> Probe:
         return Probe(self.via_diameter / 2, self.via_clearance, (self.via_diameter - self.via_drill) / 2)
+
+    @property
+    def probes(self) -> tuple[Probe, Probe, Probe]:
+        return self.wide, self.narrow, self.via
 
     @cached_property
     def neck_price(self) -> float:
@@ -58,13 +65,28 @@ def gauge_of(net: str, rules: Rules, paired: bool = False) -> Gauge:
     drill = max(wanted.via_drill, limits.min_through_hole_diameter) or 0.3
     ring = max(limits.min_via_annular_width, 0.05)
     diameter = round(max(wanted.via_diameter, limits.min_via_diameter, drill + 2 * ring), 6)
-    return Gauge(
+    usual = Gauge(
         width=width,
         neck=max(least, min(round(0.75 * width, 2), _NECK)),
         least=least,
         clearance=float(rules.clearance(net)),
         via_diameter=diameter,
         via_drill=drill,
-        via_clearance=max(rules.clearance(net), limits.min_hole_clearance - (diameter - drill) / 2),
+        via_clearance=max(float(rules.clearance(net)), limits.min_hole_clearance - (diameter - drill) / 2),
         hole_to_hole=limits.min_hole_to_hole,
     )
+    squeezed = _squeezed(usual, limits)
+    return usual if squeezed == usual else replace(usual, squeezed=squeezed)
+
+
+def _squeezed(usual: Gauge, limits: Limits) -> Gauge:
+    """A class's sizes are a preference. People, too, take smaller ones where a board is tight."""
+    gauge = replace(usual, neck=usual.least)
+    ring = max(limits.min_via_annular_width, _LEAST_RING)
+    drill = max(limits.min_through_hole_diameter, _CHEAP_DRILL if usual.via_drill > _CHEAP_DRILL else 0.2)
+    diameter = round(max(limits.min_via_diameter, drill + 2 * ring), 6)
+    if diameter >= usual.via_diameter:
+        return gauge
+    drill = min(usual.via_drill, round(diameter - 2 * ring, 6))
+    clearance = max(usual.clearance, limits.min_hole_clearance - (diameter - drill) / 2)
+    return replace(gauge, via_diameter=diameter, via_drill=drill, via_clearance=clearance)

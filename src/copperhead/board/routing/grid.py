@@ -16,10 +16,8 @@ from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.routing.capsules import Array, Probe, paint
 from copperhead.board.routing.gauges import Gauge
-from copperhead.board.routing.search import HARD, NEVER, Maps
+from copperhead.board.routing.search import HARD, NEVER, Maps, Window
 from copperhead.geometry import Box, Point
-
-Window = tuple[int, int, int, int]  # columns and rows, both ends included
 
 _EASY_NODES = 1_200_000  # beyond this a finer grid has to earn its time
 _MOST_BYTES = 380e6
@@ -37,9 +35,8 @@ class Grid:
         self.left = x + (math.floor((box.left - x) / pitch) - 1) * pitch
         self.top = y + (math.floor((box.top - y) / pitch) - 1) * pitch
         self.shape = layers, math.ceil(box.height / pitch) + 4, math.ceil(box.width / pitch) + 4
-        self._counts = {probe: np.zeros((*self.shape, 4), np.uint16) for probe in tracks}
-        for probe in sorted({gauge.via for gauge in gauges}):
-            self._counts[probe] = np.zeros((1, *self.shape[1:], 1), np.uint16)
+        self._counts: dict[Probe, Array] = {}
+        self._no_vias = np.zeros(self.shape[1:], bool)
         self.history = np.zeros(self.shape, np.float32)
         self.pour = np.zeros(self.shape, np.uint8)
         self.lane = np.zeros(self.shape, np.uint8)
@@ -47,16 +44,24 @@ class Grid:
         self._mark = np.zeros(self.shape, np.int16)
         self._queue = np.empty(_QUEUE, np.int64)
 
+    def admit(self, gauge: Gauge) -> list[Probe]:
+        """Makes counts for its probes. Returns those that are new, for which nothing is painted yet."""
+        new = [probe for probe in dict.fromkeys(gauge.probes) if probe not in self._counts]
+        for probe in new:
+            if probe.ring:
+                self._counts[probe] = (self._no_vias * np.uint16(HARD << 7))[None, :, :, None].copy()
+            else:
+                self._counts[probe] = np.zeros((*self.shape, 4), np.uint16)
+        return new
+
     def paint(self, capsules: Array, amount: int, probes: Iterable[Probe] | None = None) -> None:
         for probe in self._counts if probes is None else dict.fromkeys(probes):
             paint(self._counts[probe], capsules, probe, (self.left, self.top, self.pitch), amount)
 
     def forbid_vias(self, area: BaseGeometry, outside: bool = False) -> None:
-        """A track cannot cross an area's rim, but a via could land in the middle of it."""
+        """A track cannot cross an area's rim, but a via could land in the middle of it. Call it first."""
         rows, columns, inside = self.covered(area, self.everything if outside else None)
-        for probe, counts in self._counts.items():
-            if probe.ring:
-                counts[0, rows, columns, 0][inside != outside] |= HARD << 7
+        self._no_vias[rows, columns] |= inside != outside
 
     def covered(self, area: BaseGeometry, window: Window | None = None) -> tuple[slice, slice, Array]:
         left, top, right, bottom = window or self.window(Box(*area.bounds))
@@ -97,7 +102,7 @@ class Grid:
         return layer, (self.left + column * self.pitch, self.top + row * self.pitch)
 
     def maps(self, gauge: Gauge) -> Maps:
-        counts = (self._counts[probe] for probe in (gauge.wide, gauge.narrow, gauge.via))
+        counts = (self._counts[probe] for probe in gauge.probes)
         by_node = (*counts, self.history, self.pour, self.lane, self._cost, self._mark)
         return Maps._make((*(array.reshape(-1) for array in by_node), self._queue, *self.shape, self.pitch))
 

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,31 +24,42 @@ from copperhead.board.routing.workspace import Workspace
 _ROUNDS = 120
 _PATIENCE = 30  # rounds without a new best
 _DROP_PATIENCE = 10  # rounds after which a drop gives way
-_FIRST_OVERLAP, _GROWTH, _DEAREST_OVERLAP = 3.0, 1.3, 60.0
+_SQUEEZE_PATIENCE = 20  # rounds after which the nets that still clash take less room
+_GROWTH, _DEAREST_OVERLAP = 1.3, 60.0
 _QUARREL = 0.35  # added to the history of a place, per round
 
 Clashes = dict[Job, list[int]]
 
 
+class Terms(NamedTuple):
+    work: int  # in nodes expanded, of which a core does a few million a second
+    overlap: float  # the price of crossing a track in the first round
+    grain: float = 0.0
+
+
 def negotiate(
-    connector: Connector, jobs: Sequence[Job], grain: float, work: int, progress: Callable[[str], None]
+    connector: Connector, jobs: Sequence[Job], terms: Terms, progress: Callable[[str], None]
 ) -> None:
     space, order = connector.space, random.Random(0)
-    limit = space.work + work
+    limit = space.work + terms.work
     space.grid.history[:] = 0
     space.jobs += jobs
     todo: Clashes = {job: [] for job in sorted(jobs, key=lambda job: _urgency(space, job))}
     fewest, best_round, best = 0, 0, None
     for turn in range(_ROUNDS):
-        overlap = min(_FIRST_OVERLAP * _GROWTH**turn, _DEAREST_OVERLAP)
-        mood = Mood(overlap, 1.0, grain, 1.3 + grain / 2, min(4.0 + turn, 20.0))
+        overlap = min(terms.overlap * _GROWTH**turn, _DEAREST_OVERLAP)
+        mood = Mood(overlap, 1.0, terms.grain, 1.3 + terms.grain / 2, min(4.0 + turn, 20.0))
         for job in space.each(todo):
             still = [number for number in todo[job] if space.clashes(job.paths[number])]
             if (turn == 0 or still) and (turn == 0 or space.work < limit):
                 space.rip(job, still)
                 if not (job.is_drop and turn > _DROP_PATIENCE):
                     connector.complete(job, mood)
+        if turn == 0:
+            _free_the_walled_in(connector, jobs, mood)
         todo = _clashing(space)
+        if turn >= _SQUEEZE_PATIENCE or limit - space.work < terms.work / 2:
+            space.squeeze({job.net for job in todo if not job.is_drop})
         count = sum(map(len, todo.values()))
         progress(f"round {turn + 1}: {count} tracks in each other's way")
         if best is None or count < fewest:
@@ -58,6 +70,14 @@ def negotiate(
     for job, paths in zip(space.jobs, best or [], strict=True):
         space.restore(job, paths)
     _settle(connector)
+
+
+def _free_the_walled_in(connector: Connector, jobs: Sequence[Job], mood: Mood) -> None:
+    """A thinner neck or a smaller via may get out where the usual ones do not."""
+    stuck = [job for job in jobs if job.missing and not job.is_drop]
+    if connector.space.squeeze({job.net for job in stuck}):
+        for job in connector.space.each(stuck):
+            connector.complete(job, mood)
 
 
 def _urgency(space: Workspace, job: Job) -> tuple[bool, bool, float]:

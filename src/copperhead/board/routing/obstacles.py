@@ -32,6 +32,7 @@ HOLE = STOPS_VIAS | STOPS_OWN_VIAS | DRILLED
 
 _CURVE = 0.005  # mm by which a simplified curve may stray; it is added to the radius
 _EDGE_MARGIN = 0.2  # mm: kept from the edge even where the rules ask for less, as a router bit wanders
+_TO_OPENING = 0.02  # mm
 _MASKS = {"F.Mask": FRONT, "B.Mask": BACK}
 
 
@@ -147,13 +148,22 @@ class _Survey:
         for text in texts:
             if text.layer in self._layers:
                 yield self._copper(shapes.text_shape(text), 0, "", self._layers[text.layer])
-        # An opening in the solder mask would bare a track, unless it is there for the pads under it.
         openings = [(item.layer, *_graphic_core(item)) for item in board.all_graphics if item.layer in _MASKS]
         openings += [(text.layer, shapes.text_shape(text), 0) for text in texts if text.layer in _MASKS]
-        pads = shapely.STRtree([shapes.pad_shape(pad) for pad in board.pads] if openings else [])
-        for mask, core, radius in openings:
-            if _MASKS[mask] in self._layers and not len(pads.query(core, "dwithin", radius + 0.5)):
-                yield Obstacle(core, radius, 0.05, NO_NET, self._layers[_MASKS[mask]], COPPER | OVERRIDES)
+        for mask, copper in _MASKS.items():
+            if copper in self._layers:
+                yield from self._bared([opening[1:] for opening in openings if opening[0] == mask], copper)
+
+    def _bared(self, openings: list[tuple[BaseGeometry, float]], layer: str) -> Iterator[Obstacle]:
+        """An opening in the solder mask would bare a track. One over the pads of several nets has to."""
+        pads = [pad for pad in self._board.pads if openings and pad.net and layer in pad.layers]
+        tree = shapely.STRtree([shapes.pad_shape(pad) for pad in pads])
+        for core, radius in openings:
+            nets = {pads[index].net for index in tree.query(core, "dwithin", radius)}
+            if len(nets) < 2:
+                net = self._numbers.get(min(nets, default=""), NO_NET)
+                gap = self._mask_margin + _TO_OPENING
+                yield Obstacle(core, radius, gap, net, self._layers[layer], COPPER | OVERRIDES)
 
     def borders(self) -> Iterator[Obstacle]:
         gap = max(self._limits.min_copper_edge_clearance, _EDGE_MARGIN)

@@ -10,8 +10,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from copperhead.board.compiling import compiled, inner
 from copperhead.board.routing.capsules import Array, point_gap, room_along
 from copperhead.board.routing.search import NEVER
 
@@ -37,12 +37,12 @@ class Fit(NamedTuple):
     stray: float  # the price per mm of being elsewhere
 
 
-@njit(cache=True)
+@inner
 def _heading(dx: float, dy: float) -> int:
     return int(math.atan2(dy, dx) * 4 / math.pi + 8.5) & 7
 
 
-@njit(cache=True)
+@compiled
 def elbow(ax: float, ay: float, bx: float, by: float, way: int) -> tuple[float, float]:
     """Way 0 is the diagonal first, 1 the diagonal last, and 2 a straight line at any angle."""
     dx, dy = bx - ax, by - ay
@@ -53,7 +53,7 @@ def elbow(ax: float, ay: float, bx: float, by: float, way: int) -> tuple[float, 
     return (ax + dx, ay + dy) if way == 0 else (bx - dx, by - dy)
 
 
-@njit(cache=True)
+@inner
 def _surcharge(near: Array, guide: Array, fit: Fit, ax: float, ay: float, bx: float, by: float) -> float:
     """For a leg that is tight, necked or away from its partner."""
     length = math.hypot(bx - ax, by - ay)
@@ -82,62 +82,81 @@ def _surcharge(near: Array, guide: Array, fit: Fit, ax: float, ay: float, bx: fl
     return total * length / count
 
 
-@njit(cache=True)
+@inner
 def _toll(points: Array, at: int, heading: int, length: float) -> float:
     return float(points[at, TOLLS + heading] + _BEND_IN_PAD * (length < points[at, REACH + heading]))
 
 
-@njit(cache=True)
+@compiled
 def pull(
     points: Array, starts: int, ends: int, near: Array, guide: Array, fit: Fit, best: Array, came: Array
 ) -> None:
-    """The first `starts` points are joints at which the track may begin, and the last `ends` at which it may end.
+    """The track may begin at the first `starts` points, and end at the last `ends`.
 
     Fills `best[point, heading]`, which is NEVER on entry, and `came` with the point, heading and way before.
     """
     count = len(points)
     for i in range(count - ends):
-        ax, ay, cheapest = points[i, 0], points[i, 1], NEVER if i >= starts else 0.0
+        is_start, cheapest = i < starts, NEVER
         for heading in range(8):
             cheapest = min(cheapest, best[i, heading])
-        for j in range(max(i + 1, starts), count if cheapest < NEVER else 0):
-            bx, by, is_end = points[j, 0], points[j, 1], j >= count - ends
-            apart = math.hypot(bx - ax, by - ay)
-            if apart < _NOTHING and i < starts and is_end:
+        for j in range(max(i + 1, starts), count if is_start or cheapest < NEVER else 0):
+            is_end = j >= count - ends
+            apart = math.hypot(points[j, 0] - points[i, 0], points[j, 1] - points[i, 1])
+            if apart < _NOTHING and is_start and is_end:
                 best[j, 0], came[j, 0] = 0.0, i * 32
-            if apart < _NOTHING or (j - i > _HORIZON and i >= starts and not is_end):
+            if apart < _NOTHING or (j - i > _HORIZON and not is_start and not is_end):
                 continue
-            for way in range(3 if apart < 3 and (i < starts or is_end or j == i + 1) else 2):
-                x, y = elbow(ax, ay, bx, by, way)
-                first, second = math.hypot(x - ax, y - ay), math.hypot(bx - x, by - y)
-                if way == 1 and second == 0:
-                    continue
-                out = _heading(x - ax, y - ay)
-                into = _heading(bx - x, by - y) if second > 0 else out
-                price, before = first + second + (_TURN[1] if second > 0 else 0.0), 0
-                # A short leg that a pad hides is no stair.
-                price += _STEP_PRICE * (first < _STEP and second > 0 and i >= starts)
-                price += _STEP_PRICE * (0 < second < _STEP and not is_end)
-                if way == 2:
-                    price += _ODD_ANGLE + _TURN[1] * apart
-                elif is_end:
-                    hidden = 0 < second < _STEP / 2 and points[j, REACH + ((out + 4) & 7)] > 0
-                    back = ((out if hidden else into) + 4) & 7
-                    price += _toll(points, j, back, first if hidden or second == 0 else second)
-                if i >= starts:
-                    lead = NEVER
-                    for heading in range(8):
-                        turn = (out - heading) & 7
-                        stair = _STEP_PRICE * (turn != 0 and apart < _STEP and not is_end)
-                        if best[i, heading] + _TURN[turn] + stair < lead:
-                            lead, before = best[i, heading] + _TURN[turn] + stair, heading
-                    price += lead
-                elif way < 2:
-                    hidden = first < _STEP / 2 and second > 0 and points[i, REACH + into] > 0
-                    price += _toll(points, i, into if hidden else out, second if hidden else first)
+            for way in range(3 if apart < 3 and (is_start or is_end or j == i + 1) else 2):
+                price, before, into = _link(points, best, i, j, way, is_start, is_end)
                 if price < best[j, into] - 1e-6:
-                    price += _surcharge(near, guide, fit, ax, ay, x, y)
-                if price < best[j, into] - 1e-6 and second > 0:
-                    price += _surcharge(near, guide, fit, x, y, bx, by)
+                    price += _surcharges(near, guide, fit, points, i, j, way, best[j, into] - price)
                 if price < best[j, into] - 1e-6:
                     best[j, into], came[j, into] = price, i * 32 + before * 4 + way
+
+
+@inner
+def _link(
+    points: Array, best: Array, i: int, j: int, way: int, is_start: bool, is_end: bool
+) -> tuple[float, int, int]:
+    """The price of coming to `j` from `i` if nothing is near, and the headings into each of the two."""
+    ax, ay, bx, by = points[i, 0], points[i, 1], points[j, 0], points[j, 1]
+    x, y = elbow(ax, ay, bx, by, way)
+    first, second = math.hypot(x - ax, y - ay), math.hypot(bx - x, by - y)
+    if way == 1 and second == 0:
+        return NEVER, 0, 0
+    out = _heading(x - ax, y - ay)
+    into = _heading(bx - x, by - y) if second > 0 else out
+    price = first + second + (_TURN[1] if second > 0 else 0.0)
+    # A short leg that a pad hides is no stair.
+    price += _STEP_PRICE * (first < _STEP and second > 0 and not is_start)
+    price += _STEP_PRICE * (0 < second < _STEP and not is_end)
+    if way == 2:
+        price += _ODD_ANGLE + _TURN[1] * first
+    elif is_end:
+        hidden = 0 < second < _STEP / 2 and points[j, REACH + ((out + 4) & 7)] > 0
+        back = ((out if hidden else into) + 4) & 7
+        price += _toll(points, j, back, first if hidden or second == 0 else second)
+    if is_start:
+        hidden = first < _STEP / 2 and second > 0 and points[i, REACH + into] > 0
+        toll = _toll(points, i, into if hidden else out, second if hidden else first)
+        return price + toll * (way < 2), 0, into
+    lead, before = NEVER, 0
+    stair = _STEP_PRICE * (math.hypot(bx - ax, by - ay) < _STEP and not is_end)
+    for heading in range(8):
+        turned = best[i, heading] + _TURN[(out - heading) & 7] + stair * (out != heading)
+        if turned < lead:
+            lead, before = turned, heading
+    return price + lead, before, into
+
+
+@inner
+def _surcharges(
+    near: Array, guide: Array, fit: Fit, points: Array, i: int, j: int, way: int, enough: float
+) -> float:
+    ax, ay, bx, by = points[i, 0], points[i, 1], points[j, 0], points[j, 1]
+    x, y = elbow(ax, ay, bx, by, way)
+    price = _surcharge(near, guide, fit, ax, ay, x, y)
+    if price < enough and (x != bx or y != by):
+        price += _surcharge(near, guide, fit, x, y, bx, by)
+    return price

@@ -7,12 +7,13 @@ cannot be made is left open. The same board and rules give the same result.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import shapely
 
-from copperhead.board.connectivity import islands
+from copperhead.board.connectivity import islands, open_connections
 from copperhead.board.pours.flooding import Piece, flooded
 from copperhead.board.pours.stitching import stitched
 from copperhead.board.routing.capsules import STOPS_VIAS
@@ -21,24 +22,25 @@ from copperhead.board.routing.connecting import Connector
 from copperhead.board.routing.gauges import gauge_of
 from copperhead.board.routing.grid import Grid
 from copperhead.board.routing.jobs import Job, jobs_of, pairs_among
-from copperhead.board.routing.negotiation import negotiate
+from copperhead.board.routing.negotiation import Terms, negotiate
 from copperhead.board.routing.obstacles import capsules_of, obstacles_of
 from copperhead.board.routing.paths import Path
 from copperhead.board.routing.prices import PriceList, span_of
 from copperhead.board.routing.shortening import shorten
 from copperhead.board.routing.terminals import Pour
 from copperhead.board.routing.tightening import tighten
+from copperhead.board.routing.trimming import Wiring, spare_wiring
 from copperhead.board.routing.workspace import Workspace
 from copperhead.board.shapes import outline_shape, pad_shape, ring_shape
 from copperhead.geometry import Box, Point
-from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+from copperhead.kicad.board_items import BACK, FRONT, Board, BoardPad, Track, Via
 from copperhead.kicad.board_rules import Rules
 
-# In nodes expanded, of which a core does a few million a second.
-_ROUTING_WORK = 160_000_000
-_SHORTENING_WORK = 40_000_000
-_MENDING_WORK = 15_000_000
-_MENDING_ROUNDS = 5
+_ROUTING = Terms(work=160_000_000, overlap=3.0)
+# A track that is pushed aside may cut a pour somewhere else, so a mend would rather go a long way round.
+_MENDING = Terms(work=30_000_000, overlap=30.0)
+_MENDING_ROUNDS = 6
+_BACKBONE_ROUND = 2
 _NO_OUTLINE_MARGIN = 5.0  # mm around the pads
 
 
@@ -48,6 +50,14 @@ def route(board: Board, rules: Rules, progress: Callable[[str], None] = lambda _
     if not nets or not board.copper_layers:
         return stitched(board, rules)
     return _Router(board, rules, nets, progress).routed()
+
+
+class _Outcome(NamedTuple):
+    board: Board
+    paths: list[Path]
+    links: list[Path]  # those of poured nets, but for the drops
+    mends: list[Job]  # for what the pours leave open
+    open: int
 
 
 class _Router:
@@ -67,17 +77,44 @@ class _Router:
         self._obstacles = obstacles_of(board, rules, self._numbers)
         space = self._workspace(jobs)
         self._connector = Connector(space, PriceList(board, space.grid, self._numbers))
-        self._progress(f"Routing {sum(len(job.groups) - 1 for job in jobs)} connections")
-        self._work_on(jobs, _grain(jobs, space.grid), _ROUTING_WORK, _SHORTENING_WORK)
-        for _ in range(_MENDING_ROUNDS):
-            result = self._poured_board()
-            if not (jobs := self._mends(result)):
-                return result
-            self._progress(
-                f"Joining {sum(len(job.groups) - 1 for job in jobs)} parts that the pours leave open"
-            )
-            self._work_on(jobs, 0.0, _MENDING_WORK, _MENDING_WORK // 3)
-        return self._poured_board()
+        self._progress(f"Routing {_links(jobs)} connections")
+        self._work_on(jobs, _ROUTING._replace(grain=_grain(jobs, space.grid)))
+        return self._trimmed(self._mended())
+
+    def _mended(self) -> _Outcome:
+        """Tracks cut the pours, and what is cut off is joined again. Returns the best of the rounds."""
+        outcomes = [self._poured_outcome()]
+        while (jobs := outcomes[-1].mends) and len(outcomes) <= _MENDING_ROUNDS:
+            self._progress(f"Joining {_links(jobs)} parts that the pours leave open")
+            if len(outcomes) == _BACKBONE_ROUND + 1:
+                jobs = self._backbones(outcomes[-1])
+            self._work_on(jobs, _MENDING)
+            outcomes.append(self._poured_outcome())
+        return min(outcomes, key=lambda outcome: outcome.open)
+
+    def _backbones(self, outcome: _Outcome) -> list[Job]:
+        """A track can be pushed round the end of a short bridge, but not round a tree from pad to pad."""
+        space, nets = self._connector.space, {job.net for job in outcome.mends}
+        for job in [job for job in space.jobs if job.net in nets and not job.is_drop]:
+            space.rip(job, list(job.paths))
+            space.jobs.remove(job)
+        planes = [piece for piece in _pieces(outcome.board) if piece.layer not in (FRONT, BACK)]
+        return self._jobs_on(self._wired(space.paths), planes, {self._nets[net] for net in nets})
+
+    def _trimmed(self, outcome: _Outcome) -> Board:
+        """Without the tracks whose work the pours do."""
+        wiring = {path: self._wiring([path]) for path in outcome.links}
+        spare = spare_wiring(outcome.board, _pieces(outcome.board), wiring)
+        if not spare:
+            return outcome.board
+        whole = self._wired(outcome.paths)
+        trimmed = replace(
+            whole,
+            tracks=tuple(track for track in whole.tracks if track not in spare),
+            vias=tuple(via for via in whole.vias if via not in spare),
+        )
+        trimmed = stitched(trimmed, self._rules)
+        return trimmed if len(open_connections(trimmed)) <= outcome.open else outcome.board
 
     def _workspace(self, jobs: Sequence[Job]) -> Workspace:
         board, outline = self._board, outline_shape(self._board)
@@ -94,43 +131,44 @@ class _Router:
             self._numbers[net]: (self._numbers[other], self._spacing(net))
             for net, other in self._pairs.items()
         }
-        space = Workspace(grid, capsules_of(self._obstacles), partners)
         if not outline.is_empty:
             grid.forbid_vias(outline, outside=is_edge)
         for obstacle in self._obstacles:
             if obstacle.core.area > 0.2 and obstacle.flags & STOPS_VIAS:
                 grid.forbid_vias(obstacle.core)
-        return space
+        return Workspace(grid, capsules_of(self._obstacles), partners)
 
     def _spacing(self, net: str) -> float:
         gauge, own = self._gauges[net], self._rules.classes.get(net)
         return gauge.width + max(gauge.clearance, own.diff_pair_gap if own else 0)
 
-    def _work_on(self, jobs: Sequence[Job], grain: float, work: int, shortening_work: int) -> None:
+    def _work_on(self, jobs: Sequence[Job], terms: Terms) -> None:
         space = self._connector.space
         settled = set(space.paths)
-        negotiate(self._connector, jobs, grain, work, self._progress)
+        negotiate(self._connector, jobs, terms, self._progress)
         changed = [job for job in space.jobs if not settled.issuperset(job.paths.values())]
         self._progress("Tidying the tracks")
-        shorten(self._connector, changed, shortening_work)
+        shorten(self._connector, changed, terms.work // 4)
         tighten(space, changed)
         broken = offenders(space.paths, self._obstacles)
         for job in space.jobs:
             space.rip(job, broken)
 
-    def _poured_board(self) -> Board:
+    def _poured_outcome(self) -> _Outcome:
         """A path that ends where its pour has since drawn back is taken out."""
         space = self._connector.space
         while True:
-            tracks, vias = self._wiring(space.paths)
-            board = replace(self._board, tracks=self._board.tracks + tracks, vias=self._board.vias + vias)
-            board = stitched(board, self._rules)
+            board = stitched(self._wired(space.paths), self._rules)
             pieces = _pieces(board)
             loose = {path.number for path in space.paths if self._hangs(path, pieces)}
             if not loose:
-                return board
+                break
             for job in [job for job in space.jobs if space.rip(job, loose)]:
                 job.walled_in = set(range(len(job.groups)))
+        poured = (job for job in space.jobs if self._nets[job.net] in self._poured and not job.is_drop)
+        links = [path for job in poured for path in job.paths.values()]
+        mends = self._jobs_on(board, pieces, self._poured)
+        return _Outcome(board, space.paths, links, mends, len(open_connections(board)))
 
     def _hangs(self, path: Path, pieces: Sequence[Piece]) -> bool:
         own = [piece for piece in pieces if piece.zone.net == self._nets[path.net]]
@@ -141,14 +179,23 @@ class _Router:
                 return True
         return False
 
-    def _mends(self, result: Board) -> list[Job]:
+    def _jobs_on(self, result: Board, pieces: Sequence[Piece], nets: Collection[str]) -> list[Job]:
         """Stitching vias are chosen anew after each round, and paths may move, so nothing ends on them."""
         board = self._board
         passing = {*result.tracks, *result.vias} - {*board.tracks, *board.vias}
-        gauges = {net: self._gauges[net] for net in self._poured}
-        return jobs_of(result, _pieces(result), self._numbers, gauges, passing=passing)
+        gauges = {net: self._gauges[net] for net in nets}
+        gauges |= {
+            self._nets[job.net]: job.gauge
+            for job in self._connector.space.jobs
+            if self._nets[job.net] in nets
+        }
+        return jobs_of(result, pieces, self._numbers, gauges, passing=passing)
 
-    def _wiring(self, paths: Sequence[Path]) -> tuple[tuple[Track, ...], tuple[Via, ...]]:
+    def _wired(self, paths: Sequence[Path]) -> Board:
+        tracks, vias = self._wiring(paths)
+        return replace(self._board, tracks=self._board.tracks + tracks, vias=self._board.vias + vias)
+
+    def _wiring(self, paths: Sequence[Path]) -> Wiring:
         stack, tracks, vias = self._board.copper_layers, [], []
         for path in paths:
             net, gauge = self._nets[path.net], path.gauge
@@ -156,6 +203,10 @@ class _Router:
                 tracks.append(Track(_rounded(start), _rounded(end), width, stack[layer], net))
             vias += [Via(_rounded(at), gauge.via_diameter, gauge.via_drill, net) for at in path.vias]
         return tuple(dict.fromkeys(tracks)), tuple(vias)
+
+
+def _links(jobs: Sequence[Job]) -> int:
+    return sum(len(job.groups) - 1 for job in jobs)
 
 
 def _rounded(point: Point) -> Point:

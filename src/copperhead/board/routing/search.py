@@ -9,9 +9,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from copperhead.board.compiling import compiled, inner
 from copperhead.board.routing.capsules import Array
+
+Window = tuple[int, int, int, int]  # columns and rows, both ends included
 
 HARD = 256  # what a fixed obstacle adds to a count; a track that may yet move adds 1
 ANY_HEADING = 8
@@ -54,7 +56,7 @@ class Prices(NamedTuple):
     haste: float  # the weight of the estimate; above 1 it trades the best way for speed
 
 
-@njit(cache=True, inline="always")
+@inner
 def _push(queue: Array, size: int, estimate: float, node: int) -> int:
     key = (int(estimate * _TICKS) << 32) | node
     at = size
@@ -65,7 +67,7 @@ def _push(queue: Array, size: int, estimate: float, node: int) -> int:
     return size + 1
 
 
-@njit(cache=True)
+@inner
 def _drop_first(queue: Array, size: int) -> None:
     """`size` is what is left of the four-way heap."""
     key, at = queue[size], 0
@@ -80,25 +82,25 @@ def _drop_first(queue: Array, size: int) -> None:
     queue[at] = key
 
 
-@njit(cache=True)
-def _distance(x: int, y: int, goal: tuple[int, int, int, int]) -> float:
+@inner
+def _distance(x: int, y: int, goal: Window) -> float:
     dx, dy = max(max(goal[0] - x, x - goal[2]), 0), max(max(goal[1] - y, y - goal[3]), 0)
     return max(dx, dy) + 0.4142 * min(dx, dy)
 
 
-@njit(cache=True)
+@inner
 def _crowding(count: int, overlap: float) -> float:
     return 0.0 if count == 0 else overlap if count < HARD else NEVER
 
 
-@njit(cache=True)
-def cheapest(  # noqa: C901 - one loop, as calls that pass arrays would double its time
+@compiled
+def cheapest(
     maps: Maps,
     prices: Prices,
     sources: Array,
     targets: Array,
-    window: tuple[int, int, int, int],
-    goal: tuple[int, int, int, int],
+    window: Window,
+    goal: Window,
     climb: Array,
     most_work: int,
 ) -> tuple[int, int]:
@@ -107,18 +109,11 @@ def cheapest(  # noqa: C901 - one loop, as calls that pass arrays would double i
     Sources and targets are rows of node, cost and outward heading; targets are sorted by node. The search
     makes for the `goal` box, where `climb` is the least that vias will still cost from each layer.
     """
-    wide, narrow, vias, history, pour, lane, cost, mark, queue, layers, height, width, pitch = maps
-    step_price, pour_price = prices.step, prices.pour
-    area, pull = height * width, prices.haste * pitch
-    size, work, reached, best = np.int64(0), 0, -1, NEVER
-    for row in range(len(sources)):
-        node = int(sources[row, 0])
-        if sources[row, 1] < cost[node]:
-            cost[node], mark[node] = sources[row, 1], int(sources[row, 2]) | _SOURCE
-            ahead = pull * _distance(node % width, node % area // width, goal) + climb[node // area]
-            size = _push(queue, size, sources[row, 1] + ahead, node)
+    mark, queue = maps.mark, maps.queue
+    size = _start(maps, prices, sources, goal, climb)
     for row in range(len(targets)):
         mark[int(targets[row, 0])] |= _TARGET
+    work, reached, best = 0, -1, NEVER
     while 0 < size < len(queue) - 64 and work < most_work and (queue[0] >> 32) < best * _TICKS:
         node = queue[0] & 0xFFFFFFFF
         size -= 1
@@ -127,53 +122,78 @@ def cheapest(  # noqa: C901 - one loop, as calls that pass arrays would double i
             continue
         mark[node] |= _CLOSED
         work += 1
-        heading, so_far = mark[node] & _HEADING, cost[node]
-        layer = node // area
-        spot = node - layer * area
-        y = spot // width
-        x = spot - y * width
         row = _first_row(targets, node) if mark[node] & _TARGET else len(targets)
         while row < len(targets) and targets[row, 0] == node:
-            outward = int(targets[row, 2])
-            turn = _TURN[(outward + 4 - heading) & 7] if max(outward, heading) < ANY_HEADING else 0.0
-            if so_far + targets[row, 1] + turn < best:
-                reached, best = row, so_far + targets[row, 1] + turn
+            turn = _turn(mark[node] & _HEADING, int(targets[row, 2]), 4)
+            if maps.cost[node] + targets[row, 1] + turn < best:
+                reached, best = row, maps.cost[node] + targets[row, 1] + turn
             row += 1
-        for move in range(8 + layers):
-            if move < 8:
-                turn = _TURN[(move - heading) & 7] if heading < ANY_HEADING else 0.0
-                to_x, to_y, to_layer = x + _DX[move], y + _DY[move], layer
-                if turn > 2 or not (window[0] <= to_x <= window[2] and window[1] <= to_y <= window[3]):
-                    continue
-                to = node + _DY[move] * width + _DX[move]
-                if mark[to] & _CLOSED:
-                    continue
-                edge = 4 * node + move if move < 4 else 4 * to + move - 4
-                past = prices.memory * history[to]
-                overlap, how = prices.overlap * (1 + past), move
-                extra = _crowding(wide[edge], overlap)
-                if extra > prices.neck:
-                    necked = prices.neck + _crowding(narrow[edge], overlap)
-                    extra, how = min(extra, necked), move | NECKED if necked < extra else move
-                if prices.stray > 0 and not lane[to]:
-                    extra += prices.stray
-                extra += step_price[layer, move] + pour_price[pour[to]] + past
-                price = turn + extra * (pitch * 1.4142 if move & 1 else pitch)
-            else:
-                to_x, to_y, to_layer = x, y, move - 8
-                to, how = to_layer * area + spot, ANY_HEADING + layer
-                if vias[spot] >= HARD or mark[to] & _CLOSED:
-                    continue
-                past = prices.memory * (history[node] + history[to])
-                price = prices.via + past + _crowding(vias[spot], prices.overlap * (1 + past))
-            if price < 1e6 and so_far + price < cost[to]:
-                cost[to], mark[to] = so_far + price, how | (mark[to] & _TARGET)
-                ahead = pull * _distance(to_x, to_y, goal) + climb[to_layer]
-                size = _push(queue, size, so_far + price + ahead, to)
+        size = _expand(maps, prices, node, window, goal, climb, size)
     return reached, work
 
 
-@njit(cache=True)
+@inner
+def _start(maps: Maps, prices: Prices, sources: Array, goal: Window, climb: Array) -> int:
+    area, size = maps.height * maps.width, int(np.int64(0))
+    for row in range(len(sources)):
+        node, cost = int(sources[row, 0]), sources[row, 1]
+        if cost < maps.cost[node]:
+            maps.cost[node], maps.mark[node] = cost, int(sources[row, 2]) | _SOURCE
+            ahead = prices.haste * maps.pitch * _distance(node % maps.width, node % area // maps.width, goal)
+            size = _push(maps.queue, size, cost + ahead + climb[node // area], node)
+    return size
+
+
+@inner
+def _turn(heading: int, to: int, reverse: int) -> float:
+    return float(_TURN[(to + reverse - heading) & 7]) if max(to, heading) < ANY_HEADING else 0.0
+
+
+@inner
+def _expand(
+    maps: Maps, prices: Prices, node: int, window: Window, goal: Window, climb: Array, size: int
+) -> int:
+    """Queues the neighbours to which this node is the best way so far. Returns the queue's new size."""
+    wide, narrow, vias, history, pour, lane, cost, mark, queue, layers, height, width, pitch = maps
+    area, heading, so_far = height * width, mark[node] & _HEADING, cost[node]
+    layer = node // area
+    spot = node - layer * area
+    y = spot // width
+    x = spot - y * width
+    for move in range(8 + layers * (vias[spot] < HARD)):
+        if move < 8:
+            turn = _TURN[(move - heading) & 7] if heading < ANY_HEADING else 0.0
+            to_x, to_y, to_layer = x + _DX[move], y + _DY[move], layer
+            to = node + _DY[move] * width + _DX[move]
+            is_inside = window[0] <= to_x <= window[2] and window[1] <= to_y <= window[3]
+            if turn > 2 or not is_inside or mark[to] & _CLOSED:
+                continue
+            edge = 4 * node + move if move < 4 else 4 * to + move - 4
+            past = prices.memory * history[to]
+            overlap, how = prices.overlap * (1 + past), move
+            extra = _crowding(wide[edge], overlap)
+            if extra > prices.neck:
+                necked = prices.neck + _crowding(narrow[edge], overlap)
+                extra, how = min(extra, necked), move | NECKED if necked < extra else move
+            if prices.stray > 0 and not lane[to]:
+                extra += prices.stray
+            extra += prices.step[layer, move] + prices.pour[pour[to]] + past
+            price = turn + extra * (pitch * 1.4142 if move & 1 else pitch)
+        else:
+            to_x, to_y, to_layer = x, y, move - 8
+            to, how = to_layer * area + spot, ANY_HEADING + layer
+            if mark[to] & _CLOSED:
+                continue
+            past = prices.memory * (history[node] + history[to])
+            price = prices.via + past + _crowding(vias[spot], prices.overlap * (1 + past))
+        if price < 1e6 and so_far + price < cost[to]:
+            cost[to], mark[to] = so_far + price, how | (mark[to] & _TARGET)
+            ahead = prices.haste * pitch * _distance(to_x, to_y, goal) + climb[to_layer]
+            size = _push(queue, size, so_far + price + ahead, to)
+    return size
+
+
+@inner
 def _first_row(targets: Array, node: int) -> int:
     low, high = 0, len(targets)
     while low < high:

@@ -43,7 +43,7 @@ def tighten(space: Workspace, jobs: Sequence[Job]) -> None:
 
 def _tighten_job(space: Workspace, job: Job, pinned: set[int]) -> set[int]:
     """Stops at a branch that cannot follow its hosts, and returns those."""
-    for number in [number for number in job.paths]:
+    for number in list(job.paths):
         path = space.take(job, number)
         tight = None if number in pinned else _Puller(space, job, path).tight()
         space.lay(job, tight or path)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count
 
@@ -27,7 +27,6 @@ class Workspace:
         self.numbers = count(1)
         self.work = 0  # nodes expanded, and what other steps cost in that coin
         self._lifted: Job | None = None
-        grid.paint(fixed, HARD)
 
     @property
     def paths(self) -> list[Path]:
@@ -74,6 +73,9 @@ class Workspace:
     @contextmanager
     def lifted(self, job: Job) -> Iterator[None]:
         """While a net is searched for, its own copper is not in its way."""
+        new = self.grid.admit(job.gauge)
+        self.grid.paint(self.fixed.capsules, HARD, new)
+        self.grid.paint(self.laid.capsules, 1, new)
         self._lifted = job
         self._paint_own(job, self.fixed.capsules, -HARD)
         self._paint_own(job, self.laid.capsules, -1)
@@ -90,6 +92,13 @@ class Workspace:
         for of_net in by_net.values():
             with self.lifted(of_net[0]):
                 yield from of_net
+
+    def squeeze(self, nets: Collection[int]) -> bool:
+        """From here on they take the least room that the rules allow. Tells whether that is any less."""
+        jobs = [job for job in self.jobs if job.net in nets and job.gauge.squeezed]
+        for job in jobs:
+            job.gauge, job.walled_in = job.gauge.squeezed or job.gauge, set()
+        return bool(jobs)
 
     def near(self, points: Array, layer: int, net: int, probe: Probe) -> Array:
         return np.vstack([copper.near(points, layer, net, probe) for copper in (self.fixed, self.laid)])

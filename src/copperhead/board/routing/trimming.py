@@ -1,0 +1,53 @@
+"""Finds the wiring of poured nets that the pours have made needless.
+
+Ensures: without it, the same pads are joined and no track ends in the open.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import shapely
+
+from copperhead.board.connectivity import contacts, groups
+from copperhead.board.pours.filling import copper_with
+from copperhead.board.pours.flooding import Piece
+from copperhead.board.routing.paths import Path
+from copperhead.board.shapes import track_shape
+from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+
+Wiring = tuple[tuple[Track, ...], tuple[Via, ...]]
+
+
+def spare_wiring(board: Board, pieces: list[Piece], wiring: Mapping[Path, Wiring]) -> set[Track | Via]:
+    """`wiring` has the paths that may go, each with its items on the board."""
+    if not wiring:
+        return set()
+    copper = copper_with(board, pieces)
+    links = contacts(copper)
+    pads = [index for index, one in enumerate(copper) if isinstance(one.item, BoardPad)]
+    places = {one.item: index for index, one in enumerate(copper) if isinstance(one.item, Track | Via)}
+
+    def parts(among: list[tuple[int, int]]) -> int:
+        group = groups(len(copper), among)
+        return len({group[pad] for pad in pads})
+
+    whole, needed = parts(links), set()
+    spare: set[Track | Via] = set()
+    for path in sorted(wiring, key=lambda path: -path.number):
+        tracks, vias = wiring[path]
+        own = {places[item] for item in (*tracks, *vias) if item in places}
+        rest = [link for link in links if own.isdisjoint(link)]
+        if path.number not in needed and parts(rest) == whole:
+            links = rest
+            spare.update(tracks, vias)
+        else:
+            needed.update(path.hosts)
+            spare.update(track for track in tracks if _is_submerged(track, pieces))
+    return spare
+
+
+def _is_submerged(track: Track, pieces: Sequence[Piece]) -> bool:
+    own = [piece.shape for piece in pieces if (piece.zone.net, piece.layer) == (track.net, track.layer)]
+    shapely.prepare(own)
+    return any(shape.contains(track_shape(track)) for shape in own)
