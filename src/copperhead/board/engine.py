@@ -18,14 +18,16 @@ from copperhead.board.placement.placer import place
 from copperhead.board.pours.filling import filled
 from copperhead.board.pours.planes import with_planes
 from copperhead.board.routing.router import route
-from copperhead.board.shapes import outline_shape
-from copperhead.board.silkscreen.references import with_readable_references
+from copperhead.board.shapes import outline_shape, text_shape
+from copperhead.board.silkscreen.references import printed_reference, with_readable_references
+from copperhead.board.silkscreen.room import body_of
 from copperhead.board.silkscreen.title import with_title
 from copperhead.board.sync.clearing import cleared
 from copperhead.board.sync.homeless import homeless
 from copperhead.board.sync.parts import Changes
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.design.circuit import Circuit, NetKind
+from copperhead.design.faults import listing
 from copperhead.design.layout import LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.kicad import board_setup
@@ -35,6 +37,7 @@ from copperhead.kicad.markup import literal
 
 ATTEMPTS = 3
 
+_OFF_INK = 0.15  # mm between a new part and the references around it
 _MOST_PADS_TO_RETRY = 1000  # beyond this, one attempt is all that anyone will wait for
 
 
@@ -64,23 +67,41 @@ def laid_out(board: Board, job: Job) -> Board:
     return min(tried, key=lambda result: result[0])[1]
 
 
-def revised(before: Board, board: Board, changes: Changes, job: Job) -> Board:
-    """`board` is `before` with its parts and nets brought in line with the schematic."""
+def revised(before: Board, board: Board, changes: Changes, job: Job, *, edited: bool = False) -> Board:
+    """`board` is `before` with its parts and nets brought in line with the schematic.
+
+    `edited` says that a person has saved `before` since its last draft.
+    """
     board = with_gaps_closed(before, board)
     loose = frozenset(changes.added) | homeless(board, changes, job.circuit.part.keys())
     if loose or outline_shape(board).is_empty:
-        job.progress(f"Placing {len(loose)} parts around those that are there")
+        job.progress(f"Placing {listing(sorted(loose), limit=6) or 'the outline'} around the other parts")
         board = _placed(board, loose, job)
     board = with_keep_outs(with_notches(board, frozenset(changes.replaced) - loose), job.wishes)
     if relabelled := loose | {*changes.replaced, *changes.renamed.values()}:
-        board = with_readable_references(board, relabelled, job.rules)
-    changed = (board.pads, board.zones) != (before.pads, before.zones)
-    if changed:
-        board = cleared(before, board, job.rules)
-    if changed or has_stale_fills(board, job.rules):
+        covered = _covered_references(board, loose | {*changes.replaced})
+        board = with_readable_references(board, relabelled | covered, job.rules)
+    board = cleared(before, board, job.rules, edited=edited)
+    if _copper_of(board) != _copper_of(before) or has_stale_fills(board, job.rules):
         job.progress("Filling the zones")
         board = filled(board, job.rules)
     return route(board, job.rules, job.progress) if open_connections(board) else board
+
+
+def _copper_of(board: Board) -> object:
+    return board.pads, board.zones, board.tracks, board.vias
+
+
+def _covered_references(board: Board, arrived: frozenset[str]) -> frozenset[str]:
+    bodies = [(part, body_of(part).buffer(_OFF_INK)) for part in board.footprints if part.ref in arrived]
+    return frozenset(
+        part.ref
+        for part in board.footprints
+        if (text := printed_reference(part))
+        for other, body in bodies
+        if other.pose.back == part.pose.back or any(pad.drill for pad in other.pads)
+        if body.intersects(text_shape(text))
+    )
 
 
 def _placed(board: Board, loose: frozenset[str], job: Job, attempt: int = 0) -> Board:

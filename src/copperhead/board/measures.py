@@ -21,6 +21,7 @@ from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import Board, PlacedFootprint
 from copperhead.kicad.markup import as_typed
 
+ROUNDING = 0.002  # mm
 NECK_REACH = 3.0  # mm from a pad, within which a track may be narrower than its net asks
 SIDES: tuple[Side, ...] = ("left", "top", "right", "bottom")  # in the order of a box's figures
 
@@ -81,6 +82,18 @@ def stretches(board: Board, net: str) -> list[Stretch]:
                     found.append(Stretch(width, piece.length, (spot.x, spot.y), at_pad))
             covered = covered.union(lines.buffer(width / 2, 4))
     return sorted(found)
+
+
+def thin_stretches(board: Board, net: str, width: float) -> list[Stretch]:
+    """Those under `width` that are no neck-down."""
+    return [run for run in stretches(board, net) if run.width < width - ROUNDING and not run.at_pad]
+
+
+def trunk_width(board: Board, net: str) -> float | None:
+    """Its narrowest track away from the pads, or else its longest."""
+    runs = stretches(board, net)
+    longest = max(runs, key=lambda run: run.length).width if runs else None
+    return min((run.width for run in runs if not run.at_pad), default=longest)
 
 
 def place_text(at: Point) -> str:

@@ -119,7 +119,7 @@ class LayoutIntent(Strict):
 
 def width_for(amps: float) -> float:
     """The width of a track on an outer layer by IPC-2221, rounded up to 0.05 mm."""
-    square_mils = (amps / (0.048 * _RISE**0.44)) ** (1 / 0.725)
+    square_mils: float = (amps / (0.048 * _RISE**0.44)) ** (1 / 0.725)
     return math.ceil(square_mils * _MIL**2 / _COPPER * 20) / 20
 
 

@@ -53,7 +53,8 @@ def _plain(name: str) -> str:
     return re.sub(r"[~_^]\{([^{}]*)\}", r"\1", as_typed(name)).casefold()
 
 
-def _mentions(wishes: LayoutIntent) -> Iterator[tuple[Place, str]]:
+def mentions(wishes: LayoutIntent) -> Iterator[tuple[Place, str]]:
+    """Each reference in the wishes, with its place."""
     for key in ("faces", "edges", "fixed"):
         yield from (((key, ref), ref) for ref in getattr(wishes, key))
     for index, near in enumerate(wishes.near):
@@ -66,7 +67,7 @@ def _mentions(wishes: LayoutIntent) -> Iterator[tuple[Place, str]]:
 
 def _unknown_parts(wishes: LayoutIntent, board: Board) -> Iterator[Fault]:
     refs = {footprint.ref for footprint in board.footprints}
-    for place, ref in _mentions(wishes):
+    for place, ref in mentions(wishes):
         if ref not in refs:
             advice = did_you_mean(nearest(ref, refs)) or " Mend or remove the wish."
             yield Fault(place, f'the board has no part "{ref}".{advice}')

@@ -30,7 +30,7 @@ _COLLECTIONS: dict[str, type[BaseModel] | None] = {
     "faces": None,
     "edges": None,
 }
-_MODELS = _COLLECTIONS | {"": LayoutIntent, "outline": layout.Outline}
+_MODELS: dict[str, type[BaseModel] | None] = _COLLECTIONS | {"": LayoutIntent, "outline": layout.Outline}
 _PAIRS = {"size": "[50, 40]", "at": "[12.5, 4]", "points": "[12.5, 4]", "parts": '["U1", "U2"]'}
 
 
@@ -113,7 +113,7 @@ def _place_in(data: dict[str, Any], steps: Place) -> tuple[Place, Any]:
 
 
 def _unknown_key(place: Place, holder: dict[str, Any]) -> str:
-    model = _MODELS[str(place[0]) if len(place) > 1 else ""] or LayoutIntent
+    model: type[BaseModel] = _MODELS[str(place[0]) if len(place) > 1 else ""] or LayoutIntent
     keys = [field.alias for field in model.model_fields.values() if field.alias and field.alias != "$schema"]
     if meant := nearest(str(place[-1]), (key for key in keys if key not in holder), 1):
         return f'is not a known key. Did you mean "{meant[0]}"?'

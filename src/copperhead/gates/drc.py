@@ -14,6 +14,7 @@ from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation
 from copperhead.project import git
+from copperhead.project.board_record import board_record
 from copperhead.project.project import Project
 
 _TOO_CLOSE = ("clearance", "hole_clearance", "shorting_items")
@@ -24,14 +25,18 @@ def drc(project: Project) -> GateResult:
     if project.board.exists():
         return attempt("DRC", lambda: with_waivers(project, _findings(project)))
     if project.config.board and _once_existed(project):
-        advice = 'Restore it, or remove "board" from .copperhead/config.json if it is no longer wanted.'
+        advice = (
+            "Restore it, make a new one with `copperhead draft pcb`, "
+            'or remove "board" from .copperhead/config.json if it is no longer wanted.'
+        )
         return GateResult("DRC", (Finding("missing", f"{shown} existed and is gone. {advice}"),))
     return GateResult("DRC", skipped=f"{shown} has not been drafted")
 
 
 def _once_existed(project: Project) -> bool:
     exported = (project.outputs_dir / "manifest.json").exists()
-    return exported or git.ever_committed(project.root, project.relative(project.board))
+    drafted = bool(board_record(project).hash)
+    return drafted or exported or git.ever_committed(project.root, project.relative(project.board))
 
 
 def _findings(project: Project) -> Iterator[Finding]:

@@ -16,9 +16,7 @@ def new_board(layers: int) -> Board:
 
 
 def with_copper_layers(board: Board, count: int) -> Board:
-    """For a board that has nothing on its inner layers."""
-    if len(board.copper_layers) == count:
-        return board
+    """For a board that has no parts, and nothing on its inner layers."""
     listed = {layer.atom(1): layer for layer in board.source.child("layers") if type(layer) is Node}
     names = copper_layers(count)
     # KiCad 9 numbers its copper layers evenly, with the back before the inner ones.

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 from copperhead.kicad import board_syntax as syntax
 from copperhead.kicad.board_dialect import Dialect, derived_uuid
@@ -25,6 +26,7 @@ from copperhead.kicad.footprint_writing import footprint_node
 from copperhead.kicad.sexpr import Node, Quoted, dump, node, split_children
 
 _Item = Track | Via | Zone | Graphic | Text
+_Named = TypeVar("_Named", PlacedFootprint, Zone)
 
 # KiCad's own order. A new item goes after the last one of its rank.
 _RANKS = {"net": 1, "footprint": 2, "module": 2, "segment": 4, "arc": 4, "via": 4, "zone": 5, "group": 6}
@@ -44,14 +46,23 @@ def revised_text(board: Board, earlier: Node, text: str) -> str:
     return "".join([head, *(spelled.get(id(item)) or f"\n\t{dump(item, 1)}" for item in items), tail])
 
 
+def is_drafted(item: Track | Via) -> bool:
+    """An engine made it, and nobody has dragged, resized or locked it: its uuid still fits its shape."""
+    return not item.locked and item.uuid == derived_uuid(dump(_copper_node(replace(item, net=""))))
+
+
+def _copper_node(item: Track | Via) -> Node:
+    return syntax.track_node(item) if isinstance(item, Track) else syntax.via_node(item)
+
+
 class _Writer:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._source = board.source or syntax.empty_board(board.copper_layers)
         self._dialect, self._reader = Dialect.of(self._source), Reader(self._source)
         self._uuids = {uuid_of(item) for item in self._source if type(item) is Node}
-        carriers = (*board.pads, *board.tracks, *board.vias, *board.all_zones, *board.all_graphics)
-        self._used = {"", *(item.net for item in carriers)}
+        carriers = board.pads, board.tracks, board.vias, board.all_zones, board.all_graphics
+        self._used = {"", *(item.net for items in carriers for item in items)}
         self._numbers = {net.atom(2): int(net.number(1)) for net in self._source.children("net")}
         self._undeclared = sorted(self._used - self._numbers.keys())
         first = max(self._numbers.values(), default=-1) + 1
@@ -75,11 +86,11 @@ class _Writer:
             case "net":
                 return item if item.atom(2) in self._used else None
             case "footprint" | "module":
-                found = _take(self._footprints, uuid_of(item))
-                return self._footprint(found) if isinstance(found, PlacedFootprint) else None
+                footprint = _take(self._footprints, uuid_of(item))
+                return self._footprint(footprint) if footprint else None
             case "zone":
-                found = _take(self._zones, uuid_of(item))
-                return self._zone(item, found) if isinstance(found, Zone) else None
+                zone = _take(self._zones, uuid_of(item))
+                return self._zone(item, zone) if zone else None
         if (stored := self._read(item)) is None:
             return item
         self._loose[stored] -= 1
@@ -128,7 +139,7 @@ class _Writer:
         """One that has only changed its net keeps the settings that we do not read."""
         if earlier and self._read(earlier) == replace(item, net=self._reader.net(earlier)):
             return self._on_net(earlier, item.net)
-        made = syntax.track_node(item) if isinstance(item, Track) else syntax.via_node(item)
+        made = _copper_node(replace(item, net=""))
         return self._on_net(self._new(made, item.uuid if earlier else ""), item.net)
 
     def _new_zone(self, zone: Zone, uuid: str = "") -> Node:
@@ -178,7 +189,7 @@ def _with_contact(item: Node, pad: BoardPad, footprint: Node) -> Node:
     )
 
 
-def _take(items: list[PlacedFootprint] | list[Zone], uuid: str) -> PlacedFootprint | Zone | None:
+def _take(items: list[_Named], uuid: str) -> _Named | None:
     index = next((index for index, item in enumerate(items) if item.uuid == uuid), None)
     return None if index is None else items.pop(index)
 

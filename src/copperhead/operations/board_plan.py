@@ -7,7 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from copperhead.board import engine
+from copperhead.board.connectivity import open_connections
 from copperhead.board.sync.nets import with_copper_carried
+from copperhead.board.sync.overruled import without_thin_tracks
 from copperhead.board.sync.parts import Changes
 from copperhead.board.wishes.broken import broken_wishes
 from copperhead.design.layout import LayoutIntent
@@ -17,11 +19,12 @@ from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_setup import new_board, with_copper_layers
 from copperhead.operations.board_parts import SchematicParts
 from copperhead.operations.board_settings import Settings, planned_settings
+from copperhead.project import files
 from copperhead.project.board_record import BoardRecord, board_record, is_untouched
 from copperhead.project.project import Project
 from copperhead.project.records import intent_digest
 
-_ON_COPPER = {"layers", "rules", "nets", "keep_outs"}
+_FUNDAMENTAL = ("layers", "rules")  # no part of a layout outlasts a change to these
 
 
 @dataclass(frozen=True)
@@ -48,17 +51,20 @@ class Planner:
         board, changes = self._parts.put_on(before, persons=persons) if self._parts else (before, Changes())
         wishes = wishes_for(self._project, board, self._wishes_text)
         ours = bool(self._parts) and is_untouched(self._project)
-        placement, copper = _digests(wishes)
-        if ours and copper != self._record.copper_wishes:
+        fundamental, others = _digests(wishes)
+        if ours and fundamental != self._record.fundamental_wishes:
             return self._anew()
-        if not ours or placement == self._record.placement_wishes:
+        if others == self._record.other_wishes:
             return self._revised(before, board, changes, wishes, ours)
-        # A new wish that the board meets already, or that concerns only a new part, need move nothing.
+        board = without_thin_tracks(board, wishes)
+        if not ours:
+            return self._revised(before, board, changes, wishes, ours)
+        # A new wish that the board meets already, or that concerns a new part or a net, need move nothing.
         try:
             plan = self._revised(before, board, changes, wishes, ours)
         except CopperheadError:
             return self._anew()
-        return self._anew() if broken_wishes(plan.board, wishes) else plan
+        return self._anew() if broken_wishes(plan.board, wishes) or open_connections(plan.board) else plan
 
     def _anew(self) -> Plan:
         self._progress("The wishes have changed and nobody has edited the board, so it is laid out afresh")
@@ -66,10 +72,16 @@ class Planner:
 
     def _new(self, blank: Board | None) -> Plan:
         assert self._parts, "a board alone has parts"
-        board, _ = self._parts.put_on(blank or new_board(2))
+        bare = blank or new_board(2)
+        board, _ = self._parts.put_on(bare)
         wishes = wishes_for(self._project, board, self._wishes_text)
-        if "layers" in wishes.model_fields_set and not board.zones:
-            board = with_copper_layers(board, wishes.layers)
+        if (
+            "layers" in wishes.model_fields_set
+            and len(bare.copper_layers) != wishes.layers
+            and not bare.zones
+        ):
+            # The parts again, since a drilled pad is on every layer that its board has.
+            board, _ = self._parts.put_on(with_copper_layers(bare, wishes.layers))
         job, settings = self._job(board, wishes, new=True)
         drawn_on = blank and (blank.graphics or blank.zones or blank.texts)
         record = _stamped(settings.record, wishes, "edited" if drawn_on else "engine")
@@ -79,7 +91,9 @@ class Planner:
         self, before: Board, board: Board, changes: Changes, wishes: LayoutIntent, ours: bool
     ) -> Plan:
         job, settings = self._job(board, wishes, new=False)
-        board = engine.revised(before, with_copper_carried(before, board, job.rules), changes, job)
+        edited = self._record.hash not in ("", files.file_digest(self._project.board))
+        board = with_copper_carried(before, board, job.rules)
+        board = engine.revised(before, board, changes, job, edited=edited)
         origin = "engine" if ours else "person" if self._record.origin == "person" else "edited"
         return Plan(board, job, settings, _stamped(settings.record, wishes, origin), changes)
 
@@ -89,14 +103,12 @@ class Planner:
 
 
 def _stamped(record: BoardRecord, wishes: LayoutIntent, origin: str) -> BoardRecord:
-    placement, copper = _digests(wishes)
-    return replace(record, origin=origin, placement_wishes=placement, copper_wishes=copper)
+    fundamental, others = _digests(wishes)
+    return replace(record, origin=origin, fundamental_wishes=fundamental, other_wishes=others)
 
 
 def _digests(wishes: LayoutIntent) -> tuple[str, str]:
     """Only of what departs from the defaults, so that a release with a new kind of wish changes neither."""
     stated = wishes.model_dump(mode="json", exclude_defaults=True, exclude={"schema_address"})
-    placement, copper = (
-        {key: stated[key] for key in stated if (key in _ON_COPPER) == side} for side in (False, True)
-    )
-    return intent_digest(json.dumps(placement)), intent_digest(json.dumps(copper))
+    fundamental = {key: stated.pop(key) for key in _FUNDAMENTAL if key in stated}
+    return intent_digest(json.dumps(fundamental)), intent_digest(json.dumps(stated))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from copperhead.board.connectivity import open_connections
 from copperhead.board.quality.account import draft_quality
+from copperhead.board.quality.demands import Demand
 from copperhead.board.shapes import outline_shape
 from copperhead.board.wishes.broken import broken_wishes
 from copperhead.errors import CopperheadError, SetupError
@@ -23,6 +24,7 @@ from copperhead.operations.board_plan import Plan, Planner
 from copperhead.operations.board_report import BoardReport
 from copperhead.project import files
 from copperhead.project.board_record import record_change
+from copperhead.project.layout_demands import layout_demands, names_in
 from copperhead.project.layout_doc import with_draft_quality
 from copperhead.project.project import Project
 
@@ -154,7 +156,8 @@ def _notes(project: Project, plan: Plan) -> Iterator[str]:
 
 def _account(project: Project, plan: Plan, report: BoardReport) -> dict[Path, str]:
     job = plan.job
-    measured = draft_quality(report.board, job.rules, job.wishes, job.circuit)
+    demands = [Demand(text, names_in(text)) for text in layout_demands(project.read_doc("SPEC.md") or "")]
+    measured = draft_quality(report.board, job.rules, job.wishes, job.circuit, demands)
     text = f"{_verdict(report.drc)}\n\n{measured}"
     return {project.doc("LAYOUT.md"): with_draft_quality(project.read_doc("LAYOUT.md"), text)}
 

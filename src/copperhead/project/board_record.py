@@ -16,8 +16,8 @@ class BoardRecord:
     path: str = ""
     hash: str = ""
     origin: str = "person"  # engine: it placed the board from nothing; edited: and a person has changed it
-    placement_wishes: str = ""  # a hash
-    copper_wishes: str = ""  # a hash of those on layers, rules, nets and keep-outs
+    fundamental_wishes: str = ""  # a hash of those on layers and rules
+    other_wishes: str = ""  # a hash
     rule_set: str = ""  # the last that was put into the project file
     rules: str = ""  # a hash of the figures that this gave
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from copperhead.board.placement.pieces import Piece
 from copperhead.board.placement.wiring import Wiring
 from copperhead.board.quality import copper, parts
+from copperhead.board.quality.demands import Demand, demands_text
 from copperhead.board.quality.remarks import Remark
 from copperhead.board.wishes.broken import broken_wishes, stated_kinds
 from copperhead.design.circuit import Circuit
@@ -18,7 +19,9 @@ from copperhead.kicad.board_rules import Rules
 _MOST_BROKEN = 6  # shown of one kind
 
 
-def draft_quality(board: Board, rules: Rules, wishes: LayoutIntent, circuit: Circuit) -> str:
+def draft_quality(
+    board: Board, rules: Rules, wishes: LayoutIntent, circuit: Circuit, demands: Sequence[Demand] = ()
+) -> str:
     """The gravest comes first. With an empty circuit, nothing is said of what the parts are for."""
     wiring = Wiring({part.ref: Piece(part) for part in board.footprints}, circuit)
     remarks = [
@@ -36,11 +39,16 @@ def draft_quality(board: Board, rules: Rules, wishes: LayoutIntent, circuit: Cir
         *parts.connectors(board, wiring),
         *parts.references(board),
     ]
-    sections = []
-    for heading, fine in (("To check or redo", False), ("Fine", True)):
-        if lines := [str(remark) for remark in remarks if remark.fine == fine]:
-            sections.append("\n".join([f"### {heading}", "", *lines, ""]))
-    return "\n".join(sections)
+    sections = (
+        _section("To check or redo", [remark for remark in remarks if not remark.fine]),
+        demands_text(board, wishes, demands),
+        _section("Fine", [remark for remark in remarks if remark.fine]),
+    )
+    return "\n".join(filter(None, sections))
+
+
+def _section(heading: str, remarks: list[Remark]) -> str:
+    return "\n".join([f"### {heading}", "", *map(str, remarks), ""]) if remarks else ""
 
 
 def _size(board: Board) -> Iterator[Remark]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import shapely
 
 from copperhead.board.connectivity import open_connections, poured
-from copperhead.board.measures import place_text, shown_net, stretches, track_length
+from copperhead.board.measures import ROUNDING, place_text, shown_net, stretches, track_length, trunk_width
 from copperhead.board.placement.wiring import Wiring
 from copperhead.board.quality.remarks import Remark, net_list
 from copperhead.board.shapes import outline_shape, pad_shape, track_line
@@ -32,8 +32,10 @@ def connections(board: Board) -> Iterator[Remark]:
         yield Remark("Open connections", f"{len(links)} left to route: {listing(named, limit=12)}.", False)
     else:
         length = sum(track_line(track).length for track in board.tracks)
-        text = f"Every connection is made, with {length:.0f} mm of track and {len(board.vias)} vias."
-        yield Remark("Routing", text, True)
+        pours = {zone.net for zone in board.all_zones if zone.fills}
+        ties = sum(via.net in pours for via in board.vias)
+        text = f"Every connection is made, with {length:.0f} mm of track. Vias: {len(board.vias) - ties}"
+        yield Remark("Routing", text + f", and {ties} more on poured nets" * bool(ties) + ".", True)
 
 
 def currents(board: Board, wishes: LayoutIntent) -> Iterator[Remark]:
@@ -41,7 +43,7 @@ def currents(board: Board, wishes: LayoutIntent) -> Iterator[Remark]:
     for name, wish in wishes.nets.items():
         width = wish.least_width
         runs = sorted(run for net in nets_called(name, nets) for run in stretches(board, net))
-        narrow = [run for run in runs if run.width < width - 0.002]
+        narrow = [run for run in runs if run.width < width - ROUNDING]
         # A narrow stretch away from the pads is a broken wish, and is named as one.
         if not wish.current or not runs or not all(run.at_pad for run in narrow):
             continue
@@ -60,16 +62,15 @@ def unrated_supplies(board: Board, wishes: LayoutIntent, wiring: Wiring) -> Iter
     rated = {net for name, wish in wishes.nets.items() if wish.current for net in nets_called(name, nets)}
     by_width: dict[float, list[str]] = defaultdict(list)
     for net in sorted(net for net, kind in wiring.kind.items() if kind == "power" and net not in rated):
-        if runs := stretches(board, net):
-            trunk = [run.width for run in runs if not run.at_pad]
-            by_width[min(trunk, default=max(runs, key=lambda run: run.length).width)].append(net)
+        if width := trunk_width(board, net):
+            by_width[width].append(net)
     if by_width:
         figures = "; ".join(
             f"{net_list(alike)} at {width:g} mm, good for {_current_for(width):.1f} A"
             for width, alike in sorted(by_width.items())
         )
         advice = 'If one carries more, say so under "nets" in layout.intent.json.'
-        yield Remark("Supplies with no stated current", f"Narrowest tracks: {figures}. {advice}", False)
+        yield Remark("Supplies with no stated current", f"Away from pads: {figures}. {advice}", False)
 
 
 def usb_pairs(board: Board, rules: Rules, wiring: Wiring) -> Iterator[Remark]:
@@ -83,7 +84,8 @@ def usb_pairs(board: Board, rules: Rules, wiring: Wiring) -> Iterator[Remark]:
             f"{share:.0%} of it side by side. The impedance is not controlled, "
             "which suits full speed but not high speed."
         )
-        yield Remark("USB", text, max(lengths) < _SHORT_PAIR or (skew <= _USB_SKEW and share >= 0.5))
+        fine = max(lengths) < _SHORT_PAIR or (skew <= _USB_SKEW and share >= 0.5)
+        yield Remark("USB", text + " For more margin, route them again as a pair." * (not fine), fine)
 
 
 def ground_plane(board: Board, wiring: Wiring) -> Iterator[Remark]:
@@ -133,7 +135,7 @@ def holes(board: Board) -> Iterator[Remark]:
 
 
 def _current_for(width: float) -> float:
-    return max((tenths for tenths in range(1000) if width_for(tenths / 10) <= width + 0.002), default=0) / 10
+    return max((amps for n in range(1000) if width_for(amps := n / 10) <= width + ROUNDING), default=0)
 
 
 def _pairs(wiring: Wiring) -> list[tuple[str, str]]:

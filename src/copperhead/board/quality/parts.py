@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import statistics
 from collections.abc import Iterator
 from itertools import product
 
@@ -27,12 +26,16 @@ _BYPASS_REACH = 5.0
 _BYPASS_REACH_DRILLED = 12.0  # a leaded part has as much in its own legs
 _CRYSTAL_TRACK = 15.0
 _LOOP_AREA = 50.0
+_COIL_REACH = 10.0
 
 
 def bypassing(wiring: Wiring) -> Iterator[Remark]:
     close, far, lacking = [], [], []
     for chip in wiring.having(Role.IC):
-        supplies = (p for p in wiring.pins[chip] if p.type == "power_in" and wiring.kind[p.net] != "ground")
+        # Of a symbol's stacked supply pins, all but one are typed as passive.
+        fed = {(pin.net, pin.name) for pin in wiring.pins[chip] if pin.type == "power_in"}
+        numbered = {pin.number: pin for pin in wiring.pins[chip] if wiring.kind[pin.net] != "ground"}
+        supplies = (pin for pin in numbered.values() if (pin.net, pin.name) in fed)
         reach = _BYPASS_REACH_DRILLED if wiring.pieces[chip].is_drilled else _BYPASS_REACH
         for pin in supplies:
             pads = [pad for ref in shunts(pin.net, wiring) for pad in wiring.pins_of(ref, pin.net)]
@@ -49,9 +52,9 @@ def bypassing(wiring: Wiring) -> Iterator[Remark]:
     if lacking:
         yield Remark("Bypassing", f"No capacitor to ground serves {listing(sorted(set(lacking)))}.", False)
     if close:
-        count = f"{len(close)} of {len(close) + len(far) + len(lacking)} supply pins of ICs"
-        figures = f"{max(close):.1f} mm (median {statistics.median(close):.1f})"
-        yield Remark("Bypassing", f"{count} have a capacitor within {figures}.", True)
+        count = f"{len(close)} of {len(close) + len(far) + len(lacking)}"
+        text = f"Supply pins of ICs with a capacitor within {max(close):.1f} mm: {count}."
+        yield Remark("Bypassing", text, True)
 
 
 def crystals(board: Board, wiring: Wiring) -> Iterator[Remark]:
@@ -82,7 +85,8 @@ def switching_loops(wiring: Wiring) -> Iterator[Remark]:
             gap = min(math.dist(_at(a, wiring), _at(b, wiring)) for a, b in ends)
             refs = listing(list(dict.fromkeys(pin.ref for pin in loop)))
             text = f"The pads of {refs} span {area:.0f} mm², and {coil} is {gap:.1f} mm from the switch pin."
-            advice = f" Compare it with the layout in the datasheet of {chip}." * (area > _LOOP_AREA)
+            loose = area > _LOOP_AREA or gap > _COIL_REACH
+            advice = f" Tighten it after the layout in the datasheet of {chip}." * loose
             yield Remark("Switching loop", text + advice, not advice)
 
 
@@ -105,8 +109,8 @@ def connectors(board: Board, wiring: Wiring) -> Iterator[Remark]:
 def references(board: Board) -> Iterator[Remark]:
     fitted = [part for part in board.footprints if part.pads and not is_mechanical(part)]
     if hidden := sorted((part.ref for part in fitted if not printed_reference(part)), key=natural):
-        text = f"{len(hidden)} of {len(fitted)} references are not printed: {listing(hidden, limit=30)}."
-        yield Remark("Silkscreen", f"{text} Assemble these from the Fab layer's drawing.", False)
+        text = f"No reference is printed for {listing(hidden, limit=30)}."
+        yield Remark("Silkscreen", f"{text} Assemble from the Fab layer's drawing.", False)
     elif fitted:
         yield Remark("Silkscreen", "Every part's reference is printed.", True)
 

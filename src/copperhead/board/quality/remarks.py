@@ -18,9 +18,12 @@ class Remark(NamedTuple):
     fine: bool
 
     def __str__(self) -> str:
-        """An item of a Markdown list, in which the names of parts and nets stay text."""
-        text = _MARKUP.sub(r"\\\g<0>", " ".join(self.text.split()))
-        return f"- **{self.topic}.** {text}"
+        return f"- **{self.topic}.** {as_text(self.text)}"
+
+
+def as_text(words: str) -> str:
+    """One line of Markdown, in which the names of parts and nets stay text."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(words.split()))
 
 
 def net_list(nets: Sequence[str]) -> str:

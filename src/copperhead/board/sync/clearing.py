@@ -1,8 +1,8 @@
 """Takes out the copper that a change has made harmful or useless.
 
 Needs: the board before the change, and after it with every part in its place.
-Ensures: no track or via is in the way of a new pad, and none newly leads nowhere. A loose end that the board
-had before is a person's unfinished work, and stays.
+Ensures: no track or via is in the way of a new pad, no drafted one is overruled, and none newly leads
+nowhere. A person's loose end that the board had before is unfinished work, and stays.
 """
 
 from __future__ import annotations
@@ -14,17 +14,24 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.shapes import area_within, graphic_shape, hole_shape, pad_shape, track_line
-from copperhead.board.sync.copper import Copper, Item, Piece
+from copperhead.board.sync.copper import Copper, Item, Piece, widest_clearance
+from copperhead.board.sync.overruled import overruled
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint, Track, Via
 from copperhead.kicad.board_rules import Rules
+from copperhead.kicad.board_writing import is_drafted
 
 
-def cleared(before: Board, after: Board, rules: Rules) -> Board:
+def cleared(before: Board, after: Board, rules: Rules, *, edited: bool) -> Board:
+    """`edited` says that a person has saved the board since its last draft, and so may have moved a part."""
     earlier = {(part.uuid, part.fp_id, part.pose) for part in before.footprints}
     arrived = [part for part in after.footprints if (part.uuid, part.fp_id, part.pose) not in earlier]
     copper = Copper(after)
     gone = {piece for part in arrived for piece in _in_the_way(part, copper, after, rules)}
-    was_loose = {_place(piece.item) for piece in _Ends(Copper(before), before).loose(set(), set())}
+    gone |= overruled(after, copper, rules)
+    if not gone and not edited and (before.pads, before.tracks) == (after.pads, after.tracks):
+        return after
+    loose_before = (piece.item for piece in _Ends(Copper(before), before).loose(set(), set()))
+    was_loose = {_place(item) for item in loose_before if not (edited and _is_drafted(item))}
     spared = {piece for piece in copper.routed if _place(piece.item) in was_loose or _is_locked(piece.item)}
     ends = _Ends(copper, after)
     while loose := set(ends.loose(gone, spared)):
@@ -45,8 +52,12 @@ def _is_locked(item: Item) -> bool:
     return not isinstance(item, BoardPad) and item.locked
 
 
+def _is_drafted(item: Item) -> bool:
+    return not isinstance(item, BoardPad) and is_drafted(item)
+
+
 def _in_the_way(part: PlacedFootprint, copper: Copper, board: Board, rules: Rules) -> Iterator[Piece]:
-    widest = max(map(rules.clearance, ["", *rules.classes]))
+    widest = widest_clearance(rules)
     every_layer = frozenset(board.copper_layers)
     for pad in part.pads:
         shape, hole = pad_shape(pad), hole_shape(pad)
@@ -93,13 +104,16 @@ class _Ends:
         """None stands for a zone."""
         item = piece.item
         if not isinstance(item, Track):
+            pads = [other for other in joined if isinstance(other.item, BoardPad)]
+            if any(pad.shape.contains(piece.shape) for pad in pads):  # it is there to carry heat away
+                return [None, None]
             return [
                 None
                 if self._in_zone(item.net, layer, piece.shape)
                 else [o for o in joined if layer in o.layers]
                 for layer in sorted(piece.layers)
             ]
-        tips = shapely.points([item.start, item.end])
+        tips = shapely.Point(item.start), shapely.Point(item.end)
         ends: list[list[Piece]] = [[], []]
         for other in joined:
             # A neighbour that covers both ends of a short track holds only the nearer one.

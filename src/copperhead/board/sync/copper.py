@@ -9,6 +9,7 @@ from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.shapes import pad_shape, track_shape, via_layers, via_shape
 from copperhead.kicad.board_items import Board, BoardPad, Track, Via
+from copperhead.kicad.board_rules import Rules
 
 Item = BoardPad | Track | Via
 
@@ -18,6 +19,15 @@ class Piece:
     item: Item
     shape: BaseGeometry
     layers: frozenset[str]
+
+    def clearance(self, rules: Rules, asked: float) -> float:
+        """What it keeps from copper that asks for so much. A pad's own figure overrides all others."""
+        own = self.item.clearance if isinstance(self.item, BoardPad) else None
+        return own or max(asked, rules.clearance(self.item.net))
+
+
+def widest_clearance(rules: Rules) -> float:
+    return max(map(rules.clearance, ["", *rules.classes]))
 
 
 class Copper:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 import shapely
 
+from copperhead.board.measures import ground_taken
 from copperhead.board.shapes import courtyard_shape, outline_shape
 from copperhead.board.sync.parts import Changes
 from copperhead.kicad.board_items import Board, PlacedFootprint
@@ -17,12 +18,15 @@ def homeless(board: Board, changes: Changes, with_symbols: Collection[str]) -> f
     """Those beside the outline, where KiCad drops new parts, and those that have outgrown their place."""
     outline = outline_shape(board)
     settled = [part for part in board.footprints if part.ref not in changes.added]
-    return frozenset(
-        part.ref
-        for part in settled
-        if part.ref in with_symbols and not part.locked
-        if _is_beside(part, outline) or (part.ref in changes.replaced and _is_crowded(part, settled))
-    )
+    movable = [part for part in settled if part.ref in with_symbols and not part.locked]
+    found = {part.ref for part in movable if _is_beside(part, outline)}
+    # The largest first: once it has left, its neighbours may have room.
+    replaced = (part for part in movable if part.ref in changes.replaced)
+    for part in sorted(replaced, key=lambda part: -ground_taken(part).area):
+        overhangs = not outline.is_empty and not all(shapely.intersects_xy(outline, *p.at) for p in part.pads)
+        if overhangs or _is_crowded(part, [other for other in settled if other.ref not in found]):
+            found.add(part.ref)
+    return frozenset(found)
 
 
 def _is_beside(part: PlacedFootprint, outline: shapely.Geometry) -> bool:

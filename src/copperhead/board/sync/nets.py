@@ -39,8 +39,8 @@ def with_copper_carried(before: Board, after: Board, rules: Rules) -> Board:
             replace(part, pads=own_nets(part.pads)) if "board_only" in part.attributes else part
             for part in after.footprints
         ),
-        tracks=tuple(replace(item, net=net) for item in after.tracks if (net := net_of(item)) is not None),
-        vias=tuple(replace(item, net=net) for item in after.vias if (net := net_of(item)) is not None),
+        tracks=tuple(replace(item, net=to) for item in after.tracks if (to := net_of(item)) is not None),
+        vias=tuple(replace(item, net=to) for item in after.vias if (to := net_of(item)) is not None),
         zones=tuple(replace(zone, net=names.get(zone.net, zone.net)) for zone in after.zones),
         graphics=tuple(replace(shape, net=names.get(shape.net, shape.net)) for shape in after.graphics),
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from pydantic.alias_generators import to_camel, to_snake
+
 from copperhead.board.wishes import copper, outline, places
 from copperhead.board.wishes.subject import Check, Subject
 from copperhead.design.layout import LayoutIntent
@@ -36,13 +38,14 @@ class BrokenWish(NamedTuple):
 
 
 def stated_kinds(wishes: LayoutIntent) -> list[str]:
-    return [kind for kind in CHECKS if kind in wishes.model_fields_set and getattr(wishes, kind)]
+    """As the file spells them."""
+    return [to_camel(name) for name in CHECKS if name in wishes.model_fields_set and getattr(wishes, name)]
 
 
 def broken_wishes(board: Board, wishes: LayoutIntent) -> list[BrokenWish]:
     subject = Subject(board, wishes)
     broken = []
     for kind in stated_kinds(wishes):
-        details = [*CHECKS[kind](subject), *subject.take_complaints()]
+        details = [*CHECKS[to_snake(kind)](subject), *subject.take_complaints()]
         broken += [BrokenWish(kind, detail) for detail in dict.fromkeys(details)]
     return broken

@@ -8,13 +8,11 @@ import numpy as np
 import shapely
 
 from copperhead.board.connectivity import Conductor, conductors, poured
-from copperhead.board.measures import ground_taken, place_text, shown_net, stretches
+from copperhead.board.measures import ROUNDING, ground_taken, place_text, shown_net, thin_stretches
 from copperhead.board.rule_sets import RULE_SETS
 from copperhead.board.shapes import as_array, pad_shape
 from copperhead.board.wishes.subject import TOLERANCE, Subject
 from copperhead.kicad.board_items import Board, BoardPad
-
-_ROUNDING = 0.002  # mm
 
 
 def rule_set(subject: Subject) -> Iterator[str]:
@@ -26,7 +24,7 @@ def rule_set(subject: Subject) -> Iterator[str]:
         ("via hole", [via.drill for via in board.vias], limits.min_through_hole_diameter),
     )
     for what, sizes, least in figures:
-        if min(sizes, default=least) < least - _ROUNDING:
+        if min(sizes, default=least) < least - ROUNDING:
             yield f"The smallest {what} is {min(sizes):g} mm, and the {name} rules ask for {least:g}."
     if gap := _narrowest_gap(board, None, limits.min_clearance):
         yield f"{gap}, and the {name} rules ask for {limits.min_clearance:g}."
@@ -36,12 +34,9 @@ def nets(subject: Subject) -> Iterator[str]:
     for name, wish in subject.wishes.nets.items():
         for net in subject.nets(name):
             width = wish.least_width
-            thin = [s for s in stretches(subject.board, net) if s.width < width - _ROUNDING and not s.at_pad]
-            if thin:
-                length, reason = (
-                    sum(s.length for s in thin),
-                    f" for {wish.current:g} A" if wish.current else "",
-                )
+            if thin := thin_stretches(subject.board, net, width):
+                length = sum(run.length for run in thin)
+                reason = f" for {wish.current:g} A" if wish.current and width != wish.width else ""
                 yield (
                     f"{length:.1f} mm of {name} is narrower than the {width:g} mm that it needs{reason}, "
                     f"down to {thin[0].width:g} mm at {place_text(thin[0].at)}."
@@ -91,7 +86,7 @@ def _narrowest_gap(board: Board, net: str | None, least: float) -> str:
     near = shapely.STRtree(shapes).query(boxes).T.tolist()
     pairs = [(a, b) for a, b in near if a < b and matters(copper[a], copper[b])]
     shapely.prepare(shapes)
-    close = [(a, b) for a, b in pairs if shapely.dwithin(shapes[a], shapes[b], least - _ROUNDING)]
+    close = [(a, b) for a, b in pairs if shapely.dwithin(shapes[a], shapes[b], least - ROUNDING)]
     if not close:
         return ""
     line, a, b = min(

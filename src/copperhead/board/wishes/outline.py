@@ -56,7 +56,6 @@ def outline(subject: Subject) -> Iterator[str]:
 def _drawn(wish: Outline) -> BaseGeometry:
     shape = shapely.box(0, 0, *wish.size) if wish.size else ring_shape(tuple(wish.points))
     # A side that is too short for the radius gets as much as it can take.
-    radius = (
-        min(wish.corner_radius, shapely.maximum_inscribed_circle(shape).length * 0.999) if shape.area else 0
-    )
+    most = max((shapely.maximum_inscribed_circle(piece).length for piece in polygons_of(shape)), default=0)
+    radius = min(wish.corner_radius, 0.999 * most)
     return shape.buffer(-radius, 32).buffer(2 * radius, 32).buffer(-radius, 32) if radius else shape
