@@ -5,6 +5,7 @@ import zipfile
 
 import shapely
 from gerbonara import ExcellonFile, GerberFile
+from gerbonara.apertures import CircleAperture
 from gerbonara.graphic_objects import Flash, Line, Region
 from gerbonara.utils import MM
 
@@ -39,12 +40,15 @@ def pours(layer):
 
 
 def islands(layer):
-    """The pours that touch no pad, via or track. A pad counts as the largest circle within its bounds."""
+    """The pours that touch no pad, via or track. A pad that is not round counts as its bounds."""
     copper = []
     for item in layer.objects:
         if isinstance(item, Flash):
             (x0, y0), (x1, y1) = item.bounding_box(MM)
-            copper.append(shapely.Point((x0 + x1) / 2, (y0 + y1) / 2).buffer(min(x1 - x0, y1 - y0) / 2))
+            box = shapely.box(x0, y0, x1, y1)
+            copper.append(
+                box.centroid.buffer((x1 - x0) / 2) if type(item.aperture) is CircleAperture else box
+            )
         elif isinstance(item, Line):
             copper.append(
                 shapely.LineString([item.p1, item.p2]).buffer(item.aperture.equivalent_width(MM) / 2)
