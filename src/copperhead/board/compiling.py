@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -20,7 +23,15 @@ def inner(function: _Function) -> _Function:
 
 def compiled(function: _Function) -> _Function:
     """It can make no arrays. The code is kept beside the source, or else in the user's cache."""
+    # The cache watches only the function's own file, not those of what it calls. It goes by the name.
+    function.__qualname__ += _checksum(Path(function.__code__.co_filename).parent)
     try:
         return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # neither place can be written to
         return cast(_Function, numba.njit(**_OPTIONS)(function))
+
+
+@cache
+def _checksum(package: Path) -> str:
+    sources = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    return f"_{zlib.crc32(sources):08x}"

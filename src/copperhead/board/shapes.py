@@ -81,6 +81,11 @@ def via_layers(via: Via, board: Board) -> tuple[str, ...]:
     return board.copper_layers[spanned[0] : spanned[-1] + 1] if spanned else ()
 
 
+def mask_margin(pad: BoardPad, board: Board) -> float:
+    """How far around it the solder mask is open, which would bare the copper of another net."""
+    return pad.mask_margin or board.source.child("setup").child("pad_to_mask_clearance").number(1)
+
+
 def graphic_shape(graphic: Graphic) -> BaseGeometry:
     """What it covers with ink or copper. A line of no width stays a line."""
     line = LineString(graphic.points * 2 if len(graphic.points) == 1 else graphic.points)
@@ -117,7 +122,21 @@ def area_within(rings: Sequence[Ring]) -> BaseGeometry:
 
 def outline_shape(board: Board) -> BaseGeometry:
     """The board itself, less its cut-outs. Empty if nothing on Edge.Cuts is closed."""
-    return area_within(closed_rings([item for item in board.all_graphics if item.layer == EDGE]))
+    edges = [item for item in board.all_graphics if item.layer == EDGE]
+    rings = closed_rings(edges)
+    chained = area_within(rings)
+    if sum(map(len, rings)) == sum(len(item.points) - 1 for item in edges):
+        return chained
+    # Lines that are drawn twice, overshoot a corner or branch off make no chain, but still enclose an area.
+    lines = [LineString(item.points) for item in edges if len(item.points) > 1]
+    ink = shapely.union_all(shapely.buffer(as_array(lines), _JOIN_GAP / 2, quad_segs=1))
+    enclosed = area_within([tuple(_enclosed(piece).exterior.coords) for piece in polygons_of(ink)])
+    return enclosed if enclosed.area > 2 * chained.area else chained
+
+
+def _enclosed(ink: Polygon) -> Polygon:
+    within = Polygon(ink.exterior).buffer(-_JOIN_GAP).buffer(_JOIN_GAP / 2, join_style="mitre")
+    return max(polygons_of(within), key=lambda piece: piece.area, default=Polygon())
 
 
 def courtyard_shape(footprint: PlacedFootprint, layer: str) -> BaseGeometry:

@@ -80,6 +80,7 @@ class BoardPad:
     pin_name: str = ""
     pin_type: str = ""
     thermal_gap: float | None = None  # its own, which overrides a zone's
+    mask_margin: float | None = None  # its own or its footprint's, which overrides the board's
 
     @property
     def copper_layers(self) -> tuple[str, ...]:

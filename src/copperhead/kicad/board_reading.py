@@ -24,6 +24,7 @@ from copperhead.kicad.board_items import (
 from copperhead.kicad.sexpr import Node, parse
 
 PAD_CONTACT: dict[str, PadContact] = {"0": "none", "1": "thermal", "2": "solid", "3": "thermal_if_drilled"}
+_MASK_MARGIN = "solder_mask_margin"
 _ZONE_CONTACT: dict[str, PadContact] = {"no": "none", "yes": "solid", "thru_hole_only": "thermal_if_drilled"}
 
 
@@ -145,6 +146,7 @@ class Reader:
             pin_name=pad.value("pinfunction"),
             pin_type=pad.value("pintype"),
             thermal_gap=pad.child("thermal_gap").number(1) or None,
+            mask_margin=(pad.child(_MASK_MARGIN) or footprint.child(_MASK_MARGIN)).number(1) or None,
         )
 
     def track(self, item: Node) -> Track:

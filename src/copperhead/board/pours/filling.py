@@ -9,8 +9,11 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import replace
 
+from shapely.geometry.base import BaseGeometry
+
 from copperhead.board.connectivity import Conductor, conductors, contacts, groups
 from copperhead.board.pours.flooding import Piece, contact_of, flooded, is_teardrop
+from copperhead.board.pours.hatching import hatched
 from copperhead.board.pours.slits import slit_ring
 from copperhead.board.shapes import area_within, polygons_of
 from copperhead.kicad.board_items import Board, BoardPad, Fill, Track, Zone
@@ -24,8 +27,8 @@ def filled(board: Board, rules: Rules) -> Board:
 def with_pieces(board: Board, pieces: list[Piece]) -> Board:
     """`pieces` were flooded for these very zones."""
     fills: dict[int, list[Fill]] = defaultdict(list)
-    for piece in _connected(board, pieces):
-        fills[id(piece.zone)].append(Fill(piece.layer, slit_ring(piece.shape)))
+    for piece, touched in _connected(board, pieces):
+        fills[id(piece.zone)].append(Fill(piece.layer, slit_ring(hatched(piece, touched))))
 
     def refilled(zones: tuple[Zone, ...]) -> tuple[Zone, ...]:
         return tuple(replace(zone, fills=(*fills[id(zone)], *_printed(zone))) for zone in zones)
@@ -41,7 +44,8 @@ def copper_with(board: Board, pieces: list[Piece]) -> list[Conductor]:
     return poured + [conductor for conductor in conductors(board) if conductor.net in nets]
 
 
-def _connected(board: Board, pieces: list[Piece]) -> list[Piece]:
+def _connected(board: Board, pieces: list[Piece]) -> list[tuple[Piece, list[BaseGeometry]]]:
+    """The pieces that reach a pad, each with the copper that it touches."""
     if not pieces:
         return []
     copper = copper_with(board, pieces)
@@ -53,7 +57,11 @@ def _connected(board: Board, pieces: list[Piece]) -> list[Piece]:
     idle = {index for index, piece in enumerate(pieces) if _is_idle(piece.zone, touched[index])}
     group = groups(len(copper), (pair for pair in pairs if idle.isdisjoint(pair)))
     live = {group[index] for index, conductor in enumerate(copper) if isinstance(conductor.item, BoardPad)}
-    return [piece for index, piece in enumerate(pieces) if group[index] in live or not piece.zone.net]
+    return [
+        (piece, [one.shape for one in touched[index]])
+        for index, piece in enumerate(pieces)
+        if group[index] in live or not piece.zone.net
+    ]
 
 
 def _is_idle(zone: Zone, touched: list[Conductor]) -> bool:

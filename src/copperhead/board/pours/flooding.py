@@ -14,7 +14,7 @@ from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.pours.obstacles import Obstacle, Obstacles, pad_obstacle
-from copperhead.board.pours.spokes import Spoking
+from copperhead.board.pours.spokes import Spoking, thermal_gaps
 from copperhead.board.shapes import (
     QUARTER_STEPS,
     area_within,
@@ -91,7 +91,7 @@ class _Flood:
         # Growing everything by half the least thickness, and then the rest, leaves out what is thinner.
         half = thickness / 2
         shapes = as_array([pad_shape(pad) for pad in relieved])
-        gaps = shapely.buffer(shapes, zone.thermal_gap + half, quad_segs=QUARTER_STEPS)
+        gaps = shapely.buffer(shapes, thermal_gaps(relieved, zone) + half, quad_segs=QUARTER_STEPS)
         taken = shapely.union_all([*surroundings.grown(half), *gaps])
         body = area.buffer(-half).difference(taken).buffer(half, quad_segs=3)
         if ceded := self._ceded(zone, layer, drawn):

@@ -17,6 +17,7 @@ from copperhead.board.shapes import (
     as_array,
     graphic_shape,
     hole_shape,
+    mask_margin,
     pad_shape,
     text_shape,
     track_line,
@@ -101,7 +102,8 @@ def _boxes(shapes: Shapes, margins: NDArray[np.float64] | float) -> Shapes:
 def _copper(board: Board, rules: Rules) -> Iterator[Obstacle]:
     for pad in board.pads:
         if pad.copper_layers:
-            yield pad_obstacle(pad, pad.net, max(pad.clearance or 0, rules.clearance(pad.net)))
+            gap = max(pad.clearance or 0, rules.clearance(pad.net), mask_margin(pad, board))
+            yield pad_obstacle(pad, pad.net, gap)
     for track in board.tracks:
         yield Obstacle(
             track_line(track), (track.layer,), track.net, rules.clearance(track.net), track.width / 2

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
@@ -23,6 +24,10 @@ _SQUARE = (0, 90, 180, 270)
 _DIAGONAL = (45, 135, 225, 315)
 _ANY = (*_SQUARE, *_DIAGONAL, *(angle for angle in range(0, 360, 15) if angle % 45))
 _APART = 0.06  # mm between two spokes, for KiCad's coarser line to count both
+
+
+def thermal_gaps(pads: Sequence[BoardPad], zone: Zone) -> NDArray[np.float64]:
+    return np.array([pad.thermal_gap or zone.thermal_gap for pad in pads])
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Spoking:
 
     def spokes(self, pads: Sequence[BoardPad]) -> list[Polygon]:
         shapes = as_array([pad_shape(pad) for pad in pads])
-        gap = self.zone.thermal_gap
+        gap = thermal_gaps(pads, self.zone)
         halfway, rims = (shapely.boundary(shapely.buffer(shapes, by, quad_segs=4)) for by in (gap / 2, gap))
         reliefs = [_Relief(*parts) for parts in zip(pads, halfway, rims, strict=True)]
         width = max(self.zone.spoke_width, self.thickness)

@@ -19,6 +19,7 @@ from copperhead.board.routing.capsules import (
     FIXED,
     NO_NET,
     OVERRIDES,
+    SLACK,
     STOPS_OWN_VIAS,
     STOPS_TRACKS,
     STOPS_VIAS,
@@ -32,7 +33,7 @@ HOLE = STOPS_VIAS | STOPS_OWN_VIAS | DRILLED
 
 _CURVE = 0.005  # mm by which a simplified curve may stray; it is added to the radius
 _EDGE_MARGIN = 0.2  # mm: kept from the edge even where the rules ask for less, as a router bit wanders
-_TO_OPENING = 0.02  # mm
+_TO_OPENING = 0.05  # mm
 _MASKS = {"F.Mask": FRONT, "B.Mask": BACK}
 
 
@@ -83,7 +84,6 @@ class _Survey:
     def __init__(self, board: Board, rules: Rules, numbers: Mapping[str, int]) -> None:
         self._board, self._rules, self._limits, self._numbers = board, rules, rules.limits, numbers
         self._layers = {name: index for index, name in enumerate(board.copper_layers)}
-        self._mask_margin = board.source.child("setup").child("pad_to_mask_clearance").number(1)
 
     def _copper(self, core: BaseGeometry, radius: float, net: str, layer: int) -> Obstacle:
         return Obstacle(core, radius, self._rules.clearance(net), self._numbers.get(net, NO_NET), layer)
@@ -121,7 +121,7 @@ class _Survey:
             copper = self._copper(*_pad_core(pad), pad.net, layer)
             gap = copper.gap if pad.clearance is None else max(pad.clearance, self._limits.min_clearance)
             flags = COPPER | STOPS_OWN_VIAS | OVERRIDES * (pad.clearance is not None)
-            yield copper._replace(gap=max(gap, self._mask_margin), flags=flags)
+            yield copper._replace(gap=max(gap, shapes.mask_margin(pad, self._board) + 2 * SLACK), flags=flags)
 
     def _footprint_copper(self, graphic: Graphic, footprint: PlacedFootprint) -> Iterator[Obstacle]:
         """Copper that joins pads, as in a net tie, counts as the net of the nearest of them."""
@@ -148,11 +148,18 @@ class _Survey:
         for text in texts:
             if text.layer in self._layers:
                 yield self._copper(shapes.text_shape(text), 0, "", self._layers[text.layer])
-        openings = [(item.layer, *_graphic_core(item)) for item in board.all_graphics if item.layer in _MASKS]
-        openings += [(text.layer, shapes.text_shape(text), 0) for text in texts if text.layer in _MASKS]
         for mask, copper in _MASKS.items():
             if copper in self._layers:
-                yield from self._bared([opening[1:] for opening in openings if opening[0] == mask], copper)
+                written = [(shapes.text_shape(text), 0.0) for text in texts if text.layer == mask]
+                yield from self._bared([*written, *self._openings(mask)], copper)
+
+    def _openings(self, mask: str) -> Iterator[tuple[BaseGeometry, float]]:
+        board = self._board
+        yield from (_graphic_core(item) for item in board.all_graphics if item.layer == mask)
+        yield from (_pad_core(pad) for pad in board.pads if mask in pad.layers and not pad.copper_layers)
+        for zone in board.all_zones:
+            if mask in zone.layers and zone.forbids is None:
+                yield shapes.area_within(zone.rings), 0.0
 
     def _bared(self, openings: list[tuple[BaseGeometry, float]], layer: str) -> Iterator[Obstacle]:
         """An opening in the solder mask would bare a track. One over the pads of several nets has to."""
@@ -162,8 +169,7 @@ class _Survey:
             nets = {pads[index].net for index in tree.query(core, "dwithin", radius)}
             if len(nets) < 2:
                 net = self._numbers.get(min(nets, default=""), NO_NET)
-                gap = self._mask_margin + _TO_OPENING
-                yield Obstacle(core, radius, gap, net, self._layers[layer], COPPER | OVERRIDES)
+                yield Obstacle(core, radius, _TO_OPENING, net, self._layers[layer], COPPER | OVERRIDES)
 
     def borders(self) -> Iterator[Obstacle]:
         gap = max(self._limits.min_copper_edge_clearance, _EDGE_MARGIN)
