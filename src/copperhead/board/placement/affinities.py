@@ -17,6 +17,7 @@ from copperhead.design.roles import Role
 from copperhead.kicad.board_rules import Rules
 
 _BULK = 1.1e-6  # F: a larger capacitor serves its rail sooner than one pin
+_FAR_FROM_PIN = 3.0  # mm, past which a bypass capacitor is pulled twice as hard
 _PAIR = re.compile(r"(D[+-]|D[PMN]|_[PN])\d?$")
 _SWITCH_PIN = re.compile(r"(SW|LX|PH|PHASE|L)_?[A-D]?\d?$", re.IGNORECASE)
 _SENSE_PIN = re.compile(r"FB|ADJ|COMP|SENSE|^VC$", re.IGNORECASE)
@@ -28,7 +29,7 @@ def affinities_of(wiring: Wiring, rules: Rules) -> Affinities:
     found = Affinities(weights={net: _weight(net, wiring, rules) for net in wiring.on})
     for crystal in wiring.having(Role.CRYSTAL):
         _tie_crystal(crystal, wiring, found)
-    switchers = {chip: coil for chip in wiring.having(Role.IC) if (coil := coil_of(chip, wiring))}
+    switchers = {chip: stage for chip in wiring.having(Role.IC) if (stage := coil_of(chip, wiring))}
     for chip, (coil, node) in switchers.items():
         _tie_switcher(chip, coil, node, wiring, found)
     _tie_capacitors(wiring, found)
@@ -41,7 +42,7 @@ def affinities_of(wiring: Wiring, rules: Rules) -> Affinities:
 def _weight(net: str, wiring: Wiring, rules: Rules) -> float:
     if wiring.kind[net] == "ground":
         return 0.0  # a pour joins it
-    heavy = min(rules.class_of(net).track_width / rules.default.track_width, 9) ** 0.5
+    heavy = math.sqrt(min(rules.class_of(net).track_width / rules.default.track_width, 9))
     parts, chips = wiring.parts_on(net), wiring.parts_on(net, Role.IC)
     if wiring.kind[net] == "power":
         return heavy * (0.6 if len(parts) > 4 else 1.2)
@@ -55,9 +56,10 @@ def _weight(net: str, wiring: Wiring, rules: Rules) -> float:
     return heavy * (1.5 if local else 1.0)
 
 
-def _pull(found: Affinities, these: list[Pin], those: list[Pin], weight: float) -> None:
-    if these and those:
-        found.ties.append(Tie(Spot(these[0].ref, these[0].pad), Spot(those[0].ref, those[0].pad), weight))
+def _pull(found: Affinities, these: list[Pin], those: list[Pin], weight: float, past: float = 0) -> None:
+    if these and those and weight:
+        a, b = (Spot(pins[0].ref, pins[0].pad) for pins in (these, those))
+        found.ties.append(Tie(a, b, weight, distance=past))
 
 
 def _serve(found: Affinities, ref: str, host: str, snug: bool = True) -> None:
@@ -77,6 +79,7 @@ def shunts(net: str, wiring: Wiring) -> list[str]:
 
 
 def _tie_crystal(crystal: str, wiring: Wiring, found: Affinities) -> None:
+    chips = wiring.having(Role.IC)
     for net in wiring.nets(crystal, "signal"):
         series = wiring.parts_on(net, Role.RESISTOR)
         nets = [net, *(far for ref in series for far in wiring.nets(ref, "signal"))]
@@ -87,6 +90,7 @@ def _tie_crystal(crystal: str, wiring: Wiring, found: Affinities) -> None:
         for load in shunts(net, wiring):
             _serve(found, load, crystal)
             _pull(found, wiring.pins_of(load, net), wiring.pins_of(crystal, net), 2.5)
+            _pull(found, wiring.pins_of(load, net), [p for p in wiring.on[net] if p.ref in chips], 1.5)
 
 
 def coil_of(chip: str, wiring: Wiring) -> tuple[str, str] | None:
@@ -115,14 +119,14 @@ def _tie_switcher(chip: str, coil: str, node: str, wiring: Wiring, found: Affini
     ]
     for ref in (ref for net in inputs[:1] for ref in shunts(net, wiring)):
         if wiring.group[ref] == wiring.group[chip]:
-            _pull(found, wiring.grounds(ref), back, 2.5)
+            _pull(found, wiring.grounds(ref), back, 1.0 if wiring.says(ref, "polari") else 5.0)
     for last in (*diodes, coil):
         for net in (net for net in wiring.nets(last) if net != node and net not in inputs):
             for ref in (ref for ref in shunts(net, wiring) if wiring.kind[net] != "ground"):
                 if wiring.group[ref] == wiring.group[chip] and wiring.circuit.serves.get(ref, chip) == chip:
                     _serve(found, ref, last)
                     _pull(found, wiring.pins_of(ref, net), wiring.pins_of(last, net), 3.0)
-                    _pull(found, wiring.grounds(ref), back, 1.0)
+                    _pull(found, wiring.grounds(ref), back, 2.0)
     for pin in (pin for pin in wiring.pins[chip] if _SENSE_PIN.search(pin.name)):
         if wiring.kind[pin.net] == "signal":
             found.weights[pin.net] = 3.0
@@ -138,7 +142,7 @@ def _tie_capacitors(wiring: Wiring, found: Affinities) -> None:
         for ref in sorted((ref for ref in shunts(net, wiring) if ref not in found.host), key=wiring.amount):
             own = wiring.pins_of(ref, net)
             if choices := _sites_for(ref, sites, wiring):
-                site = min(choices, key=lambda pin: served[pin])
+                site = min(choices, key=lambda pin: (served[pin], -_loneliness(pin, served, wiring)))
                 small = wiring.amount(ref) < 30e-6 and not wiring.says(ref, "polari")
                 weight = (2.0 if not small else 3.5 if served[site] else 6.0) / (
                     1 + (wiring.kind[net] == "signal")
@@ -146,6 +150,7 @@ def _tie_capacitors(wiring: Wiring, found: Affinities) -> None:
                 served[site] += 1
                 _serve(found, ref, site.ref)
                 _pull(found, own, [site], weight)
+                _pull(found, own, [site], weight * small, _FAR_FROM_PIN)
                 _pull(found, wiring.grounds(ref), _nearest_ground(site, wiring), 0.6)
                 if wiring.kind[net] == "power":
                     found.tied.add(Spot(ref, own[0].pad))
@@ -156,6 +161,13 @@ def _tie_capacitors(wiring: Wiring, found: Affinities) -> None:
             ]:
                 sources.sort(key=lambda pin: wiring.role[pin.ref] == Role.RESISTOR)
                 _pull(found, own, sources, 1.0)
+
+
+def _loneliness(site: Pin, served: Counter[Pin], wiring: Wiring) -> float:
+    """How far the nearest served pin of its chip is, so that too few capacitors spread round the chip."""
+    pads = wiring.pieces[site.ref].pads
+    others = (pin for pin in served if pin.ref == site.ref and pin != site)
+    return round(min((math.dist(pads[site.pad].at, pads[pin.pad].at) for pin in others), default=math.inf), 3)
 
 
 def _supply_sites(net: str, wiring: Wiring) -> list[Pin]:
@@ -173,9 +185,10 @@ def _supply_sites(net: str, wiring: Wiring) -> list[Pin]:
             ):
                 kept.append(pin)
         sites += kept
-    # Larger capacitors come last, and a regulator's pins are the ones that want them.
+    # Larger capacitors come last, and so do the pins of a regulator within the chip.
     return sorted(
-        sites, key=lambda pin: (not pin.type.startswith("power"), bool(re.search("REG|BUS", pin.name)))
+        sites,
+        key=lambda pin: (not pin.type.startswith("power"), not re.match("[A-Z]{0,2}V(CC|DD)", pin.name)),
     )
 
 

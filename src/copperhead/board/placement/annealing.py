@@ -6,8 +6,9 @@ a cut through the board.
 
 from __future__ import annotations
 
+from copperhead.board.compiling import compiled, inner
 from copperhead.board.placement.costs import cost, crowding, miss, overhang, settle, span_net
-from copperhead.board.placement.records import GRID, Record, Table, Tables, compiled, inner
+from copperhead.board.placement.records import GRID, Record, Table, Tables
 
 _NO_LIMIT = 1e18
 _MODULUS = 2147483647
@@ -191,7 +192,7 @@ def _swap(t: Tables, a: Record, b: Record, temperature: float) -> None:
 def _board_cost(state: Record) -> float:
     long, short = max(state.width, state.height), min(state.width, state.height)
     area = long * short
-    odd = max(long - 1.7 * short, 0.0) + 2 * (state.height - short)
+    odd = 3 * max(long - 1.7 * short, 0.0) + 4 * (state.height - short)
     return float(state.pressure * (area + 3 * max(state.least_area - area, 0.0)) + odd)
 
 

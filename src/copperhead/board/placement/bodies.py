@@ -69,7 +69,7 @@ def _held(shape: Shape, edge: str, inset: float, cost: float, twin: float | None
 def open_body(ref: str, berth: Berth, wiring: Wiring) -> Body:
     assert berth.opening
     formation = single(ref, wiring, berth.opening.angle)
-    inward = [style for style in formation.styles if style[0].label and style[0].label.top < 0]
+    inward = [style for style in formation.styles if not style[0].label or style[0].label.top < 0]
     formation = Formation(tuple(inward), {90 * EDGES.index(edge): 0.0 for edge in berth.edges})
     inset = berth.opening.edge + inward[0][0].pose.at[1]
     edges = ((shape, EDGES[shape.turn // 90]) for shape in _shapes(formation))

@@ -1,31 +1,35 @@
 """What a placement costs, in mm of track. Only the terms that touch a moving body are summed.
 
-It uses no arithmetic that differs between machines. Numba's cache does not see a change here from
-`annealing.py`, so touch that file too.
+It uses no arithmetic that differs between machines.
 """
 
 from __future__ import annotations
 
 import math
 
+from copperhead.board.compiling import inner
 from copperhead.board.placement.plan import Bond, Hold
 from copperhead.board.placement.records import (
     ACROSS,
     CELL,
+    CORNER,
     DOWN,
     GRID,
     LABEL,
+    MARK,
     PADS,
     SOLID,
     Record,
     Tables,
-    inner,
 )
 
 NEIGHBOURLY = 3.0  # mm: parts with a smaller gap are seen as a row
 _HALF_PITCH = 1.27
 _SNUG_ROOM = 0.55  # of the usual room, between a chip and what belongs at its pins
 _AISLE = 2.0  # mm more that part one circuit from the next, where there is room
+_RECESS = 25.0  # for each mm of board that stands in front of a part at the edge
+_SQUEEZE = 1.6
+_HARDEST_INK = 7.0  # ink gives way before a courtyard does
 _TOUCH = 1e-4
 
 
@@ -44,14 +48,17 @@ def _held(hold: int, value: float, inset: float, span: float, depth: float) -> f
 
 
 @inner
-def _depth(t: Tables, hold: int, axis: int, start: float, end: float) -> float:
+def _depth(t: Tables, hold: int, axis: int, start: float, end: float) -> tuple[float, float]:
+    """How far inside its box the outline runs at most along a body, and by how much that varies."""
     if t.state[0].growing or hold == Hold.FREE or hold == Hold.AT or hold == Hold.MIDDLE:
-        return 0.0
+        return 0.0, 0.0
     edge = 2 * axis + (hold == Hold.HIGH_EDGE or hold == Hold.HIGH_ROW)
-    deepest = 0.0
-    for step in range(max(int(start / GRID), 0), min(int(end / GRID) + 1, t.depths.shape[1])):
-        deepest = max(deepest, t.depths[edge, step])
-    return deepest
+    deepest, least = 0.0, 1e9
+    for step in range(
+        max(int((start + CORNER) / GRID), 0), min(int((end - CORNER) / GRID) + 1, t.depths.shape[1])
+    ):
+        deepest, least = max(deepest, t.depths[edge, step]), min(least, t.depths[edge, step])
+    return deepest, max(deepest - least, 0.0)
 
 
 @inner
@@ -60,10 +67,11 @@ def settle(t: Tables, body: Record) -> None:
     state, shape = t.state[0], t.shapes[body.shape]
     x = _held(shape.hold_x, body.x, shape.inset_x, state.width, 0.0)
     y = _held(shape.hold_y, body.y, shape.inset_y, state.height, 0.0)
-    depth_x = _depth(t, shape.hold_x, 0, y + shape.in_top, y + shape.in_bottom)
-    depth_y = _depth(t, shape.hold_y, 1, x + shape.in_left, x + shape.in_right)
+    depth_x, uneven_x = _depth(t, shape.hold_x, 0, y + shape.in_top, y + shape.in_bottom)
+    depth_y, uneven_y = _depth(t, shape.hold_y, 1, x + shape.in_left, x + shape.in_right)
     body.x = _held(shape.hold_x, x, shape.inset_x, state.width, depth_x)
     body.y = _held(shape.hold_y, y, shape.inset_y, state.height, depth_y)
+    body.recess = uneven_x + uneven_y
     body.left, body.right = body.x + shape.left, body.x + shape.right
     body.top, body.bottom = body.y + shape.top, body.y + shape.bottom
     for index in range(body.pins):
@@ -95,7 +103,7 @@ def span_net(t: Tables, net: Record) -> float:
                 if wire.length < least:
                     least, last = wire.length, index
         total += least
-    return total * net.weight
+    return float(total * net.weight)
 
 
 @inner
@@ -121,21 +129,22 @@ def overhang(t: Tables, body: Record) -> float:
     down = max(-body.y - shape.in_top, 0.0) + max(body.y + shape.in_bottom - state.height, 0.0)
     if across + down < _TOUCH:
         return 0.0
-    return 0.5 + across * (2 + shape.in_bottom - shape.in_top) + down * (2 + shape.in_right - shape.in_left)
+    height, width = shape.in_bottom - shape.in_top, shape.in_right - shape.in_left
+    return float(0.5 + across * (2 + height) + down * (2 + width))
 
 
 @inner
 def _alone(t: Tables, body: Record) -> float:
     state, shape = t.state[0], t.shapes[body.shape]
-    total = shape.cost + state.hardness * overhang(t, body)
+    total: float = shape.cost + state.hardness * overhang(t, body) + _RECESS * body.recess
     rows, columns = t.tracks.shape[1] - 1, t.tracks.shape[2] - 1
     for index in range(shape.first_box, shape.first_box + shape.boxes):
         box = t.boxes[index]
-        if box.kind == LABEL:
+        if box.kind == LABEL or (box.kind == MARK and shape.hold_x == shape.hold_y):
             across = max(0.4 - body.x - box.left, body.x + box.right + 0.4 - state.width)
             down = max(0.4 - body.y - box.top, body.y + box.bottom + 0.4 - state.height)
             if max(across, down) > 0:
-                total += min(state.hardness, 5.0) * (1 + min(max(across, down), 2.0))
+                total += min(state.hardness, _HARDEST_INK) * (1 + min(max(across, down), 2.0))
         elif box.kind == PADS and state.has_tracks:
             x0 = min(max(int((body.x + box.left) / CELL), 0), columns)
             x1 = min(max(int((body.x + box.right) / CELL) + 1, 0), columns)
@@ -182,8 +191,8 @@ def crowding(t: Tables, a: Record, b: Record, share: float) -> tuple[float, floa
                 if a.cluster != b.cluster and short > -_AISLE:
                     squeeze += 0.2 * (min(short, 0.0) + _AISLE) ** 2 * facing
             elif depth > _TOUCH:
-                hidden += 1.0 + 0.5 * wide * high
-    return overlap, squeeze + hidden * min(t.state[0].hardness, 5.0)
+                hidden += (1.0 if max(p.kind, q.kind) == LABEL else 3.0) + 0.5 * wide * high
+    return overlap, _SQUEEZE * squeeze + hidden * min(t.state[0].hardness, _HARDEST_INK)
 
 
 @inner
@@ -192,18 +201,20 @@ def _untidiness(t: Tables, a: Record, b: Record) -> float:
     first, second = t.shapes[a.shape], t.shapes[b.shape]
     dx, dy = abs(a.x - b.x), abs(a.y - b.y)
     gap_x, gap_y = dx - first.half_x - second.half_x, dy - first.half_y - second.half_y
-    if max(gap_x, gap_y) > NEIGHBOURLY or max(gap_x, gap_y) < 0 or min(gap_x, gap_y) > 0:
+    # Only next-door neighbours count, or a long row would be worth more than any capacitor's pin.
+    narrow = min(first.half_x, second.half_x) if gap_x > gap_y else min(first.half_y, second.half_y)
+    if not 0 <= max(gap_x, gap_y) <= min(2 * narrow + 0.7, NEIGHBOURLY) or min(gap_x, gap_y) > 0:
         return 0.0
     if first.lie and second.lie and first.lie != second.lie:
-        return 0.5
+        return 0.9
     if min(dx, dy) > 0.06:
-        return 0.4 if first.lie and second.lie else 0.0
+        return 0.9 if first.lie and second.lie else 0.4 * (min(dx, dy) < 1.2)
     if a.likeness != b.likeness:
-        return -0.7
+        return -1.2
     abreast = (first.lie == ACROSS and dx < dy) or (first.lie == DOWN and dy < dx) or not first.lie
-    worth = (1.8 if abreast else 0.9) + 0.5 * (first.turn == second.turn)
+    worth: float = (2.4 if abreast else 1.2) + 0.5 * (first.turn == second.turn)
     worth += 0.4 * (first.turn == second.turn and first.style == second.style)
-    return -worth * (1.6 if a.family == b.family else 1.0)
+    return -worth * (1.6 if a.family == b.family and not a.snug else 1.0)
 
 
 @inner

@@ -9,7 +9,7 @@ import re
 from collections.abc import Set
 from dataclasses import dataclass
 
-from copperhead.board.placement.openings import Opening, antenna_of, opening_of
+from copperhead.board.placement.openings import Opening, antenna_of, nose_of, opening_of
 from copperhead.board.placement.traits import is_mounting_hole, key_cap
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.layout import LayoutIntent
@@ -73,6 +73,9 @@ def _opening(ref: str, wiring: Wiring, clearance: float, wished: bool) -> Openin
     piece, role = wiring.pieces[ref], wiring.role[ref]
     if role in (Role.IC, Role.OTHER) and (antenna := antenna_of(piece, clearance)):
         return antenna
+    module = wiring.says(ref, "(^| )(MCU_)?Module:")
+    if (module or role == Role.SWITCH) and not key_cap(ref, wiring) and (nose := nose_of(piece, clearance)):
+        return nose
     handled = role in (Role.SWITCH, Role.POTENTIOMETER) and not wiring.says(ref, "trim")
     plugged = role == Role.CONNECTOR or wiring.says(ref, "(^| )(Connector|TerminalBlock)")
     return (

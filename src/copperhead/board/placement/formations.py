@@ -15,7 +15,15 @@ import shapely
 from copperhead.board.placement.families import Family
 from copperhead.board.placement.pieces import Piece, Space, box_at, claims_at, hull, point_at
 from copperhead.board.placement.plan import Member
-from copperhead.board.placement.traits import is_display, is_knob, is_lamp, key_cap, label_size, upright_angle
+from copperhead.board.placement.traits import (
+    is_display,
+    is_knob,
+    is_lamp,
+    is_mounting_hole,
+    key_cap,
+    label_size,
+    upright_angle,
+)
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.faults import listing
 from copperhead.design.roles import Role
@@ -42,6 +50,8 @@ def single(ref: str, wiring: Wiring, angle: int = 0, back: bool = False) -> Form
     pose = _centred(piece, (0, 0), angle, back)
     if cap := key_cap(ref, wiring):
         return Formation(((Member(ref, pose),),), {0: 0.0}, box_at(cap, pose))
+    if is_mounting_hole(ref, wiring):
+        return Formation(((Member(ref, pose),),), _ANY_TURN)
     styles = tuple((_labelled(piece, pose, side),) for side in (UP, DOWN, LEFT, RIGHT))
     if is_display(ref, wiring):
         return Formation(styles, {upright_angle(ref, wiring): 0.0})

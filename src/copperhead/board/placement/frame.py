@@ -12,6 +12,7 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.placement.outline import wished_edge
 from copperhead.board.placement.pieces import Claim, Space, strips
 from copperhead.board.shapes import area_within, graphic_shape, outline_shape, track_shape, via_shape
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
@@ -40,7 +41,7 @@ def frame_of(board: Board, wishes: LayoutIntent, rules: Rules, origin: Point) ->
         origin = outline.bounds[:2]
         outline = affinity.translate(outline, -origin[0], -origin[1])
     else:
-        outline = wished_outline(wishes)
+        outline = outline_shape(Board(graphics=wished_edge(wishes, (0, 0)))) or None
     clearance = rules.limits.min_copper_edge_clearance
     rim = max(clearance, 0.3 if outline else _RIM)
     obstacles = [
@@ -67,17 +68,6 @@ def frame_of(board: Board, wishes: LayoutIntent, rules: Rules, origin: Point) ->
     width, height = wishes.size or (MAX_LENGTH, MAX_LENGTH)
     most = outline.bounds[2:] if outline else (math.floor(width), math.floor(height))
     return Frame(origin, outline, most, rim, tuple(obstacles), copper)
-
-
-def wished_outline(wishes: LayoutIntent) -> BaseGeometry | None:
-    if not wishes.outline:
-        return None
-    wish = wishes.outline
-    shape = shapely.box(0, 0, *wish.size) if wish.size else area_within([tuple(wish.points)])
-    if shape.is_empty:
-        return None
-    shape = affinity.translate(shape, -shape.bounds[0], -shape.bounds[1])
-    return shape.buffer(-wish.corner_radius + 1e-3).buffer(wish.corner_radius - 1e-3) or shape
 
 
 def _forbidden(board: Board) -> list[Claim]:

@@ -18,10 +18,13 @@ _SIDEWAYS = re.compile(
     r"|d-?sub|db_?\d|sd_?card|micro_?sd|bnc|xlr|din[-_]?\d",
     re.IGNORECASE,
 )
-_UPWARD = re.compile(r"vertical|upright|top_?entry", re.IGNORECASE)
+_UPWARD = re.compile(r"vertical|upright|straight|top_?entry", re.IGNORECASE)
 _EDGE_MARK = re.compile(r"(pcb|board)[ _-]*edge", re.IGNORECASE)
 _ANTENNA = re.compile(r"antenna|^RF_|wroom|wrover|esp-?\d", re.IGNORECASE)
+_TURNS = (0, 90, 180, 270)
 _SILK_TO_EDGE = 0.25
+_HALF_STROKES = 0.09  # of a printed line and of the edge, which then do not touch
+_USB_RECESS = 0.35  # the most behind the edge: a mated plug's grip stops 0.45 mm short of the socket
 
 
 class Opening(NamedTuple):
@@ -39,8 +42,44 @@ def opening_of(piece: Piece, clearance: float) -> Opening | None:
     if _UPWARD.search(name) or not _SIDEWAYS.search(name):
         return None
     angle = _facing(piece)
+    return _clear_of_pads(piece, angle, _front(piece, angle), clearance)
+
+
+def nose_of(piece: Piece, clearance: float) -> Opening | None:
+    """Something narrow that juts out on one side, such as a switch's lever or a module's USB socket."""
+    if not piece.pads or _UPWARD.search(piece.footprint.fp_id):
+        return None
+    juts = {
+        angle: box_at(piece.body, Pose(angle=angle)).bottom - box_at(piece.copper, Pose(angle=angle)).bottom
+        for angle in _TURNS
+    }
+    angle = max(_TURNS, key=juts.__getitem__)
+    body = box_at(piece.body, Pose(angle=angle))
+    drawn = [at for line in _lines(piece, angle, "Fab") for at in line]
+    tip = [x for x, y in drawn if y > body.bottom - 0.3]
+    if (
+        not tip
+        or max(tip) - min(tip) > 0.6 * body.width
+        or juts[angle] < max(juts[(angle + 180) % 360], 0) + 0.5
+    ):
+        return None
+    shoulder = max(
+        (y for x, y in drawn if abs(x - body.centre[0]) > 0.4 * body.width and y < body.bottom - 0.3),
+        default=body.bottom,
+    )
+    # Ink that ends at the shoulder stays on the board.
+    inked = [y for line in _lines(piece, angle, "SilkS") for _, y in line if y < shoulder + 0.3]
+    return _clear_of_pads(piece, angle, max([shoulder, *inked]) + _HALF_STROKES, clearance)
+
+
+def _clear_of_pads(piece: Piece, angle: int, edge: float, clearance: float) -> Opening:
     copper = box_at(piece.copper, Pose(angle=angle)).bottom
-    return Opening(angle, round(max(_front(piece, angle), copper + clearance + 0.05), 2))
+    return Opening(angle, round(max(edge, copper + clearance + 0.05), 2))
+
+
+def _lines(piece: Piece, angle: int, kind: str) -> list[list[Point]]:
+    drawn = (item for item in piece.footprint.graphics if item.layer.endswith(kind))
+    return [[turned(at, angle) for at in item.points] for item in drawn]
 
 
 def antenna_of(piece: Piece, clearance: float) -> Opening | None:
@@ -55,10 +94,10 @@ def antenna_of(piece: Piece, clearance: float) -> Opening | None:
     if max(map(abs, offset)) < 1:
         return None
     pose = Pose(angle=_downward(offset))
-    body, least = box_at(piece.body, pose), box_at(piece.copper, pose).bottom + clearance + 0.05
+    body = box_at(piece.body, pose)
     zone = box_at(hull(clear), pose) if clear else body
     edge = zone.top if zone.width > 1.5 * body.width else body.bottom + 2 * _SILK_TO_EDGE
-    return Opening(int(pose.angle), round(max(edge, least), 2))
+    return _clear_of_pads(piece, int(pose.angle), edge, clearance)
 
 
 def notch_ends(piece: Piece) -> list[Point]:
@@ -105,6 +144,9 @@ def _facing(piece: Piece) -> int:
         and max(abs(dx), abs(dy)) < 3
     ):
         return 0 if contacts.width >= contacts.height else 270  # libraries draw the wire entry at the bottom
+    at = {pad.number: pad.at for pad in piece.pads}
+    if {"T", "S"} <= at.keys() and max(abs(dx), abs(dy)) < 1:  # a jack's sleeve is at the front
+        dx, dy = (at["S"][axis] - at["T"][axis] for axis in (0, 1))
     if len(numbered) > 3 and max(contacts.width, contacts.height) > 3 * min(contacts.width, contacts.height):
         dx, dy = (0, dy) if contacts.width > contacts.height else (dx, 0)
     return _downward((dx, dy)) if max(abs(dx), abs(dy)) > 0.3 else 0
@@ -113,22 +155,25 @@ def _facing(piece: Piece) -> int:
 def _front(piece: Piece, angle: int) -> float:
     """A nose, such as a shaft or a threaded barrel, hangs over the edge. A flat front ends at it."""
     body = box_at(piece.body, Pose(angle=angle))
-    drawn = [(item.layer, [turned(at, angle) for at in item.points]) for item in piece.footprint.graphics]
+    if re.search("edge_?mount", piece.footprint.fp_id, re.IGNORECASE):  # it straddles the edge
+        return box_at(piece.copper, Pose(angle=angle)).bottom
+    # A card is drawn sticking out of its socket's courtyard.
+    body = body._replace(bottom=min(body.bottom, box_at(piece.box, Pose(angle=angle)).bottom))
     across = [
         a[1]
-        for layer, points in drawn
-        if layer.endswith("Fab")
-        for a, b in pairwise(points)
+        for line in _lines(piece, angle, "Fab")
+        for a, b in pairwise(line)
         if abs(a[1] - b[1]) < 0.01 and abs(a[0] - b[0]) > 0.8 * body.width
     ]
     shoulder = max(across, default=body.bottom)
     if box_at(piece.copper, Pose(angle=angle)).bottom < shoulder < body.bottom - 1.5:
         return shoulder
-    if "usb" in piece.footprint.fp_id.lower():  # a plug's grip would hit an edge that stands proud
-        return body.bottom
-    silk = [y for layer, points in drawn if layer.endswith("SilkS") for _, y in points]
-    return min(max([body.bottom, *silk]), body.bottom + 1) + _SILK_TO_EDGE
+    silk = max([body.bottom, *(y for line in _lines(piece, angle, "SilkS") for _, y in line)])
+    if "usb" in piece.footprint.fp_id.lower():
+        recess = round(silk + _HALF_STROKES - body.bottom, 2)
+        return body.bottom + recess * (silk > body.bottom and recess <= _USB_RECESS)
+    return min(silk, body.bottom + 1) + _SILK_TO_EDGE
 
 
 def _downward(offset: Point) -> int:
-    return max((0, 90, 180, 270), key=lambda angle: turned(offset, angle)[1])
+    return max(_TURNS, key=lambda angle: turned(offset, angle)[1])

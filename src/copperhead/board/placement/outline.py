@@ -6,7 +6,8 @@ import cmath
 import math
 from itertools import pairwise
 
-from copperhead.geometry import Point, arc_points
+from copperhead.design.layout import LayoutIntent
+from copperhead.geometry import Box, Point, arc_points
 from copperhead.kicad.board_items import EDGE, Graphic
 
 CORNER_RADIUS = 2.0
@@ -15,6 +16,13 @@ _LINE_WIDTH = 0.05
 
 def rectangle(size: Point) -> list[Point]:
     return [(0, 0), (size[0], 0), size, (0, size[1])]
+
+
+def wished_edge(wishes: LayoutIntent, origin: Point) -> tuple[Graphic, ...]:
+    wish = wishes.outline
+    if not wish or not (wish.size or len(wish.points) > 2):
+        return ()
+    return edge_graphics(rectangle(wish.size) if wish.size else wish.points, wish.corner_radius, origin)
 
 
 def edge_graphics(corners: list[Point], radius: float, origin: Point) -> tuple[Graphic, ...]:
@@ -27,7 +35,13 @@ def edge_graphics(corners: list[Point], radius: float, origin: Point) -> tuple[G
         for index, point in enumerate(points)
     ]
     runs = [(a[-1], b[0]) for a, b in pairwise([*bends, bends[0]]) if math.dist(a[-1], b[0]) > 1e-5]
-    return tuple(Graphic(EDGE, run, _LINE_WIDTH) for run in [*runs, *bends] if len(run) > 1)
+    lines = [run for run in [*runs, *bends] if len(run) > 1]
+    # Rounding a sharp corner shrinks the box round the outline, from which positions count.
+    box = Box.around(point for line in lines for point in line)
+    shift = complex(round(origin[0] - box.left, 3), round(origin[1] - box.top, 3))
+    return tuple(
+        Graphic(EDGE, tuple(_point(complex(*at) + shift) for at in run), _LINE_WIDTH) for run in lines
+    )
 
 
 def _bend(before: complex, corner: complex, after: complex, radius: float) -> tuple[Point, ...]:

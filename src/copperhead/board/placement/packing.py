@@ -28,13 +28,12 @@ from copperhead.board.placement.plan import (
     Shape,
     Spot,
 )
-from copperhead.board.placement.records import CELL, GRID, LABEL, PADS, SOLID, Table, Tables
+from copperhead.board.placement.records import CELL, CORNER, GRID, LABEL, MARK, PADS, SOLID, Table, Tables
 from copperhead.board.placement.traits import room_of
 from copperhead.board.placement.wiring import Wiring
 from copperhead.geometry import Box, Point
 
 _LARGEST_RAIL = 40  # pins; a larger one is everywhere anyway
-_CORNER = 2.5  # mm of an edge that its rounded corner takes
 _DRAWS = 1024
 
 Row = dict[str, Any]
@@ -133,6 +132,7 @@ class _Packer:
             across, down = (self.problem.roominess * room for room in self.rooms[member.ref])
             room = (down, across) if member.pose.angle % 180 else (across, down)
             side = Space.BACK if member.pose.back != piece.footprint.pose.back else Space.FRONT
+            yield from (box_row(MARK, box_at(mark, member.pose), side) for mark in piece.marks)
             for box, space in claims_at(piece, member.pose):
                 if not (shape.cover and space == Space.FRONT):
                     rim = space << 2 if not at_edge and space & side else 0
@@ -192,7 +192,9 @@ def packed(problem: Problem) -> Tables:
         _table(net_rows, records.NET),
         _table(wires, records.WIRE),
         _table(ties, records.TIE),
-        *(np.zeros(len(rows), np.int64) for rows in (packer.bodies, net_rows, ties)),  # type: ignore[arg-type]
+        moving=np.zeros(len(packer.bodies), np.int64),
+        dirty_nets=np.zeros(len(net_rows), np.int64),
+        dirty_ties=np.zeros(len(ties), np.int64),
         depths=_depths(frame),
         tracks=_tracks(frame),
         leeway=np.array([round(-math.log((draw + 0.5) / _DRAWS), 4) for draw in range(_DRAWS)]),
@@ -223,7 +225,7 @@ def _inner(solids: list[Box], shape: Shape, rim: float) -> Box:
         limits[axis if low else axis + 2] = -shape.insets[axis] if low else shape.insets[axis]
     board = Box(*limits)
     inner = hull([box for box in solids if box.overlaps(board.grown(-0.1))] or solids)
-    inner = inner.grown(_CORNER if sum(held) == 1 else 0 if Hold.AT in shape.holds else rim)
+    inner = inner.grown(CORNER if sum(held) == 1 else 0 if Hold.AT in shape.holds else rim)
     return Box(*map(max, inner[:2], board[:2]), *map(min, inner[2:], board[2:]))
 
 

@@ -1,6 +1,7 @@
 """Reduces a footprint to the boxes that placing needs.
 
-Ensures: the boxes cover the courtyard and every pad, also where the footprint has no courtyard.
+Ensures: the boxes cover the courtyard and every pad, also where the footprint has no courtyard or draws it
+on the wrong side.
 """
 
 from __future__ import annotations
@@ -14,13 +15,14 @@ from itertools import combinations, pairwise
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.shapes import area_within, courtyard_shape, pad_shape
+from copperhead.board.shapes import area_within, courtyard_shape, graphic_shape, pad_shape
 from copperhead.geometry import Box, Point, turned
-from copperhead.kicad.board_items import BoardPad, PlacedFootprint, Pose
+from copperhead.kicad.board_items import BoardPad, Graphic, PlacedFootprint, Pose
 
 _COURTYARD_EXCESS = 0.25  # round a footprint that has none
 _BOXY = 0.75  # a shape that fills this much of its box is taken for the box, as a circle is
 _MOST_STRIPS = 6
+_STRAY_INK = 0.05  # mm beyond a courtyard; neighbours hardly ever stand closer
 _BYSTANDERS = ("CrtYd", "SilkS", "Fab")
 
 
@@ -55,11 +57,17 @@ class Piece:
     def copper(self) -> Box:
         return hull(self.pad_boxes) if self.pads else Box.around([self.box.centre])
 
+    @property
+    def side(self) -> Space:
+        return Space.BACK if self.footprint.pose.back else Space.FRONT
+
     @cached_property
     def courtyards(self) -> list[Claim]:
         sides = (("F.CrtYd", Space.FRONT), ("B.CrtYd", Space.BACK))
         found = [(box, side) for name, side in sides for box in strips(courtyard_shape(self.footprint, name))]
-        own = Space.BACK if self.footprint.pose.back else Space.FRONT
+        own = self.side
+        if found and all(side != own for _, side in found) and self._drawn("Fab"):
+            found += [(box, own) for box, _ in found]
         if not found:
             drawn = [Box.around(g.points) for g in self.footprint.graphics if g.layer.endswith(_BYSTANDERS)]
             whole = hull([*drawn, *self.pad_boxes, *[Box.around([self.footprint.pose.at])] * (not drawn)])
@@ -67,6 +75,18 @@ class Piece:
         covered = shapely.union_all([shapely.box(*box.grown(0.01)) for box, _ in found])
         stray = [box for box in self.pad_boxes if not covered.covers(shapely.box(*box))]
         return found + [(box, own) for box in _merged(stray)]
+
+    @cached_property
+    def marks(self) -> list[Box]:
+        """Its ink beyond the courtyard, such as a plus sign or the arrow at pin 1."""
+        own = shapely.union_all([shapely.box(*box) for box, side in self.courtyards if side == self.side])
+        ink = shapely.union_all([graphic_shape(item) for item in self._drawn("SilkS")])
+        beyond = ink.difference(own.buffer(_STRAY_INK, join_style="mitre")).buffer(_STRAY_INK + 0.05, 1)
+        return strips(beyond, most=3)
+
+    def _drawn(self, kind: str) -> list[Graphic]:
+        layer = f"{'B' if self.footprint.pose.back else 'F'}.{kind}"
+        return [item for item in self.footprint.graphics if item.layer == layer]
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -103,7 +123,8 @@ class Piece:
 
     @cached_property
     def is_drilled(self) -> bool:
-        return 2 * sum(pad.type == "thru_hole" for pad in self.pads) > len(self.pads) and "smd" not in self.footprint.attributes
+        leads = sum(pad.type == "thru_hole" for pad in self.pads)
+        return 2 * leads > len(self.pads) and "smd" not in self.footprint.attributes
 
     @cached_property
     def pitch(self) -> float:

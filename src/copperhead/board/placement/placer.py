@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from copperhead.board.placement.formations import turned_member
 from copperhead.board.placement.frame import Frame, frame_of
-from copperhead.board.placement.outline import CORNER_RADIUS, edge_graphics, rectangle
+from copperhead.board.placement.outline import CORNER_RADIUS, edge_graphics, rectangle, wished_edge
 from copperhead.board.placement.packing import Problem
 from copperhead.board.placement.pieces import Piece, hull
 from copperhead.board.placement.plan import Member
@@ -25,9 +25,9 @@ from copperhead.design.faults import listing
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.geometry import Point
-from copperhead.kicad.board_items import Board, Graphic, PlacedFootprint, Pose, Text
+from copperhead.kicad.board_items import Board, PlacedFootprint, Pose
 from copperhead.kicad.board_rules import Rules
-from copperhead.kicad.footprint_placing import moved, with_field
+from copperhead.kicad.footprint_placing import moved
 
 _SHEET_MIDDLE = (148.5, 105.0)  # of A4
 _SHEET_MARGIN = 15
@@ -64,8 +64,10 @@ def place(
         for member in (member for member in body.shapes[shape].members if member.ref in loose):
             placed = turned_member(member, 0, (at[0] + origin[0], at[1] + origin[1]))
             footprints[member.ref] = _put(pieces[member.ref].footprint, placed)
-    edge = () if outlined else _edge(wishes, outcome.size, origin)
-    return replace(board, footprints=tuple(footprints.values()), graphics=board.graphics + edge)
+    edge = wished_edge(wishes, origin) or edge_graphics(rectangle(outcome.size), CORNER_RADIUS, origin)
+    return replace(
+        board, footprints=tuple(footprints.values()), graphics=board.graphics + edge * (not outlined)
+    )
 
 
 def _staying(board: Board, loose: Set[str]) -> tuple[PlacedFootprint, ...]:
@@ -165,23 +167,7 @@ def _is_hopeless(wiring: Wiring, loose: Set[str], frame: Frame, wishes: LayoutIn
 
 
 def _put(footprint: PlacedFootprint, member: Member) -> PlacedFootprint:
-    """Its reference goes to the room that was kept for it."""
     own, pose = footprint.pose, member.pose
     x, y = pose.on_board(own.at)
-    placed = moved(
-        footprint, Pose((round(x, 4), round(y, 4)), (own.angle + pose.angle) % 360, own.back != pose.back)
-    )
-    fields: list[Text] = [text for text in placed.texts if text.name == "Reference"]
-    if not (member.label and fields):
-        return placed
-    box = member.label
-    at, size = (round(box.centre[0], 3), round(box.centre[1], 3)), round(min(box.width, box.height) - 0.3, 2)
-    text = replace(fields[0], at=at, angle=90 * (box.height > box.width), size=(size, size), thickness=0.15)
-    return with_field(placed, text)
-
-
-def _edge(wishes: LayoutIntent, size: Point, origin: Point) -> tuple[Graphic, ...]:
-    wish = wishes.outline
-    if wish and (wish.size or len(wish.points) > 2):
-        return edge_graphics(rectangle(wish.size) if wish.size else wish.points, wish.corner_radius, origin)
-    return edge_graphics(rectangle(size), CORNER_RADIUS, origin)
+    angle = (own.angle + pose.angle) % 360
+    return moved(footprint, Pose((round(x, 4), round(y, 4)), angle, own.back != pose.back))

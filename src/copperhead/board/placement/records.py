@@ -2,32 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 Table = NDArray[Any]
 Record = Any
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 GRID = 0.5  # mm, for the middle of each body
+CORNER = 2.5  # mm of an edge that its rounded corner takes
 CELL = 0.25  # mm, of the map of tracks
-SOLID, LABEL, PADS = 0, 1, 2  # what a box is
+SOLID, MARK, LABEL, PADS = range(4)  # what a box is: a part, its ink, its reference or its pads
 ACROSS, DOWN = 1, 2  # how a small part lies
-
-
-def inner(function: _Function) -> _Function:
-    """For what only compiled code calls. Without wrappers it compiles in half the time."""
-    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, numba.njit(**options)(function))  # type: ignore[call-overload]
-
-
-def compiled(function: _Function) -> _Function:
-    """The search allocates nothing, and counting references to its tables would take most of its time."""
-    return cast(_Function, numba.njit(cache=True, _nrt=False)(function))  # type: ignore[call-overload]
 
 
 def _fields(whole: str, real: str = "") -> np.dtype[Any]:
@@ -37,7 +24,7 @@ def _fields(whole: str, real: str = "") -> np.dtype[Any]:
 # `likeness` is shared by bodies of one footprint, `family` by those that also do the same job.
 BODY = _fields(
     "shape kept_shape first_shape shapes first_pin pins likeness family host cluster snug fixed moving",
-    "x y kept_x kept_y left top right bottom",
+    "x y kept_x kept_y left top right bottom recess",
 )
 # `left` to `bottom` hold all that it has and wants; `in_left` to `in_bottom` have to be on the board.
 SHAPE = _fields(

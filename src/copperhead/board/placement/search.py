@@ -27,12 +27,13 @@ class _Stage(NamedTuple):
 
 
 _ROUGH = _Stage((50, 3), (0.25, 1.5), (0, 0.5), 70)
-_FINE = _Stage((5, 0.8), (1.2, 5), (0.5, 1), 260)
-_POLISH = _Stage((1.0, 0.1), (5, 60), (1, 1.3), 200)
+_FINE = _Stage((12, 1.2), (0.8, 5), (0.5, 1), 260)
+_POLISH = _Stage((1.3, 0.1), (5, 60), (1, 1.3), 200)
 _RESCUE = _Stage((4, 0.1), (30, 300), (0.5, 1), 100)
 _STEPS = 24
 _STARTS = 16
 _FULL_EFFORT = 55  # bodies; with more, each gets fewer moves
+_FEW = 18  # bodies; more than these are slower to settle
 _PRESSURE = 0.12  # mm of track that a square mm of board is worth
 _DENSEST, _FIRST_DENSITY = 0.9, 0.65  # of the room that parts want, to the board's area
 _CROSSING = 2.0
@@ -58,20 +59,22 @@ def search(problem: Problem, least: Point, most: list[Point], seed: int, effort:
     effort *= min(1.0, (_FULL_EFFORT / max(count, 1)) ** 1.5)
     starts = max(round(_STARTS * effort), 1)
     patience = min(effort * _STARTS / starts, 1.0) * max(1.0, 12 / max(count, 1))
+    care = min(max(count / _FEW, 1.0), 2.0)
     runs = []
     for start in range(starts):
-        run = _started(tables, problem, least, most[start % len(most)], 1 + 7919 * seed + 104729 * start)
+        way = most[-1] if start % 4 == 1 else most[0]  # a board is mostly wider than it is high
+        run = _started(tables, problem, least, way, 1 + 7919 * seed + 104729 * start)
         _cool(run, problem, _ROUGH, patience)
         runs.append(run)
     runs.sort(key=lambda run: _outcome(run, problem).cost)
     runs = runs[: math.ceil(starts / 4)]
     for run in runs:
-        _cool(run, problem, _FINE, patience)
+        _cool(run, problem, _FINE, patience * care)
     runs.sort(key=lambda run: _outcome(run, problem).cost)
     outcomes: list[Outcome] = []
     for run in runs:
         if len(outcomes) < len(runs) / 2 or all(each.rank[:2] != (False, 0) for each in outcomes):
-            outcomes.append(_finished(run, problem, patience))
+            outcomes.append(_finished(run, problem, patience * care))
     return min(outcomes, key=lambda each: each.rank)
 
 

@@ -78,6 +78,9 @@ class Wiring:
     def _pins(self, ref: str) -> list[Pin]:
         part = self.circuit.part.get(ref)
         drawn = {pin.number: (pin.name, pin.type) for pin in part.symbol.pins} if part else {}
+        # Of stacked supply pins, a library marks only the one that shows as such.
+        supplies = {name: kind for name, kind in drawn.values() if kind.startswith("power")}
+        drawn = {number: (name, supplies.get(name, kind)) for number, (name, kind) in drawn.items()}
         return [
             Pin(ref, index, pad.number, pad.net, *drawn.get(pad.number, (pad.pin_name, pad.pin_type)))
             for index, pad in enumerate(self.pieces[ref].pads)

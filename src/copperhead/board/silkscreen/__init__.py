@@ -1,1 +1,1 @@
-"""The lettering on a board: each part's reference, and the title."""
+"""The lettering on a board: references, legends and the title."""

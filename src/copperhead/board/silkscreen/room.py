@@ -80,7 +80,9 @@ class Room:
 
     def are_free(self, boxes: Boxes) -> NDArray[np.bool_]:
         grown = np.asarray(shapely.box(*(boxes + np.array([-1, -1, 1, 1]) * self.gap).T))
-        free = np.bincount(self.taken.query(grown, "intersects")[0], minlength=len(boxes)) == 0
+        free: NDArray[np.bool_] = (
+            np.bincount(self.taken.query(grown, "intersects")[0], minlength=len(boxes)) == 0
+        )
         if not self._inside.is_empty:
             free[free] = shapely.contains(self._inside, shapely.box(*boxes[free].T))
         return free

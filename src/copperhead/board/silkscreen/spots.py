@@ -1,4 +1,4 @@
-"""The places around a part where its reference could be printed, each with how good it is."""
+"""The places around a part where its label could be printed, each with how good it is."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import PlacedFootprint
 
 STROKE = 0.15  # mm, the thinnest that low-price fabs promise to print
+SMALLER = 2.5  # the cost of each step down in size; a millimetre of distance costs 2
 
 _STANDOFFS = (0.06, 0.0, 0.3, 0.6, 1.0, 1.5)  # mm beyond the least gap
 _SLIDES = np.array([0, *(sign * step / 8 for step in range(1, 9) for sign in (-1, 1))])
 _SIDES = ((0, -1, 0.0), (0, 1, 0.15), (-1, 0, 0.25), (1, 0, 0.2))  # above is where a reader looks first
-_SMALLER = 2.5  # the cost of each step down in size; a millimetre of distance costs 2
-_CLEARLY_NEARER = 0.7  # mm
+_CLEARLY_NEARER = 0.8  # mm
 
 
 @dataclass
@@ -36,11 +36,11 @@ class Spots:
     cost: NDArray[np.float64]
 
 
-def spots_of(part: PlacedFootprint, body: BaseGeometry, room: Room, sizes: list[Point]) -> Spots:
+def spots_of(words: str, part: PlacedFootprint, body: BaseGeometry, room: Room, sizes: list[Point]) -> Spots:
     box = Box(*body.bounds)
     runs = [
         (rank, upright, *_along(box, ink if upright else ink[::-1], side, room.gap + 0.005))
-        for rank, ink in enumerate(ink_size(part.ref, size, STROKE) for size in sizes)
+        for rank, ink in enumerate(ink_size(words, size, STROKE) for size in sizes)
         for upright in (True, False)
         for side in _SIDES
     ]
@@ -48,7 +48,7 @@ def spots_of(part: PlacedFootprint, body: BaseGeometry, room: Room, sizes: list[
     boxes, cost = np.concatenate([run[2] for run in runs]), np.concatenate([run[3] for run in runs])
     # On the back KiCad would show a turned reference reading from the left.
     turning = 1.5 if part.pose.back else 0.3 if box.height > 1.3 * box.width else 0.7
-    cost += _SMALLER * ranks + turning * ~uprights
+    cost += SMALLER * ranks + turning * ~uprights
     free = room.are_free(boxes)
     cost[~free] = math.inf
     cost[free] += _doubt(part, body, boxes[free], room) + 0.8 * room.vias_under(boxes[free])
@@ -84,6 +84,6 @@ def _doubt(part: PlacedFootprint, body: BaseGeometry, boxes: Boxes, room: Room) 
             continue
         lead = shapely.distance(other[1], middles) - own
         alike = letters(other[0].ref) == letters(part.ref)
-        unclear = np.clip(1 - lead / _CLEARLY_NEARER, 0, None) * (2.5 if alike else 0.5)
+        unclear = np.clip(1 - lead / _CLEARLY_NEARER, 0, None) * (2.5 if alike else 1.2)
         doubt = np.maximum(doubt, np.where(lead < (0.05 if alike else -1), math.inf, 0.3 * own + unclear))
     return np.asarray(doubt)

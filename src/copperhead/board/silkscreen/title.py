@@ -20,12 +20,14 @@ from copperhead.kicad.board_rules import Rules
 from copperhead.kicad.markup import literal
 
 _WAYS = (("F", 1.5), ("F", 1.2), ("B", 1.5), ("B", 1.2), ("F", 1.0), ("B", 1.0))  # a side and a size
+_UNNAMED = "board"  # the stem of a new project's files, which stands in for a title
 _AIR = 0.7  # mm around it, so that it is not read as a part's label
 _ROOMY = 2.5  # mm; more air than this is no better
 _STEPS = 80  # places tried along the board
 
 
 def with_title(board: Board, title: str, revision: str, rules: Rules) -> Board:
+    title = "" if title == _UNNAMED else title
     words = "  ".join(filter(None, (" ".join(title.split()), revision.strip() and f"rev {revision.strip()}")))
     words = literal(words)
     if not words or board.extent is None or any(text.text == words for text in board.texts):
