@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from pydantic.alias_generators import to_camel
 from support.stock_boards import HEADER, R0805, RULES, SOIC, board, part, zone
 
 from copperhead.board.pours.filling import filled
@@ -18,7 +19,7 @@ def laid_out():
         *(part(f"D{n + 1}", R0805, (12 + n % 2 * 5, 12 + n // 2 * 3)) for n in range(4)),
         part("R1", R0805, (25, 5), back=True, angle=90),
         tracks=(Track((2, 9), (10, 5), 1.0, "F.Cu", "/V"), Track((10, 5), (9.9, 3), 0.2, "F.Cu", "/V")),
-        zones=(zone("GND", (0, 0, 8, 20), clearance=0.4),),
+        zones=(zone("GND", (0, 0, 8, 20), clearance=0.4, contact="solid"),),
     )
     return filled(bare, RULES)
 
@@ -32,7 +33,7 @@ CASES = [
     (
         "outline",
         {"points": [[0, 0], [30, 0], [30, 20], [0, 20]]},
-        {"size": [30, 20], "corner_radius": 1},
+        {"size": [30, 20], "cornerRadius": 1},
         "differs",
     ),
     ("sides", "both", "front", "R1 is on the back"),
@@ -74,13 +75,13 @@ CASES = [
     ("nets", {"V": {"clearance": 0.4}}, {"V": {"clearance": 0.5}}, "GND and V are 0.4"),
     ("nets", {"/V": {"width": 0.2}}, {"W": {"width": 1}}, "no net W"),
     (
-        "keep_outs",
+        "keepOuts",
         [{"at": [22, 10], "size": [8, 10]}],
         [{"at": [22, 0], "size": [8, 10], "of": ["parts"]}],
         "R1 is in the keep-out",
     ),
     (
-        "keep_outs",
+        "keepOuts",
         [{"at": [0, 15], "size": [5, 5], "of": ["parts"]}],
         [{"at": [0, 15], "size": [5, 5]}],
         "Copper of GND",
@@ -103,9 +104,8 @@ def test_a_wish_is_broken_only_where_the_board_departs_from_it(laid_out, kind, m
 
 
 def test_every_key_of_the_intent_is_verified_and_tested():
-    assert (
-        set(CHECKS) == set(LayoutIntent.model_fields) - {"version", "schema_address"} == {c[0] for c in CASES}
-    )
+    assert set(CHECKS) == set(LayoutIntent.model_fields) - {"version", "schema_address"}
+    assert set(map(to_camel, CHECKS)) == {case[0] for case in CASES}
 
 
 def test_what_the_intent_leaves_out_is_no_wish(laid_out):

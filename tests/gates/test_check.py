@@ -42,7 +42,10 @@ def test_a_sound_example_passes_and_no_file_changes(tmp_path):
     status, report = run_json(project, "check")
     assert (status, report["ok"], report["erc"]["findings"]) == (0, True, [])
     assert report["drc"]["status"] == "skipped"
-    assert set(report) == {"ok", "erc", "rails", "drift", "freshness", "drc", "constraints", "legibility"}
+    assert set(report) == {
+        *("ok", "erc", "rails", "drift", "freshness"),
+        *("drc", "layout", "constraints", "legibility"),
+    }
     assert set(report["legibility"]) == {"findings", "counts", "skipped", "disabled", "suppressed", "score"}
     assert run(project, "verify").stdout.endswith("Passed.\n")
     assert snapshot(project.root) == before

@@ -8,6 +8,7 @@ from copperhead.kicad.board_reading import read_board
 
 POUR = (
     '(zone (net 2) (net_name "B") (layer "B.Cu") (filled_areas_thickness no) (fill yes) '
+    '(uuid "00000000-0000-4000-8000-000000000099") '
     "(polygon (pts (xy 18 2) (xy 28 2) (xy 28 18) (xy 18 18))) "
     '(filled_polygon (layer "B.Cu") (pts (xy 18 2) (xy 28 2) (xy 28 18) (xy 18 18))))'
     '(via (at 20 10) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2))'

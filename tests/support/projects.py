@@ -119,6 +119,7 @@ def board_text(project, *, gap=1.6, second_at=(10, 15), value="1k", routed=True,
         )
         fields = f'(property "Reference" "R{index}" (at 0 0) (layer "F.Fab"))'
         fields += f'(property "Value" "{value}" (at 0 0) (layer "F.Fab"))'
+        fields += f'(uuid "00000000-0000-4000-8000-0000000000{index}0")'
         return f'(footprint "{R_0603}" (layer "F.Cu") (at {at[0]} {at[1]}) {fields} (attr smd) {pads})\n'
 
     tracks = "".join(

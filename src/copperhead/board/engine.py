@@ -19,10 +19,10 @@ from copperhead.board.pours.filling import filled
 from copperhead.board.pours.planes import with_planes
 from copperhead.board.routing.router import route
 from copperhead.board.shapes import outline_shape, text_shape
-from copperhead.board.silkscreen.references import printed_reference, with_readable_references
+from copperhead.board.silkscreen.references import printed_reference, with_legends, with_readable_references
 from copperhead.board.silkscreen.room import body_of
 from copperhead.board.silkscreen.title import with_title
-from copperhead.board.sync.clearing import cleared
+from copperhead.board.sync.clearing import cleared, without_stranded
 from copperhead.board.sync.homeless import homeless
 from copperhead.board.sync.parts import Changes
 from copperhead.board.sync.stale_fills import has_stale_fills
@@ -85,7 +85,12 @@ def revised(before: Board, board: Board, changes: Changes, job: Job, *, edited: 
     if _copper_of(board) != _copper_of(before) or has_stale_fills(board, job.rules):
         job.progress("Filling the zones")
         board = filled(board, job.rules)
-    return route(board, job.rules, job.progress) if open_connections(board) else board
+    if open_connections(board):
+        board = route(board, job.rules, job.progress)
+    if _copper_of(board) == _copper_of(before) and not edited:
+        return board
+    tidied = without_stranded(board)
+    return board if tidied == board else filled(tidied, job.rules)
 
 
 def _copper_of(board: Board) -> object:
@@ -112,6 +117,7 @@ def _furnished(board: Board, job: Job) -> Board:
     """Everything that a new board gets between its placement and its tracks."""
     board = with_keep_outs(board, job.wishes)
     board = with_planes(board, job.rules, _largest(board, job, "ground"), _largest(board, job, "power"))
+    board = with_legends(board, job.rules)
     board = with_readable_references(board, frozenset(part.ref for part in board.footprints), job.rules)
     block = job.circuit.title_block
     board = with_title(board, block.title, block.revision, job.rules)

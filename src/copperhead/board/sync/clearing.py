@@ -13,7 +13,7 @@ from dataclasses import replace
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.shapes import area_within, graphic_shape, hole_shape, pad_shape, track_line
+from copperhead.board.shapes import area_within, graphic_shape, hole_shape, pad_shape, ring_shape, track_line
 from copperhead.board.sync.copper import Copper, Item, Piece, widest_clearance
 from copperhead.board.sync.overruled import overruled
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint, Track, Via
@@ -33,14 +33,26 @@ def cleared(before: Board, after: Board, rules: Rules, *, edited: bool) -> Board
     loose_before = (piece.item for piece in _Ends(Copper(before), before).loose(set(), set()))
     was_loose = {_place(item) for item in loose_before if not (edited and _is_drafted(item))}
     spared = {piece for piece in copper.routed if _place(piece.item) in was_loose or _is_locked(piece.item)}
-    ends = _Ends(copper, after)
+    return _pruned(after, _Ends(copper, after), gone, spared)
+
+
+def without_stranded(board: Board) -> Board:
+    """For a filled board. Takes out the drafted vias and tracks that their pour has drawn back from."""
+    copper = Copper(board)
+    spared = {piece for piece in copper.routed if not _is_drafted(piece.item)}
+    if len(spared) == len(copper.routed):
+        return board
+    return _pruned(board, _Ends(copper, board, as_filled=True), set(), spared)
+
+
+def _pruned(board: Board, ends: _Ends, gone: set[Piece], spared: set[Piece]) -> Board:
     while loose := set(ends.loose(gone, spared)):
         gone |= loose
     items = {piece.item for piece in gone}
     return replace(
-        after,
-        tracks=tuple(track for track in after.tracks if track not in items),
-        vias=tuple(via for via in after.vias if via not in items),
+        board,
+        tracks=tuple(track for track in board.tracks if track not in items),
+        vias=tuple(via for via in board.vias if via not in items),
     )
 
 
@@ -85,11 +97,13 @@ def _collides(piece: Piece, pad: BoardPad, shape: BaseGeometry, hole: BaseGeomet
 class _Ends:
     """What holds each end of a track, and each layer of a via."""
 
-    def __init__(self, copper: Copper, board: Board) -> None:
+    def __init__(self, copper: Copper, board: Board, *, as_filled: bool = False) -> None:
         self._areas: dict[tuple[str, str], list[BaseGeometry]] = {}
         for zone in (zone for zone in board.all_zones if zone.forbids is None):
-            for layer in zone.layers:
-                self._areas.setdefault((zone.net, layer), []).append(area_within(zone.rings))
+            drawn = ((layer, area_within(zone.rings)) for layer in zone.layers)
+            for layer, area in ((f.layer, ring_shape(f.ring)) for f in zone.fills) if as_filled else drawn:
+                shapely.prepare(area)
+                self._areas.setdefault((zone.net, layer), []).append(area)
         for shape in (shape for shape in board.all_graphics if shape.net):
             self._areas.setdefault((shape.net, shape.layer), []).append(graphic_shape(shape))
         self._holds = {piece: self._holders(piece, copper.joined(piece)) for piece in copper.routed}
@@ -121,7 +135,8 @@ class _Ends:
             reached = [at for at in (0, 1) if tips[at].distance(other.shape) <= item.width / 2]
             if reached:
                 ends[min(reached, key=lambda at: tips[at].distance(core))].append(other)
-        return [None if self._in_zone(item.net, item.layer, tips[at]) else ends[at] for at in (0, 1)]
+        poured = (self._in_zone(item.net, item.layer, tip.buffer(item.width / 2, 2)) for tip in tips)
+        return [None if is_poured else end for is_poured, end in zip(poured, ends, strict=True)]
 
     def _in_zone(self, net: str, layer: str, shape: BaseGeometry) -> bool:
         return any(area.intersects(shape) for area in self._areas.get((net, layer), ()))
