@@ -55,8 +55,8 @@ def draft_pcb(force: bool) -> None:
 def check() -> None:
     """Run every gate on the design.
 
-    The gates are ERC, unfed rails, drift from the docs, freshness, DRC with schematic parity, and the
-    constraints. Legibility and the score are shown, but never change the exit status.
+    The gates are ERC, unfed rails, drift from the docs, freshness, DRC with schematic parity, the layout
+    wishes and the constraints. Legibility and the score are shown, but never change the exit status.
     """
     from copperhead.gates.check import check
 

@@ -147,7 +147,10 @@ def _solved(
     width, height = frame.most
     fault = f"There is no room for {listing(homeless, limit=6)} on a board of {width:g} x {height:g} mm."
     if len(loose) < len(wiring.refs) and frame.outline:
-        raise CopperheadError(f"{fault} Make room or enlarge the outline, and draft again.")
+        raise CopperheadError(
+            f"{fault} Make room or enlarge the outline in KiCad and draft again, "
+            "or start afresh with `copperhead draft pcb --force`."
+        )
     unbounded = replace(frame, outline=None, most=(MAX_LENGTH, MAX_LENGTH), obstacles=())
     problem = planned(wiring, loose, unbounded, wishes, rules, 1.0, False)
     width, height = search(problem, smallest, [unbounded.most], 0, 0.25).size
