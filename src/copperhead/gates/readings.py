@@ -18,6 +18,7 @@ from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.reports import DrcReport, ErcReport
 from copperhead.kicad.sheets import Sheet, load_sheets
+from copperhead.legibility.check import Assessment, Settings, assess
 from copperhead.project.files import file_digest
 
 _KEPT = 64
@@ -63,6 +64,12 @@ def drc(board: Path, schematic: Path | None) -> DrcReport:
     drawn = schematic and _schematic_key(schematic, _files(sheets(schematic)))
     key = "drc", _contents(board.parent, beside), drawn, _libraries_key(board.parent)
     return _remembered(key, lambda: cli.drc(board, parity=schematic is not None))
+
+
+def assessment(root: Path, settings: Settings) -> Assessment:
+    """Our own reading, which each stage's re-check would otherwise repeat."""
+    key = "legibility", _schematic_key(root, _files(sheets(root))), repr(settings)
+    return _remembered(key, lambda: assess(root, settings))
 
 
 def _remembered(key: Hashable, ask: Callable[[], _Answer]) -> _Answer:

@@ -15,7 +15,7 @@ from copperhead.gates.drift import drift
 from copperhead.gates.erc import erc
 from copperhead.gates.footprints import footprints
 from copperhead.gates.freshness import WAYS_FORWARD, State, freshness, standing
-from copperhead.gates.legibility import by_kind, finding_text, legibility
+from copperhead.gates.legibility import by_kind, finding_text, settings
 from copperhead.gates.outputs import bill, package_fault
 from copperhead.gates.rails import rails
 from copperhead.gates.result import counted, listed, raise_if_unequipped
@@ -72,7 +72,7 @@ def _schematic(project: Project) -> Iterator[Unmet]:
     yield from _freshness(project)
     with ThreadPoolExecutor(1) as pool:
         electrical = pool.submit(erc, project)
-        assessment = legibility(project)
+        assessment = readings.assessment(project.schematic, settings(project))
     yield from unless_passed("erc", electrical.result(), repair)
     if not electrical.result().failure:
         agree = "Correct BOM.md and PINOUT.md where they are wrong. Where the schematic is: "
