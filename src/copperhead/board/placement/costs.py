@@ -212,9 +212,9 @@ def _untidiness(t: Tables, a: Record, b: Record) -> float:
     if a.likeness != b.likeness:
         return -1.2
     abreast = (first.lie == ACROSS and dx < dy) or (first.lie == DOWN and dy < dx) or not first.lie
-    worth: float = (2.4 if abreast else 1.2) + 0.5 * (first.turn == second.turn)
+    worth = (2.4 if abreast else 1.2) + 0.5 * (first.turn == second.turn)
     worth += 0.4 * (first.turn == second.turn and first.style == second.style)
-    return -worth * (1.6 if a.family == b.family and not a.snug else 1.0)
+    return float(-worth * (1.6 if a.family == b.family and not a.snug else 1.0))
 
 
 @inner
