@@ -69,6 +69,18 @@ def test_an_outline_is_chained_from_lines_in_any_order_and_loses_its_cut_outs():
     assert shapes.outline_shape(Board(graphics=tuple(sides[1:]))).is_empty
 
 
+@pytest.mark.parametrize("flaw", ["doubled", "overshot", "branched"])
+def test_an_untidy_outline_encloses_the_same_board(flaw):
+    a, b, c, d = rectangle(0, 0, 10, 10)
+    lines = {
+        "doubled": ((a, b), (c, b), (b, c), (c, d), (d, a)),
+        "overshot": ((a, (10.5, 0)), (b, c), (c, d), (d, a)),
+        "branched": ((b, (12, 0)), (a, b), (b, c), (d, (0, 12)), (c, d), (d, a)),
+    }[flaw]
+    edges = (*(Graphic(EDGE, ends) for ends in lines), Graphic(EDGE, circle_points((5, 5), (6, 5))))
+    assert shapes.outline_shape(Board(graphics=edges)).area == pytest.approx(100 - math.pi, abs=0.1)
+
+
 def test_a_courtyard_is_on_its_parts_side():
     (flipped,) = board(part("R1", R0805, (5, 5), back=True)).footprints
     assert shapes.courtyard_shape(flipped, "B.CrtYd").contains(shapes.pad_shape(flipped.pads[0]))

@@ -56,7 +56,13 @@ def rectangle(left, top, right, bottom):
 def board(*parts, size=(30, 20), **items):
     corners = rectangle(0, 0, *size)
     edge = Graphic(EDGE, (*corners, corners[0]), 0.05)
+    if inner := items.get("copper_layers", ())[1:-1]:
+        parts = tuple(replace(one, pads=tuple(_through(pad, inner) for pad in one.pads)) for one in parts)
     return Board(footprints=parts, graphics=(edge, *items.pop("graphics", ())), **items)
+
+
+def _through(pad, inner):
+    return replace(pad, layers=(*pad.layers, *inner)) if pad.drill else pad
 
 
 def zone(net, box=(0, 0, 30, 20), layers=("F.Cu",), **settings):
@@ -69,11 +75,11 @@ def copper_of(board, net, layer="F.Cu"):
     return shapely.union_all([ring_shape(fill.ring) for fill in fills if fill.layer == layer])
 
 
-def drc_of(folder, board, rules=RULES):
+def drc_of(folder, board, rules=RULES, ignored=("track_dangling",)):
     """The findings, but for those about the libraries, and the number of open connections."""
     settings = with_own_classes(with_base_rules({}, rules.limits, rules.default), rules.classes)
     settings["board"]["design_settings"]["rule_severities"] = dict.fromkeys(
-        ("lib_footprint_issues", "lib_footprint_mismatch", "track_dangling"), "ignore"
+        ("lib_footprint_issues", "lib_footprint_mismatch", *ignored), "ignore"
     )
     (folder / "stock.kicad_pro").write_text(json.dumps(settings))
     (folder / "stock.kicad_pcb").write_text(board_text(board), encoding="utf-8")

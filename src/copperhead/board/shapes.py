@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
 
@@ -30,6 +31,8 @@ QUARTER_STEPS = 8
 Shapes = NDArray[np.object_]
 
 _JOIN_GAP = 0.02  # mm: KiCad joins the lines of an outline whose ends are this close
+_LOW_LETTER = re.compile(r"[gjpqyQ_,;@#$/\\|()[\]{}]|[^\0-~]")
+_HIGH_LETTER = re.compile(r"[`^#$/\\|()[\]{}]|[^\0-~]")
 _CORNERS = {"top_left": (-1, -1), "top_right": (1, -1), "bottom_left": (-1, 1), "bottom_right": (1, 1)}
 
 
@@ -43,9 +46,9 @@ def polygons_of(shape: BaseGeometry) -> list[Polygon]:
 
 
 def pad_centre(pad: BoardPad) -> Point:
-    """Of its copper, which may be offset from its hole."""
+    """Of its copper, which may be offset from its hole. To the nanometre, as a file has it."""
     x, y = turned(pad.offset, pad.angle)
-    return pad.at[0] + x, pad.at[1] + y
+    return round(pad.at[0] + x, 6), round(pad.at[1] + y, 6)
 
 
 @lru_cache(maxsize=16384)
@@ -102,8 +105,9 @@ def text_shape(text: Text) -> BaseGeometry:
     top = 0 if "top" in text.justify else -height if "bottom" in text.justify else -height / 2
     if "mirror" in text.justify:
         left = -left - width
-    tails = 0.35 * text.size[1] * any(letter in text.text for letter in "gjpqy_,;()[]{}/Qµ")
-    box = shapely.box(left, top, left + width, top + height + tails)
+    tails = 0.4 * text.size[1] * bool(_LOW_LETTER.search(text.text))
+    heads = 0.35 * text.size[1] * bool(_HIGH_LETTER.search(text.text))
+    box = shapely.box(left, top - heads, left + width, top + height + tails)
     return _placed(
         box.buffer(text.thickness / 2 + 0.08 * text.size[1], join_style="mitre"), text.at, text.angle
     )

@@ -44,9 +44,9 @@ def busy():
     return board(
         ANCHOR,
         part("U1", SOIC, (12, 6), "GND - - GND - - - GND", angle=30),
-        part("R1", R0805, (22, 10), "V GND", angle=-17),
+        part("R1", R0805, (23.8, 10), "V GND", angle=-17),
         part("JP1", jumper, (12, 14), "GND -"),
-        replace(part("R2", R0805, (25, 3), "V -"), zones=()),
+        part("R2", R0805, (25, 3), "V -"),
         part("H1", HOLE, (26, 16)),
         tracks=(Track((3, 10), (8, 10), 0.5, "F.Cu", "HV", mid=(5.5, 11)),),
         texts=(Text("Rev (j)", "F.Cu", (6, 17)),),
@@ -84,7 +84,7 @@ def test_a_pour_keeps_each_clearance_and_no_more(busy):
 
 
 def test_the_same_copper_gives_the_same_file(busy):
-    text = board_text(filled(busy, MAINS))
+    text = board_text(filled(board_of(parse(board_text(busy))), MAINS))
     again = board_of(parse(text))
     assert board_text(filled(replace(again, footprints=again.footprints[::-1]), MAINS)) == text
 
@@ -157,3 +157,21 @@ def test_slits_keep_a_pieces_area_and_never_cross_a_hole(holes):
         ring = slit_ring(piece)
         assert shapely.Polygon(ring).area == pytest.approx(piece.area, abs=1e-3)
         assert piece.buffer(1e-5).covers(shapely.LinearRing(ring))
+
+
+def test_a_hatched_zone_is_a_mesh_that_still_holds_its_pads_and_vias(tmp_path):
+    mesh = zone("GND", layers=("F.Cu", "B.Cu"), hatch=(0.5, 1.5, 45))
+    via = Via((15, 10), 0.6, 0.3, "GND")
+    done = filled(board(ANCHOR, part("R1", R0805, (22, 10), "GND -"), vias=(via,), zones=(mesh,)), RULES)
+    assert 0.44 < copper_of(done, "GND").area / (29 * 19) < 0.6
+    violations, unconnected = drc_of(tmp_path, done)
+    assert (copper_faults(violations), unconnected) == ([], 0)
+
+
+def test_a_pads_own_thermal_gap_and_mask_margin_hold():
+    resistor = part("R1", R0805, (22, 10), "GND V")
+    own, other = (replace(pad, thermal_gap=0.7, mask_margin=0.5) for pad in resistor.pads)
+    bare = board(ANCHOR, replace(resistor, pads=(own, other)), zones=(zone("GND"),))
+    ground = copper_of(filled(bare, RULES), "GND")
+    assert ground.distance(pad_shape(other)) == pytest.approx(0.5, abs=0.02)
+    assert len(polygons_of(pad_shape(own).buffer(0.65).exterior.intersection(ground).buffer(0.01))) == 3

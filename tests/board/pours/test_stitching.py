@@ -18,7 +18,7 @@ from support.stock_boards import (
 from copperhead.board.connectivity import open_connections
 from copperhead.board.pours.filling import filled
 from copperhead.board.pours.planes import with_planes
-from copperhead.board.pours.stitching import PITCH, stitched
+from copperhead.board.pours.stitching import stitched
 from copperhead.board.shapes import pad_shape, text_shape, via_shape
 from copperhead.kicad.board_items import Text, Track
 from copperhead.kicad.board_reading import board_of
@@ -67,11 +67,15 @@ def test_an_exposed_pad_is_solid_in_the_file_and_alone_has_vias_in_it(new):
 
 
 def test_vias_form_a_grid_that_spares_the_lettering_and_one_serves_the_capacitor(new):
-    on_grid = [via for via in new.vias if via.at[0] % (PITCH / 2) == via.at[1] % (PITCH / 2) == 0]
-    assert 10 <= len(on_grid) <= 30 * 20 / PITCH**2
+    on_grid = [via for via in new.vias if via.at[0] % 2.5 == via.at[1] % 2.5 == 0]
+    assert 10 <= len(on_grid) <= 30 * 20 / 5**2
     assert len(new.vias) - len(on_grid) <= 5
     assert not any(text_shape(new.texts[0]).intersects(via_shape(via)) for via in new.vias)
     assert min(pad_shape(new.footprints[2].pads[0]).distance(shapely.Point(via.at)) for via in new.vias) < 2
+
+
+def test_a_large_board_gets_a_wider_grid():
+    assert 40 <= len(stitched(with_planes(board(PLUG, size=(100, 80)), RULES, "GND"), RULES).vias) <= 70
 
 
 def test_stitching_twice_adds_nothing(new):

@@ -129,11 +129,20 @@ class Connector:
         if job.is_drop:
             return self._search(job, *ends, here, box.grown(DROP_REACH + job.gauge.via_diameter), prices)
         margin = mood.margin + 0.2 * (box.width + box.height)
-        path = self._search(job, *ends, here, box.grown(margin), prices)
+        # A search that ends in a crowd floods the whole window before it pays the way in.
+        if mood.memory and self._crowding(here) > self._crowding(there):
+            path = self._search(job, *ends[::-1], there, box.grown(margin), prices)
+        else:
+            path = self._search(job, *ends, here, box.grown(margin), prices)
         if path or mood.overlap == NEVER:
             return path
         # From the other end, which finds out soonest if the small part is walled in.
         return self._search(job, *ends[::-1], there, box.grown(10 * margin), prices)
+
+    def _crowding(self, at: Point) -> float:
+        grid = self.space.grid
+        left, top, right, bottom = grid.window(Box(*at, *at).grown(8 * grid.track_pitch))
+        return float(grid.history[:, top : bottom + 1, left : right + 1].sum(dtype=np.float64))
 
     def _search(
         self, job: Job, starts: list[Terminal], ends: list[Terminal], goal: Point, box: Box, prices: Prices

@@ -26,7 +26,7 @@ DROP_REACH = 2.0  # mm from a pad to a plane that it can drop to
 
 _POUR_RIM = 0.12  # mm
 _PAIRS = (
-    (r"\+(\)?)$", r"-\1"),
+    (r"(?<!\bV)(?<!BAT)(?<!BATT)\+(\)?)$", r"-\1"),
     (r"(?<=[_D\d])P(\d*\)?)$", r"N\1"),
     (r"(?<=D)P(\d*\)?)$", r"M\1"),
     (r"(?<=[_D])P(?=_[A-Z0-9]+$)", "N"),

@@ -24,7 +24,7 @@ from copperhead.board.routing.workspace import Workspace
 _ROUNDS = 120
 _PATIENCE = 30  # rounds without a new best
 _DROP_PATIENCE = 10  # rounds after which a drop gives way
-_SQUEEZE_PATIENCE = 20  # rounds after which the nets that still clash take less room
+_SQUEEZE_PATIENCE = 14  # rounds after which the nets that still clash take less room
 _GROWTH, _DEAREST_OVERLAP = 1.3, 60.0
 _QUARREL = 0.35  # added to the history of a place, per round
 
@@ -43,7 +43,7 @@ def negotiate(
     space, order = connector.space, random.Random(0)
     limit = space.work + terms.work
     space.grid.history[:] = 0
-    space.jobs += jobs
+    space.jobs = list(dict.fromkeys([*space.jobs, *jobs]))
     todo: Clashes = {job: [] for job in sorted(jobs, key=lambda job: _urgency(space, job))}
     fewest, best_round, best = 0, 0, None
     for turn in range(_ROUNDS):

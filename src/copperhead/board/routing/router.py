@@ -29,14 +29,15 @@ from copperhead.board.routing.prices import PriceList, span_of
 from copperhead.board.routing.shortening import shorten
 from copperhead.board.routing.terminals import Pour
 from copperhead.board.routing.tightening import tighten
-from copperhead.board.routing.trimming import Wiring, spare_wiring
+from copperhead.board.routing.trimming import Wiring, spare_paths, submerged
 from copperhead.board.routing.workspace import Workspace
 from copperhead.board.shapes import outline_shape, pad_shape, ring_shape
 from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import BACK, FRONT, Board, BoardPad, Track, Via
 from copperhead.kicad.board_rules import Rules
 
-_ROUTING = Terms(work=160_000_000, overlap=3.0)
+_WORK_PER_LINK, _LEAST_WORK, _MOST_WORK = 400_000, 160_000_000, 400_000_000
+_FIRST_OVERLAP = 3.0
 # A track that is pushed aside may cut a pour somewhere else, so a mend would rather go a long way round.
 _MENDING = Terms(work=30_000_000, overlap=30.0)
 _MENDING_ROUNDS = 6
@@ -77,20 +78,28 @@ class _Router:
         self._obstacles = obstacles_of(board, rules, self._numbers)
         space = self._workspace(jobs)
         self._connector = Connector(space, PriceList(board, space.grid, self._numbers))
-        self._progress(f"Routing {_links(jobs)} connections")
-        self._work_on(jobs, _ROUTING._replace(grain=_grain(jobs, space.grid)))
+        links = sum(len(job.groups) - 1 for job in jobs)
+        self._progress(f"Routing {links} connections")
+        work = min(max(_WORK_PER_LINK * links, _LEAST_WORK), _MOST_WORK)
+        self._work_on(jobs, Terms(work, _FIRST_OVERLAP, _grain(jobs, space.grid)))
         return self._trimmed(self._mended())
 
     def _mended(self) -> _Outcome:
         """Tracks cut the pours, and what is cut off is joined again. Returns the best of the rounds."""
         outcomes = [self._poured_outcome()]
-        while (jobs := outcomes[-1].mends) and len(outcomes) <= _MENDING_ROUNDS:
-            self._progress(f"Joining {_links(jobs)} parts that the pours leave open")
-            if len(outcomes) == _BACKBONE_ROUND + 1:
-                jobs = self._backbones(outcomes[-1])
+        for turn in range(_MENDING_ROUNDS):
+            jobs = self._backbones(outcomes[-1]) if turn == _BACKBONE_ROUND else outcomes[-1].mends
+            if not (jobs := jobs + self._unfinished() * (turn <= _BACKBONE_ROUND)):
+                break
+            self._progress(f"Joining {outcomes[-1].open} parts that are still apart")
             self._work_on(jobs, _MENDING)
             outcomes.append(self._poured_outcome())
         return min(outcomes, key=lambda outcome: outcome.open)
+
+    def _unfinished(self) -> list[Job]:
+        """Those that lost their place to other tracks. A fresh negotiation may end differently."""
+        jobs = (job for job in self._connector.space.jobs if self._nets[job.net] not in self._poured)
+        return [job for job in jobs if len(job.paths) + len(job.walled_in) < len(job.groups) - 1]
 
     def _backbones(self, outcome: _Outcome) -> list[Job]:
         """A track can be pushed round the end of a short bridge, but not round a tree from pad to pad."""
@@ -103,18 +112,13 @@ class _Router:
 
     def _trimmed(self, outcome: _Outcome) -> Board:
         """Without the tracks whose work the pours do."""
+        board = outcome.board
         wiring = {path: self._wiring([path]) for path in outcome.links}
-        spare = spare_wiring(outcome.board, _pieces(outcome.board), wiring)
-        if not spare:
-            return outcome.board
-        whole = self._wired(outcome.paths)
-        trimmed = replace(
-            whole,
-            tracks=tuple(track for track in whole.tracks if track not in spare),
-            vias=tuple(via for via in whole.vias if via not in spare),
-        )
-        trimmed = stitched(trimmed, self._rules)
-        return trimmed if len(open_connections(trimmed)) <= outcome.open else outcome.board
+        if spare := spare_paths(board, _pieces(board), wiring):
+            fewer = stitched(self._wired([path for path in outcome.paths if path not in spare]), self._rules)
+            board = fewer if len(open_connections(fewer)) <= outcome.open else board
+        hidden = submerged(board.tracks[len(self._board.tracks) :], _pieces(board))
+        return replace(board, tracks=tuple(track for track in board.tracks if track not in hidden))
 
     def _workspace(self, jobs: Sequence[Job]) -> Workspace:
         board, outline = self._board, outline_shape(self._board)
@@ -203,10 +207,6 @@ class _Router:
                 tracks.append(Track(_rounded(start), _rounded(end), width, stack[layer], net))
             vias += [Via(_rounded(at), gauge.via_diameter, gauge.via_drill, net) for at in path.vias]
         return tuple(dict.fromkeys(tracks)), tuple(vias)
-
-
-def _links(jobs: Sequence[Job]) -> int:
-    return sum(len(job.groups) - 1 for job in jobs)
 
 
 def _rounded(point: Point) -> Point:

@@ -25,6 +25,8 @@ _TURN = np.array([0.0, 0.3, 1.2, 4.0, 8.0, 4.0, 1.2, 0.3])
 # A node's mark: its heading, or ANY_HEADING plus the layer that its via came from, and these bits.
 _HEADING, NECKED, _CLOSED, _SOURCE, _TARGET = 63, 64, 128, 256, 512
 _TICKS = 256  # per mm, in the queue's keys
+_PATIENCE = 30_000  # nodes, after which a search grows ever hastier
+_HURRY = 1.15
 
 
 class Maps(NamedTuple):
@@ -54,6 +56,12 @@ class Prices(NamedTuple):
     memory: float  # the weight of history
     stray: float  # per mm outside the lane
     haste: float  # the weight of the estimate; above 1 it trades the best way for speed
+
+
+class _Aim(NamedTuple):
+    goal: Window
+    climb: Array
+    pull: float  # the estimate per node of distance
 
 
 @inner
@@ -110,7 +118,8 @@ def cheapest(
     makes for the `goal` box, where `climb` is the least that vias will still cost from each layer.
     """
     mark, queue = maps.mark, maps.queue
-    size = _start(maps, prices, sources, goal, climb)
+    aim, impatient = _Aim(goal, climb, prices.haste * maps.pitch), _PATIENCE
+    size = _start(maps, sources, aim)
     for row in range(len(targets)):
         mark[int(targets[row, 0])] |= _TARGET
     work, reached, best = 0, -1, NEVER
@@ -128,20 +137,40 @@ def cheapest(
             if maps.cost[node] + targets[row, 1] + turn < best:
                 reached, best = row, maps.cost[node] + targets[row, 1] + turn
             row += 1
-        size = _expand(maps, prices, node, window, goal, climb, size)
+        size = _expand(maps, prices, node, window, aim, size)
+        if work == impatient:
+            aim, impatient = _Aim(goal, climb, aim.pull * _HURRY), impatient * 3 // 2
+            size = _requeue(maps, aim, size)
     return reached, work
 
 
 @inner
-def _start(maps: Maps, prices: Prices, sources: Array, goal: Window, climb: Array) -> int:
-    area, size = maps.height * maps.width, int(np.int64(0))
+def _start(maps: Maps, sources: Array, aim: _Aim) -> int:
+    size = int(np.int64(0))
     for row in range(len(sources)):
         node, cost = int(sources[row, 0]), sources[row, 1]
         if cost < maps.cost[node]:
             maps.cost[node], maps.mark[node] = cost, int(sources[row, 2]) | _SOURCE
-            ahead = prices.haste * maps.pitch * _distance(node % maps.width, node % area // maps.width, goal)
-            size = _push(maps.queue, size, cost + ahead + climb[node // area], node)
+            size = _push(maps.queue, size, _estimate(maps, aim, node), node)
     return size
+
+
+@inner
+def _requeue(maps: Maps, aim: _Aim, size: int) -> int:
+    """In place: the new heap never grows past the entry that is being read."""
+    kept = int(np.int64(0))
+    for at in range(size):
+        node = maps.queue[at] & 0xFFFFFFFF
+        if not maps.mark[node] & _CLOSED:
+            kept = _push(maps.queue, kept, _estimate(maps, aim, node), node)
+    return kept
+
+
+@inner
+def _estimate(maps: Maps, aim: _Aim, node: int) -> float:
+    area = maps.height * maps.width
+    ahead = aim.pull * _distance(node % maps.width, node % area // maps.width, aim.goal)
+    return float(maps.cost[node] + ahead + aim.climb[node // area])
 
 
 @inner
@@ -150,9 +179,7 @@ def _turn(heading: int, to: int, reverse: int) -> float:
 
 
 @inner
-def _expand(
-    maps: Maps, prices: Prices, node: int, window: Window, goal: Window, climb: Array, size: int
-) -> int:
+def _expand(maps: Maps, prices: Prices, node: int, window: Window, aim: _Aim, size: int) -> int:
     """Queues the neighbours to which this node is the best way so far. Returns the queue's new size."""
     wide, narrow, vias, history, pour, lane, cost, mark, queue, layers, height, width, pitch = maps
     area, heading, so_far = height * width, mark[node] & _HEADING, cost[node]
@@ -188,7 +215,7 @@ def _expand(
             price = prices.via + past + _crowding(vias[spot], prices.overlap * (1 + past))
         if price < 1e6 and so_far + price < cost[to]:
             cost[to], mark[to] = so_far + price, how | (mark[to] & _TARGET)
-            ahead = prices.haste * pitch * _distance(to_x, to_y, goal) + climb[to_layer]
+            ahead = aim.pull * _distance(to_x, to_y, aim.goal) + aim.climb[to_layer]
             size = _push(queue, size, so_far + price + ahead, to)
     return size
 

@@ -19,7 +19,7 @@ from copperhead.kicad.board_items import Board, BoardPad, Track, Via
 Wiring = tuple[tuple[Track, ...], tuple[Via, ...]]
 
 
-def spare_wiring(board: Board, pieces: list[Piece], wiring: Mapping[Path, Wiring]) -> set[Track | Via]:
+def spare_paths(board: Board, pieces: list[Piece], wiring: Mapping[Path, Wiring]) -> set[Path]:
     """`wiring` has the paths that may go, each with its items on the board."""
     if not wiring:
         return set()
@@ -33,21 +33,24 @@ def spare_wiring(board: Board, pieces: list[Piece], wiring: Mapping[Path, Wiring
         return len({group[pad] for pad in pads})
 
     whole, needed = parts(links), set()
-    spare: set[Track | Via] = set()
+    spare: set[Path] = set()
     for path in sorted(wiring, key=lambda path: -path.number):
         tracks, vias = wiring[path]
         own = {places[item] for item in (*tracks, *vias) if item in places}
         rest = [link for link in links if own.isdisjoint(link)]
         if path.number not in needed and parts(rest) == whole:
             links = rest
-            spare.update(tracks, vias)
+            spare.add(path)
         else:
             needed.update(path.hosts)
-            spare.update(track for track in tracks if _is_submerged(track, pieces))
     return spare
 
 
-def _is_submerged(track: Track, pieces: Sequence[Piece]) -> bool:
-    own = [piece.shape for piece in pieces if (piece.zone.net, piece.layer) == (track.net, track.layer)]
-    shapely.prepare(own)
-    return any(shape.contains(track_shape(track)) for shape in own)
+def submerged(tracks: Sequence[Track], pieces: Sequence[Piece]) -> set[Track]:
+    """Those that add no copper to a pour of their net."""
+    found: set[Track] = set()
+    for zone, layer, shape in pieces:
+        shapely.prepare(shape)
+        own = (track for track in tracks if (track.net, track.layer) == (zone.net, layer))
+        found.update(track for track in own if shape.contains(track_shape(track)))
+    return found
