@@ -94,3 +94,8 @@ def test_only_the_measured_text_is_ever_replaced(prose):
     assert with_draft_quality(first, "New figures") == first.replace("Old figures", "New figures")
     assert all(line in first for line in prose.splitlines())
     assert "Added later." in with_draft_quality(first.replace(END, ""), "New figures")
+
+
+def test_a_stated_current_is_set_beside_the_narrowest_track(laid_out):
+    assert "+5V (0.5 mm for 1 A)" in account(laid_out, nets={"+5V": {"current": 1}}).split("### Fine")[1]
+    assert "narrower than the 0.8 mm that it needs for 2 A" in account(laid_out, nets={"+5V": {"current": 2}})

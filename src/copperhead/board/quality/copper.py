@@ -39,7 +39,7 @@ def connections(board: Board) -> Iterator[Remark]:
 
 
 def currents(board: Board, wishes: LayoutIntent) -> Iterator[Remark]:
-    nets = {pad.net for pad in board.pads}
+    nets, ample = {pad.net for pad in board.pads}, []
     for name, wish in wishes.nets.items():
         width = wish.least_width
         runs = sorted(run for net in nets_called(name, nets) for run in stretches(board, net))
@@ -47,14 +47,16 @@ def currents(board: Board, wishes: LayoutIntent) -> Iterator[Remark]:
         # A narrow stretch away from the pads is a broken wish, and is named as one.
         if not wish.current or not runs or not all(run.at_pad for run in narrow):
             continue
-        text = f"{name} has at least the {width:g} mm that {wish.current:g} A needs"
         if not narrow:
-            yield Remark("Current", f"{text}.", True)
+            ample.append(f"{name} ({runs[0].width:g} mm for {wish.current:g} A)")
             continue
+        text = f"{name} has the {width:g} mm that {wish.current:g} A needs"
         length, neck = sum(run.length for run in narrow), narrow[0]
         text += f", but for {length:.1f} mm at pads, down to {neck.width:g} mm at {place_text(neck.at)}."
         severe = neck.width < width / 2
         yield Remark("Current", text + " Check that the load is not fed through that." * severe, not severe)
+    if ample:
+        yield Remark("Current", f"Wide enough even where narrowest: {listing(ample)}.", True)
 
 
 def unrated_supplies(board: Board, wishes: LayoutIntent, wiring: Wiring) -> Iterator[Remark]:

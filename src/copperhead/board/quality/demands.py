@@ -22,6 +22,8 @@ _FILLER = re.compile(
     re.IGNORECASE,
 )
 _COPPER = re.compile(r"\b(tracks?|traces?|clearance)\b", re.IGNORECASE)
+_WIRING = re.compile(r"\b(tracks|traces|lines|pair|bus|signals|nets)\b", re.IGNORECASE)
+_PITCH = re.compile(r"(\d+(?:\.\d+)?) ?mm pitch")
 _MOST_NETS = 8  # measured for one demand
 
 
@@ -40,8 +42,7 @@ def demands_text(board: Board, wishes: LayoutIntent, demands: Sequence[Demand]) 
         if not _FILLER.sub("", rest):
             continue
         kinds = ["size"] * (without_size != demand.text) + ["layers"] * (rest != without_size)
-        kinds += dict.fromkeys(str(place[0]) for place, ref in mentions(wishes) if ref in demand.names)
-        kinds += ["nets"] * any(nets_called(name, nets) for name in wishes.nets)
+        kinds += dict.fromkeys(_bearing(wishes, demand, nets))
         notes = [f"See {listing([f'`{kind}`' for kind in kinds])}."] * bool(kinds)
         notes += map(as_text, _figures(board, demand, nets))
         (touched if kinds else unstated).append(" ".join([f'- "{as_text(demand.text)}"', *notes]))
@@ -51,6 +52,13 @@ def demands_text(board: Board, wishes: LayoutIntent, demands: Sequence[Demand]) 
     )
     blocks = ["\n".join([lead, "", *lines]) for lead, lines in groups if lines]
     return "\n\n".join(["### Demands of SPEC.md", *blocks]) + "\n" if blocks else ""
+
+
+def _bearing(wishes: LayoutIntent, demand: Demand, nets: list[str]) -> Iterator[str]:
+    yield from (str(place[0]) for place, ref in mentions(wishes) if ref in demand.names)
+    pitches = [float(figure) for figure in _PITCH.findall(demand.text)]
+    yield from ("grids" for grid in wishes.grids if grid.pitch in pitches)
+    yield from ("nets" for name in wishes.nets if nets_called(name, nets))
 
 
 def _less_size(text: str, wishes: LayoutIntent) -> str:
@@ -67,7 +75,7 @@ def _nets(board: Board, demand: Demand) -> list[str]:
     """A word that is no net's name may be that of a family, as QSPI is of QSPI_CLK."""
     routed = sorted({track.net for track in board.tracks})
     named = {net for net in routed if shown_net(net) in demand.names}
-    families = demand.names - set(map(shown_net, named))
+    families = demand.names - set(map(shown_net, named)) if _WIRING.search(demand.text) else frozenset()
     return [net for net in routed if net in named or shown_net(net).partition("_")[0] in families]
 
 
