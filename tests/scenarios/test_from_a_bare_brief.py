@@ -4,9 +4,13 @@ import json
 from pathlib import Path
 
 import pytest
-from support.indicator import AUTHORED_STAGES, BRIEF, DOCS, copperhead, git, intent
+from support.finished import DOCUMENTS
+from support.indicator import AUTHORED_STAGES, BRIEF, DOCS, copperhead, events, git, intent, start
 from support.model_server import KEY, PROVIDERS, Refusal, serving
-from support.scripted_model import call, write
+from support.scripted_model import ScriptedModel, call, write
+
+from copperhead import run_create
+from copperhead.gates.stages import STAGES
 
 
 def replies():
@@ -65,3 +69,22 @@ def test_a_bare_brief_reaches_a_complete_schematic_stage(tmp_path, monkeypatch, 
     ]
     assert KEY not in done.output
     assert not [path for path in folder.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_a_model_takes_a_bare_brief_through_all_eight_stages(tmp_path):
+    spec, subsystems, bom, pinout = (write(*document) for document in DOCS.items())
+    work = (
+        [spec],
+        [subsystems],
+        [bom],
+        [pinout, call("draft_schematic", intent=intent())],
+        [call("draft_pcb", wishes={"version": 1, "size": [20, 20], "edges": {"J1": "left"}})],
+        [write("docs/DEVPLAN.md", DOCUMENTS["docs/DEVPLAN.md"])],
+    )
+    model = ScriptedModel(*([*calls, call("finish")] for calls in work))
+    result = run_create(start(tmp_path, docs=0), model=model)
+    assert (result.completed, result.notices, model.unplayed) == (list(STAGES), (), [])
+    assert [event["stage"] for event in events(result, "run-end")] == [*STAGES[:5], "devplan"]
+    assert "outputs/gerbers.zip" in git(tmp_path, "ls-files").split()
+    assert "layout.intent.json" in git(tmp_path, "ls-files").split()
+    assert copperhead(tmp_path, "check").exit_code == 0
