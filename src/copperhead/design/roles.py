@@ -88,7 +88,8 @@ def role_of(part: Part) -> Role:
 
 
 def _glows(part: Part) -> bool:
-    return "LED" in f"{part.symbol.name} {part.symbol.properties.get('ki_keywords', '')}".upper()
+    words = f"{part.symbol.name} {part.symbol.properties.get('ki_keywords', '')}"
+    return bool(re.search(r"(?<![A-Z])(IR|RGB)?LED", words.upper()))  # but not D_Filled
 
 
 def polarity(transistor: Part) -> str:
