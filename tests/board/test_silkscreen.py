@@ -5,7 +5,7 @@ import shapely
 from support.stock_boards import HEADER, HOLE, R0402, R0805, RULES, SOIC, board, drc_of, part
 
 from copperhead.board.measures import ground_taken
-from copperhead.board.silkscreen.references import printed_reference, with_readable_references
+from copperhead.board.silkscreen.references import printed_reference, with_legends, with_readable_references
 from copperhead.board.silkscreen.title import with_title
 from copperhead.kicad.board_rules import Limits, Rules
 
@@ -77,3 +77,20 @@ def test_a_title_goes_on_the_back_or_nowhere_when_room_is_short():
     full = board(part("U1", SOIC, (6, 4)), size=(12, 8))
     assert [text.layer for text in with_title(full, "Tiny", "", RULES).texts] == ["B.SilkS"]
     assert with_title(full, "A name far too long for this board", "A", RULES) == replace(full, texts=())
+
+
+def test_the_stem_of_a_new_projects_files_is_no_title():
+    bare = board(part("U1", SOIC, (6, 4)))
+    assert with_title(bare, "board", "", RULES) == bare
+    assert [text.text for text in with_title(bare, "board", "B", RULES).texts] == ["rev B"]
+
+
+def test_a_value_is_printed_if_it_says_what_a_connector_is_for():
+    values = ["9-12V IN", "MOTOR A", "Conn_01x02", "B2B-XH-A", "Header", "FAN", "FAN", ""]
+    parts = [replace(part(f"J{n}", HEADER, (8 + 10 * n, 8)), value=value) for n, value in enumerate(values)]
+    bare = board(*parts, replace(part("R1", R0805, (8, 16)), value="SENSE"), size=(90, 20))
+    done = with_legends(bare, RULES)
+    printed = [
+        one for one in done.footprints if ("Value", "F.SilkS") in [(t.name, t.layer) for t in one.texts]
+    ]
+    assert [one.value for one in printed] == ["9-12V IN", "MOTOR A"]

@@ -71,6 +71,8 @@ def berths_of(
 
 def _opening(ref: str, wiring: Wiring, clearance: float, wished: bool) -> Opening | None:
     piece, role = wiring.pieces[ref], wiring.role[ref]
+    if is_mounting_hole(ref, wiring):
+        return None
     if role in (Role.IC, Role.OTHER) and (antenna := antenna_of(piece, clearance)):
         return antenna
     module = wiring.says(ref, "(^| )(MCU_)?Module:")

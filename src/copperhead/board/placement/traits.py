@@ -37,6 +37,8 @@ def is_knob(ref: str, wiring: Wiring) -> bool:
 
 def is_mounting_hole(ref: str, wiring: Wiring) -> bool:
     pads = wiring.pieces[ref].pads
+    if len({pad.number for pad in pads} - {""}) > 1:  # a connector or a module "with mounting holes"
+        return False
     bored = any(pad.drill and min(pad.drill) >= 2 for pad in pads)
     return bored and (wiring.role[ref] == Role.MECHANICAL or wiring.says(ref, "mounting_?hole"))
 
