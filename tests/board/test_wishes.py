@@ -29,6 +29,8 @@ CASES = [
     ("size", [20, 30], [29, 25], "is 30 x 20 mm"),
     ("layers", 2, 4, "has 2 copper layers"),
     ("rules", "standard", "coarse", "smallest track is 0.2 mm"),
+    ("trackWidth", 0.2, 0.3, "is 0.2 mm wide, and has to be 0.3"),
+    ("clearance", 0.1, 0.5, "and have to be 0.5"),
     ("outline", {"size": [30, 20]}, {"size": [20, 30]}, "differs"),
     (
         "outline",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from copperhead.design.layout import RuleSet
+from copperhead.design.layout import LayoutIntent, RuleSet
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Limits, NetClass, Rules
 
@@ -37,14 +37,23 @@ RULE_SETS: dict[RuleSet, Rules] = {
 }
 
 
-def base_rules(name: RuleSet, board: Board) -> Rules:
+def wished_limits(wishes: LayoutIntent) -> Limits:
+    limits = RULE_SETS[wishes.rules].limits
+    return replace(
+        limits,
+        min_track_width=wishes.track_width or limits.min_track_width,
+        min_clearance=wishes.clearance or limits.min_clearance,
+    )
+
+
+def base_rules(wishes: LayoutIntent, board: Board) -> Rules:
     """The set, with wider tracks where the parts are large, and allowing for the parts' own small holes."""
-    limits, default = RULE_SETS[name].limits, RULE_SETS[name].default
+    limits, default = wished_limits(wishes), RULE_SETS[wishes.rules].default
     finest = min((min(pad.size) for pad in board.pads if pad.net and pad.shape != "custom"), default=0)
     roomy = next(((track, gap) for pad, track, gap in _ROOMY if finest >= pad), None)
-    if name == "standard" and roomy:
-        track, gap = roomy
-        default = replace(default, track_width=track, clearance=gap, diff_pair_width=track, diff_pair_gap=gap)
+    track, gap = roomy if wishes.rules == "standard" and roomy else (default.track_width, default.clearance)
+    track, gap = max(track, limits.min_track_width), wishes.clearance or gap
+    default = replace(default, track_width=track, clearance=gap, diff_pair_width=track, diff_pair_gap=gap)
     drills = [max(min(pad.drill), SMALLEST_DRILL) for pad in board.pads if pad.drill]
     smallest = min([limits.min_through_hole_diameter, *drills])
     return Rules(replace(limits, min_through_hole_diameter=smallest), default)

@@ -23,6 +23,7 @@ _MIL = 0.0254
 
 Length = Annotated[float, Field(gt=0, le=MAX_LENGTH, allow_inf_nan=False)]
 Offset = Annotated[float, Field(ge=-MAX_LENGTH, le=MAX_LENGTH, allow_inf_nan=False)]
+Rule = Annotated[float, Field(ge=0.075, le=3)]
 Position = tuple[Offset, Offset]
 Face = Literal["front", "back"]
 RuleSet = Literal["standard", "coarse", "fine"]
@@ -102,6 +103,8 @@ class LayoutIntent(Strict):
     size: tuple[Length, Length] | None = Field(None, description="The largest outline, either way round.")
     layers: Literal[2, 4] = 2
     rules: Annotated[RuleSet, AnyCase] = Field("standard", description="The fab's rule set.")
+    track_width: Rule | None = Field(None, description="The least of any track, in place of the rule set's.")
+    clearance: Rule | None = Field(None, description="The least between nets, in place of the rule set's.")
     outline: Outline | None = None
     sides: Annotated[Literal["front", "both"] | None, AnyCase] = Field(
         None, description="Which sides may carry parts. Left out: the front, and the back for `faces`."

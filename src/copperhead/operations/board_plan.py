@@ -18,13 +18,13 @@ from copperhead.gates.board_inputs import circuit_for, has_schematic, wishes_for
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_setup import new_board, with_copper_layers
 from copperhead.operations.board_parts import SchematicParts
-from copperhead.operations.board_settings import Settings, planned_settings
+from copperhead.operations.board_settings import RULE_WISHES, Settings, planned_settings
 from copperhead.project import files
 from copperhead.project.board_record import BoardRecord, board_record, is_untouched
 from copperhead.project.project import Project
 from copperhead.project.records import intent_digest
 
-_FUNDAMENTAL = ("layers", "rules")  # no part of a layout outlasts a change to these
+_FUNDAMENTAL = ("layers", *RULE_WISHES)  # no part of a layout outlasts a change to these
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,8 @@ from copperhead.project import files
 from copperhead.project.board_record import BoardRecord
 from copperhead.project.project import Project
 
+RULE_WISHES = ("rules", "track_width", "clearance")
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -32,9 +34,9 @@ def planned_settings(
     stored = settings_for(project)
     settings = stored
     if _takes_rule_set(stored, wishes, record, new):
-        base = base_rules(wishes.rules, board)
+        base = base_rules(wishes, board)
         settings = with_base_rules(stored, base.limits, base.default)
-        record = replace(record, rule_set=wishes.rules, rules=_figures(settings))
+        record = replace(record, rule_set=_rule_set(wishes), rules=_figures(settings))
     plain = rules_of(with_own_classes(settings, {}), {pad.net for pad in board.pads})
     unasked = supply_widths(board, circuit, plain) if new or record.origin != "person" else {}
     settings = with_own_classes(settings, net_classes(board, wishes, plain, unasked))
@@ -45,9 +47,13 @@ def planned_settings(
 
 
 def _takes_rule_set(settings: dict[str, Any], wishes: LayoutIntent, record: BoardRecord, new: bool) -> bool:
-    if "rules" in wishes.model_fields_set and wishes.rules != record.rule_set:
+    if wishes.model_fields_set & set(RULE_WISHES) and _rule_set(wishes) != record.rule_set:
         return True
     return new and _figures(settings) in (_figures({}), record.rules)
+
+
+def _rule_set(wishes: LayoutIntent) -> str:
+    return " ".join(str(getattr(wishes, key) or "-") for key in RULE_WISHES)
 
 
 def _figures(settings: dict[str, Any]) -> str:

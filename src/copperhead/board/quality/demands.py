@@ -59,6 +59,11 @@ def _bearing(wishes: LayoutIntent, demand: Demand, nets: list[str]) -> Iterator[
     pitches = [float(figure) for figure in _PITCH.findall(demand.text)]
     yield from ("grids" for grid in wishes.grids if grid.pitch in pitches)
     yield from ("nets" for name in wishes.nets if nets_called(name, nets))
+    words = demand.text.lower()
+    if wishes.clearance and "clearance" in words:
+        yield "clearance"
+    if wishes.track_width and "track" in words and not nets:
+        yield "trackWidth"
 
 
 def _less_size(text: str, wishes: LayoutIntent) -> str:

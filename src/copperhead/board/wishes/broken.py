@@ -15,6 +15,8 @@ CHECKS: dict[str, Check] = {
     "size": outline.size,
     "layers": outline.layers,
     "rules": copper.rule_set,
+    "track_width": copper.track_width,
+    "clearance": copper.clearance,
     "outline": outline.outline,
     "sides": places.sides,
     "faces": places.faces,

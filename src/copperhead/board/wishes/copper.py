@@ -9,7 +9,7 @@ import shapely
 
 from copperhead.board.connectivity import Conductor, conductors, poured
 from copperhead.board.measures import ROUNDING, ground_taken, place_text, shown_net, thin_stretches
-from copperhead.board.rule_sets import RULE_SETS
+from copperhead.board.rule_sets import wished_limits
 from copperhead.board.shapes import as_array, pad_shape
 from copperhead.board.wishes.subject import TOLERANCE, Subject
 from copperhead.kicad.board_items import Board, BoardPad
@@ -17,7 +17,7 @@ from copperhead.kicad.board_items import Board, BoardPad
 
 def rule_set(subject: Subject) -> Iterator[str]:
     board, name = subject.board, subject.wishes.rules
-    limits = RULE_SETS[name].limits
+    limits = wished_limits(subject.wishes)
     figures = (
         ("track", [track.width for track in board.tracks], limits.min_track_width),
         ("via", [via.diameter for via in board.vias], limits.min_via_diameter),
@@ -28,6 +28,19 @@ def rule_set(subject: Subject) -> Iterator[str]:
             yield f"The smallest {what} is {min(sizes):g} mm, and the {name} rules ask for {least:g}."
     if gap := _narrowest_gap(board, None, limits.min_clearance):
         yield f"{gap}, and the {name} rules ask for {limits.min_clearance:g}."
+
+
+def track_width(subject: Subject) -> Iterator[str]:
+    least = subject.wishes.track_width or 0
+    thinnest = min(subject.board.tracks, key=lambda track: track.width, default=None)
+    if thinnest and thinnest.width < least - ROUNDING:
+        at = place_text(thinnest.start)
+        yield f"A track at {at} is {thinnest.width:g} mm wide, and has to be {least:g}."
+
+
+def clearance(subject: Subject) -> Iterator[str]:
+    if (least := subject.wishes.clearance) and (gap := _narrowest_gap(subject.board, None, least)):
+        yield f"{gap}, and have to be {least:g}."
 
 
 def nets(subject: Subject) -> Iterator[str]:
