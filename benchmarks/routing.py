@@ -62,7 +62,8 @@ def compare(name: str, demo: Path) -> int:
     errors -= checked(demo, revised_text(bare, persons.source, text))[0]
     print(
         f"| {name} | {len(bare.copper_layers)} | {len(open_connections(bare))} | {left_open} | {len(errors)} "
-        f"| {metres(routed)} / {metres(persons)} | {len(routed.vias)} / {len(persons.vias)} | {seconds:.0f} |",
+        f"| {metres(routed)} / {metres(persons)} | {len(routed.vias)} / {len(persons.vias)} "
+        f"| {seconds:.0f} |",
         flush=True,
     )
     return len(errors)

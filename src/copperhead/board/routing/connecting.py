@@ -195,8 +195,8 @@ class Connector:
         stubs, owner = stubs[inside], owner[inside]
         nodes, length = grid.nodes(stubs[:, ON_LAYER].astype(int), stubs[:, NODE]), _length(stubs)
         room = 2 * _room(self.space.laid, stubs, job.net, gauge.wide)
-        necked = (room < stubs[:, WIDTH]) & (room >= gauge.neck)
-        stubs[necked, WIDTH] = gauge.neck
+        necked = (room < stubs[:, WIDTH]) & ((room >= gauge.neck) | prices.yields)
+        stubs[necked, WIDTH] = np.minimum(stubs[necked, WIDTH], gauge.neck)
         past = prices.memory * grid.history.reshape(-1)[nodes]
         price = stubs[:, PRICE] + length * (1.1 + past + prices.neck * (stubs[:, WIDTH] < gauge.width))
         price += (room < stubs[:, WIDTH]) * prices.overlap * (1 + past) * (length + grid.track_pitch)

@@ -48,7 +48,8 @@ def negotiate(
     fewest, best_round, best = 0, 0, None
     for turn in range(_ROUNDS):
         overlap = min(terms.overlap * _GROWTH**turn, _DEAREST_OVERLAP)
-        mood = Mood(overlap, 1.0, terms.grain, 1.3 + terms.grain / 2, min(4.0 + turn, 20.0))
+        haste, margin = 1.3 + terms.grain / 2, min(4.0 + turn, 20.0)
+        mood = Mood(overlap, 1.0, terms.grain, haste, margin, yields=turn > _SQUEEZE_PATIENCE)
         for job in space.each(todo):
             still = [number for number in todo[job] if space.clashes(job.paths[number])]
             if (turn == 0 or still) and (turn == 0 or space.work < limit):

@@ -35,6 +35,7 @@ class Mood(NamedTuple):
     grain: float = 0.0  # per mm across a layer's direction; layers run east and south in turn
     haste: float = 1.15
     margin: float = 6.0  # mm around the two ends
+    yields: bool = False
 
 
 class PriceList:
@@ -84,6 +85,7 @@ class PriceList:
             memory=float(mood.memory),
             stray=STRAY * has_lane,
             haste=float(mood.haste),
+            yields=mood.yields,
         )
 
     def of_path(self, job: Job, path: Path) -> float:

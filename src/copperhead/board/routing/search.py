@@ -56,6 +56,7 @@ class Prices(NamedTuple):
     memory: float  # the weight of history
     stray: float  # per mm outside the lane
     haste: float  # the weight of the estimate; above 1 it trades the best way for speed
+    yields: bool  # necks down where it overlaps all the same, so that the other track may fit by doing so too
 
 
 class _Aim(NamedTuple):
@@ -201,7 +202,7 @@ def _expand(maps: Maps, prices: Prices, node: int, window: Window, aim: _Aim, si
             extra = _crowding(wide[edge], overlap)
             if extra > prices.neck:
                 necked = prices.neck + _crowding(narrow[edge], overlap)
-                extra, how = min(extra, necked), move | NECKED if necked < extra else move
+                extra, how = min(extra, necked), move | NECKED if necked < extra or prices.yields else move
             if prices.stray > 0 and not lane[to]:
                 extra += prices.stray
             extra += prices.step[layer, move] + prices.pour[pour[to]] + past
