@@ -46,3 +46,8 @@ def test_a_part_whose_courtyard_is_drawn_on_the_wrong_side_still_takes_its_own()
     switch = piece("Button_Switch_THT:SW_Slide_SPDT_Straight_CK_OS102011MS2Q")
     assert any(box.holds((6, 2)) for box, space in switch.claims if space == Space.FRONT)
     assert any(mark.holds((0, -2.9)) for mark in switch.marks)
+
+
+def test_a_letter_beside_a_part_is_one_of_its_marks():
+    diode = piece("Diode_THT:D_DO-35_SOD27_P7.62mm_Horizontal")
+    assert any(mark.holds((0, -1.8)) for mark in diode.marks)

@@ -140,7 +140,8 @@ def _alone(t: Tables, body: Record) -> float:
     rows, columns = t.tracks.shape[1] - 1, t.tracks.shape[2] - 1
     for index in range(shape.first_box, shape.first_box + shape.boxes):
         box = t.boxes[index]
-        if box.kind == LABEL or (box.kind == MARK and shape.hold_x == shape.hold_y):
+        at_edge = shape.hold_x != shape.hold_y
+        if box.kind == LABEL or (box.kind == MARK and not at_edge):
             across = max(0.4 - body.x - box.left, body.x + box.right + 0.4 - state.width)
             down = max(0.4 - body.y - box.top, body.y + box.bottom + 0.4 - state.height)
             if max(across, down) > 0:

@@ -193,6 +193,7 @@ def _pitch(family: Family, cells: dict[str, Style], wiring: Wiring) -> Point:
     lead = next(iter(cells))
     members = [member for cell in cells.values() for member in cell]
     solid = [box_at(wiring.pieces[member.ref].box, member.pose) for member in members]
+    solid += [box_at(mark, member.pose) for member in members for mark in wiring.pieces[member.ref].marks]
     whole = hull(solid + [member.label for member in members if member.label])
     least = 0.0
     if family.seen and not is_display(lead, wiring):

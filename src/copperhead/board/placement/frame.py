@@ -13,7 +13,7 @@ from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.placement.outline import wished_edge
-from copperhead.board.placement.pieces import Claim, Space, strips
+from copperhead.board.placement.pieces import Claim, Space, printed_words, strips
 from copperhead.board.shapes import area_within, graphic_shape, outline_shape, track_shape, via_shape
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
 from copperhead.geometry import Box, Point
@@ -32,6 +32,7 @@ class Frame:
     rim: float
     obstacles: tuple[Claim, ...]
     copper: tuple[BaseGeometry, ...] = ()  # the old tracks and vias of the front and of the back
+    words: tuple[Claim, ...] = ()  # on the silkscreen, such as the title
 
 
 def frame_of(board: Board, wishes: LayoutIntent, rules: Rules, origin: Point) -> Frame:
@@ -67,7 +68,12 @@ def frame_of(board: Board, wishes: LayoutIntent, rules: Rules, origin: Point) ->
     )
     width, height = wishes.size or (MAX_LENGTH, MAX_LENGTH)
     most = outline.bounds[2:] if outline else (math.floor(width), math.floor(height))
-    return Frame(origin, outline, most, rim, tuple(obstacles), copper)
+    words = tuple(
+        (Box(*shape.bounds).moved(-origin[0], -origin[1]), space)
+        for layer, space in (("F.SilkS", Space.FRONT), ("B.SilkS", Space.BACK))
+        for shape in printed_words(board.texts, layer)
+    )
+    return Frame(origin, outline, most, rim, tuple(obstacles), copper, words)
 
 
 def _forbidden(board: Board) -> list[Claim]:

@@ -46,6 +46,7 @@ class Problem:
     bodies: list[Body]
     affinities: Affinities
     roominess: float
+    labelled: bool  # whether room is kept for references
 
 
 class _Packer:
@@ -137,7 +138,7 @@ class _Packer:
                 if not (shape.cover and space == Space.FRONT):
                     rim = space << 2 if not at_edge and space & side else 0
                     yield box_row(SOLID, box, space | rim, room if space == side else (0.1, 0.1))
-            if member.label and not (shape.cover and side == Space.FRONT):
+            if member.label and self.problem.labelled and not (shape.cover and side == Space.FRONT):
                 yield box_row(LABEL, member.label, side)
             if piece.pads:
                 copper = box_at(piece.copper, member.pose)
@@ -170,6 +171,8 @@ def packed(problem: Problem) -> Tables:
         packer.add_post(hold, [(Spot(BOARD, place), -1)], [])
     for box, space in problem.frame.obstacles:
         packer.add_post(Hold.AT, [], [box_row(SOLID, box, space)])
+    for box, space in problem.frame.words:
+        packer.add_post(Hold.AT, [], [box_row(MARK, box, space)])
     _break_loops(packer.bodies)
     net_rows: list[Row] = []
     wires: list[Row] = []

@@ -15,9 +15,9 @@ from itertools import combinations, pairwise
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.shapes import area_within, courtyard_shape, graphic_shape, pad_shape
+from copperhead.board.shapes import area_within, courtyard_shape, graphic_shape, pad_shape, text_shape
 from copperhead.geometry import Box, Point, turned
-from copperhead.kicad.board_items import BoardPad, Graphic, PlacedFootprint, Pose
+from copperhead.kicad.board_items import BoardPad, Graphic, PlacedFootprint, Pose, Text
 
 _COURTYARD_EXCESS = 0.25  # round a footprint that has none
 _BOXY = 0.75  # a shape that fills this much of its box is taken for the box, as a circle is
@@ -80,13 +80,16 @@ class Piece:
     def marks(self) -> list[Box]:
         """Its ink beyond the courtyard, such as a plus sign or the arrow at pin 1."""
         own = shapely.union_all([shapely.box(*box) for box, side in self.courtyards if side == self.side])
-        ink = shapely.union_all([graphic_shape(item) for item in self._drawn("SilkS")])
+        words = printed_words(self.footprint.texts, self._layer("SilkS"))
+        ink = shapely.union_all([*map(graphic_shape, self._drawn("SilkS")), *words])
         beyond = ink.difference(own.buffer(_STRAY_INK, join_style="mitre")).buffer(_STRAY_INK + 0.05, 1)
         return strips(beyond, most=3)
 
     def _drawn(self, kind: str) -> list[Graphic]:
-        layer = f"{'B' if self.footprint.pose.back else 'F'}.{kind}"
-        return [item for item in self.footprint.graphics if item.layer == layer]
+        return [item for item in self.footprint.graphics if item.layer == self._layer(kind)]
+
+    def _layer(self, kind: str) -> str:
+        return f"{'B' if self.footprint.pose.back else 'F'}.{kind}"
 
     @cached_property
     def claims(self) -> list[Claim]:
@@ -148,6 +151,12 @@ class Piece:
     def exit(self, index: int) -> Point:
         (x, y), (dx, dy), rim = self.pads[index].at, self.outward(index), self.copper.grown(0.3)
         return (rim.left, x, rim.right)[int(dx) + 1], (rim.top, y, rim.bottom)[int(dy) + 1]
+
+
+def printed_words(texts: tuple[Text, ...], layer: str) -> list[BaseGeometry]:
+    """But for references, which make way."""
+    shown = (text for text in texts if text.layer == layer and text.text and not text.hidden)
+    return [text_shape(text) for text in shown if text.name != "Reference"]
 
 
 def point_at(point: Point, pose: Pose) -> Point:

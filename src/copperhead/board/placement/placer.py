@@ -140,7 +140,7 @@ def _solved(
     if not _is_hopeless(wiring, loose, frame, wishes):
         for room, relaxed in ((roominess, False), (0.5, False), (0.3, True)):
             problem = planned(wiring, loose, frame, wishes, rules, room, relaxed)
-            outcome = search(problem, smallest, ways, attempt, 1.0 if room == roominess else 0.6)
+            outcome = search(problem, smallest, ways, attempt, 0.6 if room == 0.5 else 1.0)
             if not outcome.homeless:
                 return problem, outcome
         homeless = [ref for index in outcome.homeless for ref in problem.bodies[index].refs]

@@ -31,7 +31,7 @@ def planned(
     roominess: float,
     relaxed: bool,
 ) -> Problem:
-    """`relaxed` gives up the rows, rims and corners that nobody asked for."""
+    """`relaxed` gives up the rows, rims and corners that nobody asked for, and the room for references."""
     found = affinities_of(wiring, rules)
     berths = berths_of(wiring, wishes, loose, rules.limits.min_copper_edge_clearance, relaxed)
     named = {near.part for near in wishes.near} | {ref for apart in wishes.apart for ref in apart.parts}
@@ -58,8 +58,11 @@ def planned(
     for ref in (ref for ref in wiring.refs if ref not in done):
         may_flip = crowded and ref not in wishes.faces
         bodies.append(cornered.get(ref) or _body(ref, wiring, berths.get(ref), frame, may_flip))
-    found.ties += [*wished_ties(wishes, wiring), *composed_ties(wiring, families, berths)]
-    return Problem(wiring, frame, bodies, found, roominess)
+    found.ties += [
+        *wished_ties(wishes, wiring),
+        *(() if relaxed else composed_ties(wiring, families, berths)),
+    ]
+    return Problem(wiring, frame, bodies, found, roominess, labelled=not relaxed)
 
 
 def _body(ref: str, wiring: Wiring, berth: Berth | None, frame: Frame, may_flip: bool) -> Body:
