@@ -18,7 +18,7 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
 
 def inner(function: _Function) -> _Function:
     """For what only compiled code calls. Without a wrapper it compiles in half the time."""
-    return cast(_Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(_Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
 
 
 def compiled(function: _Function) -> _Function:

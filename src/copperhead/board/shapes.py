@@ -132,9 +132,10 @@ def outline_shape(board: Board) -> BaseGeometry:
     if sum(map(len, rings)) == sum(len(item.points) - 1 for item in edges):
         return chained
     # Lines that are drawn twice, overshoot a corner or branch off make no chain, but still enclose an area.
+    nothing: BaseGeometry = Polygon()
     lines = [LineString(item.points) for item in edges if len(item.points) > 1]
     ink = shapely.union_all(shapely.buffer(as_array(lines), _JOIN_GAP / 2, quad_segs=1))
-    enclosed = area_within([tuple(_enclosed(piece).exterior.coords) for piece in polygons_of(ink)])
+    enclosed = reduce(shapely.symmetric_difference, map(_enclosed, polygons_of(ink)), nothing)
     return enclosed if enclosed.area > 2 * chained.area else chained
 
 

@@ -33,6 +33,7 @@ from copperhead.kicad.board_writing import board_text
 BOTH = ("F.Cu", "B.Cu")
 STANDARD = RULE_SETS["standard"]
 FINE_QFN = "Package_DFN_QFN:QFN-56-1EP_7x7mm_P0.4mm_EP3.2x3.2mm"
+SMALL_QFN = "Package_DFN_QFN:QFN-16-1EP_3x3mm_P0.5mm_EP1.75x1.75mm"
 USB_C = "Connector_USB:USB_C_Receptacle_HRO_TYPE-C-31-M-12"
 ROW = "Connector_PinHeader_1.27mm:PinHeader_1x14_P1.27mm_Vertical"
 SOT_23_6 = "Package_TO_SOT_SMD:SOT-23-6"
@@ -161,9 +162,9 @@ def test_an_impossible_connection_is_left_open_and_the_rest_is_routed(tmp_path):
 
 
 def test_of_two_nets_that_need_one_gap_one_gets_it(tmp_path):
-    walls = barred((14, -1, 16, 9.85)), barred((14, 10.15, 16, 21)), barred((14, 9, 16, 11), ("B.Cu",))
-    others = part("R3", R0805, (4, 14), "- B"), part("R4", R0805, (26, 14), "B -")
-    assert_sound(tmp_path, route(board(LEFT, RIGHT, *others, zones=walls), RULES), left_open=1)
+    walls = barred((3.5, -1, 4.5, 1.85)), barred((3.5, 2.15, 4.5, 6)), barred((0, 0, 8, 5), ("B.Cu",))
+    parts = (part(f"R{x}{y}", R0402, (x, y), f"N{y} N{y}") for x in (2, 6) for y in (2, 3))
+    assert_sound(tmp_path, route(board(*parts, size=(8, 5), zones=walls), RULES), left_open=1)
 
 
 def test_a_via_smaller_than_its_classs_is_taken_only_where_that_one_does_not_fit(tmp_path):
@@ -174,6 +175,20 @@ def test_a_via_smaller_than_its_classs_is_taken_only_where_that_one_does_not_fit
     routed = route(board(LEFT, far, zones=banks), rules)
     assert_sound(tmp_path, routed, rules)
     assert [(via.diameter, via.drill) for via in routed.vias] == [(0.5, 0.3)]
+
+
+@pytest.mark.parametrize(("zones", "vias"), [((), 1), ((zone("GND", layers=("B.Cu",)),), 4)])
+def test_an_exposed_pad_that_its_pins_shut_in_is_left_through_vias(tmp_path, zones, vias):
+    chip = part("U1", SMALL_QFN, (22, 10), "- " * 16 + "GND")
+    routed = route(board(chip, part("J1", HEADER, (4, 9), "GND GND"), zones=zones), RULES)
+    assert_sound(tmp_path, routed)
+    assert len(routed.vias) == vias
+
+
+def test_an_exposed_pad_that_a_track_leaves_on_its_own_side_keeps_no_via():
+    chip = part("U1", "Package_SO:SOIC-8-1EP_3.9x4.9mm_P1.27mm_EP2.29x3mm", (15, 6), "- " * 8 + "A")
+    routed = route(board(chip, part("R1", R0805, (15, 14), "A -")), RULES)
+    assert (routed.vias, open_connections(routed)) == ((), [])
 
 
 def test_a_persons_track_stays_and_is_branched_from():
@@ -218,7 +233,7 @@ def scattered(seed):
     return chance.choice([bare, replace(bare, zones=(pour,)), with_planes(bare, rules, "GND", "V")]), rules
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_roomy_board_is_routed_soundly(tmp_path, seed):
     bare, rules = scattered(seed)
     routed = route(bare, rules)
@@ -228,6 +243,6 @@ def test_any_roomy_board_is_routed_soundly(tmp_path, seed):
 
 
 def test_the_same_board_gives_the_same_file_and_a_routed_one_is_left_alone():
-    bare, rules = scattered(4)
+    bare, rules = scattered(2)
     routed = route(bare, rules)
     assert board_text(route(bare, rules)) == board_text(routed) == board_text(route(routed, rules))

@@ -34,7 +34,7 @@ _GRID = 1e-4
 class Piece(NamedTuple):
     zone: Zone
     layer: str
-    shape: Polygon
+    shape: BaseGeometry  # a polygon, if it was flooded rather than read from a fill
 
 
 def is_teardrop(zone: Zone) -> bool:
@@ -93,7 +93,7 @@ class _Flood:
         shapes = as_array([pad_shape(pad) for pad in relieved])
         gaps = shapely.buffer(shapes, thermal_gaps(relieved, zone) + half, quad_segs=QUARTER_STEPS)
         taken = shapely.union_all([*surroundings.grown(half), *gaps])
-        body = area.buffer(-half).difference(taken).buffer(half, quad_segs=3)
+        body: BaseGeometry = area.buffer(-half).difference(taken).buffer(half, quad_segs=3)
         if ceded := self._ceded(zone, layer, drawn):
             body, area = body.difference(ceded), area.difference(ceded)
         pieces = as_array([piece for piece in polygons_of(body) if piece.area > 2 * thickness**2])

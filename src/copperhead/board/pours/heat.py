@@ -9,13 +9,14 @@ from __future__ import annotations
 
 import math
 import statistics
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import shapely
 
 from copperhead.board.pours.via_sites import Places, ViaSites
-from copperhead.board.shapes import pad_centre, pad_shape
+from copperhead.board.shapes import area_within, pad_centre, pad_shape
 from copperhead.design.roles import Role, role_by_letters
 from copperhead.geometry import turned
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
@@ -32,16 +33,28 @@ def with_heat_paths(board: Board, rules: Rules) -> Board:
     parts = []
     for part in board.footprints:
         cooling = [pad for pad in _cooling_pads(part) if pad.net in poured]
-        for pad in cooling:
-            if _needs_vias(pad, part, board):
-                sites = ViaSites(board, rules, pad.net, pad_shape(pad), host=pad)
-                places = _via_grid(pad, sites.radius)
-                for place in places[sites.are_free(places)]:
-                    sites.add_first(place[None])
-                board = replace(board, vias=(*board.vias, *sites.added))
         pads = (replace(pad, contact=pad.contact or "solid") if pad in cooling else pad for pad in part.pads)
         parts.append(replace(part, pads=tuple(pads)) if cooling else part)
-    return replace(board, footprints=tuple(parts))
+    board = replace(board, footprints=tuple(parts))
+    return with_cooling_vias(board, rules, {pad for pad in board.pads if pad.net in poured})
+
+
+def with_cooling_vias(board: Board, rules: Rules, among: Collection[BoardPad]) -> Board:
+    """Its pins may shut an exposed pad in, so one with no pour below gets a single via for a track."""
+    for part in board.footprints:
+        for pad in _cooling_pads(part):
+            if pad in among and _needs_vias(pad, part, board):
+                sites = ViaSites(board, rules, pad.net, pad_shape(pad), host=pad)
+                places = _via_grid(pad, sites.radius)
+                for place in places[sites.are_free(places)][: None if _has_pour_below(pad, board) else 1]:
+                    sites.add_first(place[None])
+                board = replace(board, vias=(*board.vias, *sites.added))
+    return board
+
+
+def _has_pour_below(pad: BoardPad, board: Board) -> bool:
+    below = (zone for zone in board.zones if zone.net == pad.net and not {*zone.layers} <= {*pad.layers})
+    return any(area_within(zone.rings).contains(shapely.Point(pad.at)) for zone in below)
 
 
 def _cooling_pads(part: PlacedFootprint) -> list[BoardPad]:
@@ -63,4 +76,5 @@ def _needs_vias(pad: BoardPad, part: PlacedFootprint, board: Board) -> bool:
 def _via_grid(pad: BoardPad, radius: float) -> Places:
     counts = (min(math.floor(max(side - 2 * radius, 0) / _VIA_PITCH) + 1, _MOST_ACROSS) for side in pad.size)
     xs, ys = ([(step - (count - 1) / 2) * _VIA_PITCH for step in range(count)] for count in counts)
-    return (np.array([turned((x, y), pad.angle) for y in ys for x in xs]) + pad_centre(pad)).round(4)
+    places: Places = np.array([turned((x, y), pad.angle) for y in ys for x in xs]) + pad_centre(pad)
+    return places.round(4)

@@ -51,12 +51,12 @@ class Surroundings:
     def grown(self, extra: float) -> Shapes:
         """Where the middle of copper that is `2 * extra` wide may not be."""
         reach = (self._gaps + extra) * (1 + _GROWTH_SHORTFALL)
-        return as_array(shapely.buffer(self._shapes, reach, quad_segs=QUARTER_STEPS))
+        return np.asarray(shapely.buffer(self._shapes, reach, quad_segs=QUARTER_STEPS))
 
     def allow(self, shapes: Shapes, radius: float = 0.0) -> NDArray[np.bool_]:
         asked, near = self._tree.query(_boxes(shapes, radius))
         too_close = shapely.dwithin(self._shapes[near], shapes[asked], self._gaps[near] + radius)
-        return np.bincount(asked[too_close], minlength=len(shapes)) == 0
+        return np.asarray(np.bincount(asked[too_close], minlength=len(shapes)) == 0)
 
 
 class Obstacles:

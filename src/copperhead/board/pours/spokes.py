@@ -67,7 +67,7 @@ class Spoking:
         tried = [relief for relief in reliefs for _ in angles]
         if not tried:
             return
-        spokes, tips = self._drawn(tried, np.tile(angles, len(reliefs)), width)
+        spokes, tips = self._drawn(tried, [*angles] * len(reliefs), width)
         piece, index = shapely.STRtree(tips).query(self.pieces, "contains")
         free = self.surroundings.allow(spokes[index]) & shapely.contains(self.area, spokes[index])
         for at, reached in sorted(zip(index[free].tolist(), piece[free].tolist(), strict=True)):

@@ -154,7 +154,7 @@ class _Stitcher:
 
     def _are_tidy(self, places: Places, among: NDArray[np.bool_] | None = None) -> NDArray[np.bool_]:
         """Clear of lettering, and well within the pour on two layers."""
-        discs = shapely.buffer(shapely.points(places), 0.9 * self._sites.radius, quad_segs=2)
+        discs = np.asarray(shapely.buffer(shapely.points(places), 0.9 * self._sites.radius, quad_segs=2))
         place, piece = self._tree.query(discs)
         within = shapely.contains(self._shapes[piece], discs[place]) & (among is None or among[piece])
         layers = np.zeros((len(places), self._layer.max() + 1), bool)

@@ -14,7 +14,9 @@ from typing import NamedTuple
 import shapely
 
 from copperhead.board.connectivity import islands, open_connections
+from copperhead.board.pours.filling import filled
 from copperhead.board.pours.flooding import Piece, flooded
+from copperhead.board.pours.heat import with_cooling_vias
 from copperhead.board.pours.stitching import stitched
 from copperhead.board.routing.capsules import STOPS_VIAS
 from copperhead.board.routing.checking import offenders
@@ -29,7 +31,7 @@ from copperhead.board.routing.prices import PriceList, span_of
 from copperhead.board.routing.shortening import shorten
 from copperhead.board.routing.terminals import Pour
 from copperhead.board.routing.tightening import tighten
-from copperhead.board.routing.trimming import Wiring, spare_paths, submerged
+from copperhead.board.routing.trimming import Wiring, idle_vias, spare_paths, submerged
 from copperhead.board.routing.workspace import Workspace
 from copperhead.board.shapes import outline_shape, pad_shape, ring_shape
 from copperhead.geometry import Box, Point
@@ -50,7 +52,11 @@ def route(board: Board, rules: Rules, progress: Callable[[str], None] = lambda _
     nets = sorted(net for net, count in pads.items() if count > 1)
     if not nets or not board.copper_layers:
         return stitched(board, rules)
-    return _Router(board, rules, nets, progress).routed()
+    cooled = with_cooling_vias(board, rules, {pad for pad in _unwired(board) if pads[pad.net] > 1})
+    routed = _Router(cooled, rules, nets, progress).routed()
+    if idle := idle_vias(routed, cooled.vias[len(board.vias) :]):
+        return filled(replace(routed, vias=tuple(via for via in routed.vias if via not in idle)), rules)
+    return routed
 
 
 class _Outcome(NamedTuple):
@@ -186,7 +192,7 @@ class _Router:
     def _jobs_on(self, result: Board, pieces: Sequence[Piece], nets: Collection[str]) -> list[Job]:
         """Stitching vias are chosen anew after each round, and paths may move, so nothing ends on them."""
         board = self._board
-        passing = {*result.tracks, *result.vias} - {*board.tracks, *board.vias}
+        passing = ({*result.tracks} - {*board.tracks}) | ({*result.vias} - {*board.vias})
         gauges = {net: self._gauges[net] for net in nets}
         gauges |= {
             self._nets[job.net]: job.gauge

@@ -133,7 +133,8 @@ class _Puller:
             return NEVER, line
         while at >= len(starts):
             at, heading, way = came[at, heading] // 32, came[at, heading] % 32 // 4, came[at, heading] % 4
-            found += [elbow(*joints[at].at, *found[-1], way), joints[at].at]
+            (ax, ay), (bx, by) = joints[at].at, found[-1]
+            found += [elbow(ax, ay, bx, by, way), (ax, ay)]
         return price, list(run_through(layer, found[::-1], [0.0] * (len(found) - 1)).points)
 
     def _widened(self, layer: int, line: Line) -> Run:

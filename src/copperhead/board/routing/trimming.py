@@ -5,11 +5,12 @@ Ensures: without it, the same pads are joined and no track ends in the open.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from itertools import permutations
 
 import shapely
 
-from copperhead.board.connectivity import contacts, groups
+from copperhead.board.connectivity import conductors, contacts, groups, poured
 from copperhead.board.pours.filling import copper_with
 from copperhead.board.pours.flooding import Piece
 from copperhead.board.routing.paths import Path
@@ -54,3 +55,15 @@ def submerged(tracks: Sequence[Track], pieces: Sequence[Piece]) -> set[Track]:
         own = (track for track in tracks if (track.net, track.layer) == (zone.net, layer))
         found.update(track for track in own if shape.contains(track_shape(track)))
     return found
+
+
+def idle_vias(board: Board, vias: Collection[Via]) -> set[Via]:
+    """Those of them that meet copper on one layer only."""
+    nets = {via.net for via in vias}
+    copper = [one for one in (*poured(board), *conductors(board)) if one.net in nets] if nets else []
+    layers: dict[object, set[str]] = {via: set() for via in vias}
+    for pair in contacts(copper):
+        for one, other in permutations(copper[index] for index in pair):
+            if isinstance(one.item, Via) and one.item in layers:
+                layers[one.item].update(other.layers)
+    return {via for via in vias if len(layers[via]) < 2}
