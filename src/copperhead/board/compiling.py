@@ -14,11 +14,12 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 # Counting references to the arrays that are passed around would take most of the time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "no_cfunc_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 
 
 def inner(function: _Function) -> _Function:
     """For what only compiled code calls. Without a wrapper it compiles in half the time."""
-    return cast(_Function, numba.njit(**_OPTIONS | {"no_cpython_wrapper": True})(function))
+    return cast(_Function, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def compiled(function: _Function) -> _Function:
