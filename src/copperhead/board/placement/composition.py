@@ -58,7 +58,7 @@ def composed_ties(wiring: Wiring, families: list[Family], berths: Mapping[str, B
     for ref in dict.fromkeys(displays[:1] + rows):
         yield Tie(Spot(ref, BODY_CENTRE), Spot(BOARD), 8.0, Bond.SAME_X)
         if ref in pressed:
-            yield Tie(Spot(BOARD, BOTTOM_RIGHT), Spot(ref, BOTTOM_RIGHT), 10.0, Bond.ABOVE)
+            yield Tie(Spot(BOARD, BOTTOM_RIGHT), Spot(ref, BOTTOM_RIGHT), 16.0, Bond.ABOVE)
         elif not (is_lamp(ref, wiring) and (keyboard or displays)):
             yield Tie(Spot(ref, TOP_LEFT), Spot(BOARD, TOP_LEFT), 10.0, Bond.ABOVE, -3.0)
         elif keyboard:

@@ -37,6 +37,7 @@ _FEW = 18  # bodies; more than these are slower to settle
 _PRESSURE = 0.12  # mm of track that a square mm of board is worth
 _DENSEST, _FIRST_DENSITY = 0.9, 0.65  # of the room that parts want, to the board's area
 _CROSSING = 2.0
+_TIGHT = 8
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,8 @@ def _cool(run: Tables, problem: Problem, stage: _Stage, patience: float) -> None
         temperature, hardness = (
             round(a * (b / a) ** share, 3) for a, b in (stage.temperature, stage.hardness)
         )
-        state["hardness"] = hardness
+        # On a tight board, large parts have to find their gaps while they can still move.
+        state["hardness"] = hardness * (1 if problem.labelled else _TIGHT)
         state["tidiness"] = stage.tidiness[0] + share * (stage.tidiness[1] - stage.tidiness[0])
         state["reach"] = 1.6 + 2 * math.sqrt(temperature)
         anneal(run, loose, temperature, moves)
