@@ -44,6 +44,7 @@ def _findings(project: Project) -> Iterator[Finding]:
     schematic = _counterpart(project)
     report = readings.drc(project.board, schematic)
     pours = {zone.uuid for zone in board.all_zones if zone.fills}
+    refs = {footprint.ref for footprint in board.footprints}
     owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
 
     def within_one_footprint(violation: Violation) -> bool:
@@ -55,13 +56,13 @@ def _findings(project: Project) -> Iterator[Finding]:
     for violation in report.violations:
         # No placement or routing can widen the gap between the pads of one footprint.
         given = violation.type in ("clearance", "hole_clearance") and within_one_footprint(violation)
-        finding = from_violation("drc", violation, "warning" if given else None)
+        finding = from_violation("drc", violation, violation.mentioned(refs), "warning" if given else None)
         stale = violation.type in _TOO_CLOSE and any(item.uuid in pours for item in violation.items)
         yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
     for found in report.unconnected + report.parity:
         harmless = _only_another_library(found, board, schematic)
-        yield from_violation("drc", found, "warning" if harmless else "error")
+        yield from_violation("drc", found, found.mentioned(refs), "warning" if harmless else "error")
     yield from beyond_outline(board)
     yield from unfilled(project, board)
 

@@ -34,7 +34,8 @@ def beyond_outline(board: Board) -> Iterator[Finding]:
         ]
         if not all(map(inside.intersects, spots)):
             detail = f"{part.ref} has a pad outside the board's outline. Move it onto the board."
-            yield Finding("outside_outline", detail, id=finding_id("drc", "outside_outline", part.ref))
+            identity = finding_id("drc", "outside_outline", part.ref)
+            yield Finding("outside_outline", detail, id=identity, refs=(part.ref,), at=part.at)
     for zone in board.all_zones:
         rings = [fill.ring for fill in zone.fills if fill.layer in board.copper_layers and len(fill.ring) > 2]
         pieces = (shapely.Polygon(ring).buffer(0) for ring in rings)
@@ -43,7 +44,8 @@ def beyond_outline(board: Board) -> Iterator[Finding]:
             detail = (
                 f"{_name(zone)} overhangs the board's edge at {place_text((spot.x, spot.y))} mm. {REFILL}"
             )
-            yield Finding("pour_outside_outline", detail, id=finding_id("drc", "overhang", zone.uuid))
+            identity, at = finding_id("drc", "overhang", zone.uuid), (round(spot.x, 4), round(spot.y, 4))
+            yield Finding("pour_outside_outline", detail, id=identity, at=at)
 
 
 def unfilled(project: Project, board: Board) -> Iterator[Finding]:

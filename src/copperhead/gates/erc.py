@@ -14,8 +14,10 @@ from copperhead.project.project import Project
 def erc(project: Project) -> GateResult:
     def judge() -> list[Finding]:
         report = readings.erc(project.schematic)
-        found = [from_violation("erc", violation) for violation in report.violations]
-        return with_waivers(project, [*_annotation(readings.sheets(project.schematic)), *found])
+        sheets = readings.sheets(project.schematic)
+        known = {part.ref for sheet in sheets for part in sheet.parts}
+        found = [from_violation("erc", each, each.mentioned(known)) for each in report.violations]
+        return with_waivers(project, [*_annotation(sheets), *found])
 
     return attempt("ERC", judge)
 
@@ -25,6 +27,9 @@ def _annotation(sheets: list[Sheet]) -> Iterator[Finding]:
     units = Counter((part.ref, part.unit) for sheet in sheets for part in sheet.parts)
     for (ref, _), count in units.items():
         if ref.endswith("?"):
-            yield Finding("unannotated", f"{ref} has no number. Annotate the schematic in KiCad.")
+            yield Finding(
+                "unannotated", f"{ref} has no number. Annotate the schematic in KiCad.", refs=(ref,)
+            )
         elif count > 1:
-            yield Finding("duplicate_reference", f"{count} parts are called {ref}. Give each its own name.")
+            detail = f"{count} parts are called {ref}. Give each its own name."
+            yield Finding("duplicate_reference", detail, refs=(ref,))

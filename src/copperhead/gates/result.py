@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from copperhead.errors import CopperheadError, SetupError
+from copperhead.geometry import Point
 from copperhead.kicad.reports import Violation
 from copperhead.project.project import Project
 from copperhead.project.waivers import read_waivers
@@ -26,9 +27,13 @@ class Finding:
     severity: Severity = "error"
     id: str = ""  # what a waiver names; empty if it cannot be waived
     reason: str = ""  # why it was waived
+    refs: tuple[str, ...] = ()  # the parts concerned
+    sheet: str = ""  # "/" for the root, "/Power/" for a child; empty for a place on the board
+    at: Point | None = None  # mm, on that sheet or on the board
 
-    def as_json(self) -> dict[str, str]:
-        return {key: value for key, value in vars(self).items() if value}
+    def as_json(self) -> dict[str, Any]:
+        place = {"refs": list(self.refs), "at": self.at and {"x": self.at[0], "y": self.at[1]}}
+        return {key: value for key, value in (vars(self) | place).items() if value}
 
     def __str__(self) -> str:
         waivable = f" [{self.id}]" if self.id and self.severity == "error" else ""
@@ -104,17 +109,24 @@ def finding_id(gate: str, *identity: str) -> str:
     return f"{gate}-{hashlib.sha256(chr(0).join(identity).encode()).hexdigest()[:8]}"
 
 
-def from_violation(gate: str, violation: Violation, severity: Severity | None = None) -> Finding:
+def from_violation(
+    gate: str, violation: Violation, refs: Iterable[str], severity: Severity | None = None
+) -> Finding:
     """The id comes from the items' uuids, so a waiver survives their being moved."""
     items = sorted(item.uuid or item.description for item in violation.items)
     identity = finding_id(gate, violation.type, violation.sheet, *items)
     place = "".join(f" at ({item.at[0]:g}, {item.at[1]:g}) mm" for item in violation.items[:1])
     sheet = f" on sheet {violation.sheet}" if violation.sheet not in ("", "/") else ""
-    detail = f"{violation}{place}{sheet}"
-    if violation.excluded:
-        return Finding(violation.type, detail, "waived", identity, "excluded in KiCad")
-    own: Severity = "error" if violation.severity == "error" else "warning"
-    return Finding(violation.type, detail, severity or own, identity)
+    found = Finding(
+        violation.type,
+        f"{violation}{place}{sheet}",
+        severity or ("error" if violation.severity == "error" else "warning"),
+        identity,
+        refs=tuple(dict.fromkeys(refs)),
+        sheet=violation.sheet,
+        at=violation.items[0].at if violation.items else None,
+    )
+    return replace(found, severity="waived", reason="excluded in KiCad") if violation.excluded else found
 
 
 def with_waivers(project: Project, findings: Iterable[Finding]) -> list[Finding]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,6 +31,11 @@ class Violation:
 
     def __str__(self) -> str:
         return "; ".join([self.description, *(item.description for item in self.items)])
+
+    def mentioned(self, refs: Container[str]) -> list[str]:
+        """Those of `refs` that the items name, leaving out pins and nets, whose names may look alike."""
+        texts = (re.sub(r"\[.*\]|'.*'|(?i:pin|pad) \S+", "", item.description) for item in self.items)
+        return [word for text in texts for word in text.split() if word in refs]
 
 
 @dataclass(frozen=True)
