@@ -35,7 +35,7 @@ def beyond_outline(board: Board) -> Iterator[Finding]:
         if not all(map(inside.intersects, spots)):
             detail = f"{part.ref} has a pad outside the board's outline. Move it onto the board."
             identity = finding_id("drc", "outside_outline", part.ref)
-            yield Finding("outside_outline", detail, id=identity, refs=(part.ref,), at=part.at)
+            yield Finding("outside_outline", detail, id=identity, refs=(part.ref,), at=part.pose.at)
     for zone in board.all_zones:
         rings = [fill.ring for fill in zone.fills if fill.layer in board.copper_layers and len(fill.ring) > 2]
         pieces = (shapely.Polygon(ring).buffer(0) for ring in rings)
