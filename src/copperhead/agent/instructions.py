@@ -56,6 +56,10 @@ def system_prompt() -> str:
     return _TEMPLATES.get_template("system.md").render()
 
 
+def server_prompt() -> str:
+    return _TEMPLATES.get_template("mcp.md").render()
+
+
 def instruction(project: Project, stage: str, *, agent: bool) -> str:
     """With `agent` it names tools, and otherwise commands."""
     folder = project.relative(project.docs_dir)

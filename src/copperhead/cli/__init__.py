@@ -4,7 +4,7 @@ import os
 
 import click
 
-from copperhead.cli import design_commands, export_commands, library_commands, pipeline_commands
+from copperhead.cli import design_commands, export_commands, library_commands, mcp_command, pipeline_commands
 from copperhead.cli.common import Program
 
 
@@ -29,6 +29,7 @@ for _command in (
     design_commands.waive,
     design_commands.score,
     export_commands.export,
+    mcp_command.mcp,
     library_commands.search,
     library_commands.pins,
     library_commands.doctor,

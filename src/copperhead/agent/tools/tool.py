@@ -31,6 +31,7 @@ class Answer:
     wrote: bool = False  # the call changed the project's files
     finished: bool = False  # the stage's contract is met
     picture: bytes | None = None  # a PNG
+    whole: bool = False  # of use only in full, however long
 
 
 class Arguments(BaseModel):
@@ -81,7 +82,7 @@ class Toolbox:
             answer = Answer(str(error), failed=True)
         except OSError as error:
             answer = Answer(f"The file cannot be used: {error.strerror}. Give another path.", failed=True)
-        return replace(answer, text=_clipped(answer.text))
+        return answer if answer.whole else replace(answer, text=_clipped(answer.text))
 
 
 def _argument_faults(tool: Tool, error: ValidationError) -> str:

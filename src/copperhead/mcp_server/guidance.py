@@ -1,0 +1,89 @@
+"""The tools that stand in for `create`, which leads its own model from stage to stage."""
+
+from __future__ import annotations
+
+from pydantic import Field
+
+from copperhead.agent import instructions
+from copperhead.agent.tools import completion
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.errors import CopperheadError
+from copperhead.gates import check as checking
+from copperhead.gates import stages
+from copperhead.gates.stages import STAGES
+from copperhead.pipeline import status as standing
+from copperhead.pipeline.brief import USUAL_NAME, find_brief
+from copperhead.pipeline.create import run_create
+from copperhead.project.project import Project
+
+CHANGE = "change"
+TOPICS = (*STAGES, CHANGE)
+
+
+def instruction_text(project: Project, topic: str) -> str:
+    if topic == CHANGE:
+        return instructions.change_instruction(project)
+    brief, unmet = find_brief(project, None), stages.unmet(project, topic)
+    if brief is None and unmet and topic == STAGES[0]:
+        raise CopperheadError(f"There is no brief. Write what the user asks for into {USUAL_NAME} first.")
+    return instructions.task(project, topic, brief.text if brief else None, unmet)
+
+
+class Instruction(Arguments):
+    stage: str = Field("", json_schema_extra={"enum": ["", *TOPICS]})
+    """Left out: the first stage that is not complete. `change` is for changing a design that exists."""
+
+
+@tool
+def instruction(workspace: Workspace, arguments: Instruction) -> Answer:
+    """Begin a stage. Gives its instruction, with the brief, the documents it needs and what is unmet."""
+    if not (topic := arguments.stage or _pending(workspace.project)):
+        return Answer(f"Every stage is complete. To change the design, ask for the stage `{CHANGE}`.")
+    text = instruction_text(workspace.project, topic)
+    workspace.stage = topic
+    return Answer(text, whole=True)
+
+
+@tool
+def status(workspace: Workspace, arguments: Arguments) -> Answer:
+    """Show which of the eight stages are complete, and what is unmet in the others."""
+    return Answer(standing.status(workspace.project).as_text())
+
+
+@tool
+def check(workspace: Workspace, arguments: Arguments) -> Answer:
+    """Run every gate: ERC, DRC, drift, freshness, wishes and constraints, and the advisory checks."""
+    return Answer(checking.check(workspace.project).as_text())
+
+
+@tool
+def finish(workspace: Workspace, arguments: completion.Finish) -> Answer:
+    """End the stage that `instruction` began, and commit the files that these tools wrote. While its checks
+    do not pass, this lists what is unmet and the work goes on."""
+    project = workspace.project
+    if workspace.stage == CHANGE:
+        return _finish_change(project, arguments.summary)
+    stage = workspace.stage = workspace.stage or _pending(project) or STAGES[-1]
+    if not (answer := completion.finish.run(workspace, arguments)).finished:
+        return answer
+    project.commit(f"Complete the {stage} stage")
+    # With the stages complete, this only records the brief and writes the summary that holds the score.
+    result = run_create(project.root, model="none", until=stage)
+    workspace.stage = _pending(project)
+    then = f"Next is {workspace.stage}: call instruction." if workspace.stage else "So are all the others."
+    return Answer("\n".join([f"The stage {stage} is complete. {then}", *result.notices]), finished=True)
+
+
+def _finish_change(project: Project, summary: str) -> Answer:
+    if not (report := checking.check(project)).ok:
+        return Answer(f"The change is not complete:\n{report.as_text()}", failed=True)
+    made = project.commit(summary.strip() or "Change the design")
+    return Answer(f"The gates pass. {f'Committed as {made}.' if made else 'Nothing changed.'}", finished=True)
+
+
+def _pending(project: Project) -> str:
+    incomplete = completion.first_incomplete(project, STAGES[-1])
+    return incomplete[0] if incomplete else ""
+
+
+TOOLS = (instruction, status, check, finish)
