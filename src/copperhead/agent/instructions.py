@@ -16,6 +16,8 @@ from copperhead.firmware.ports import programmable
 from copperhead.gates import readings
 from copperhead.gates.constraints import MEASURED
 from copperhead.gates.firmware import LINE_FORM
+from copperhead.gates.freshness import State, standing
+from copperhead.gates.result import indented
 from copperhead.gates.stages import Unmet
 from copperhead.project import docs
 from copperhead.project.constraints import read_constraints
@@ -48,12 +50,13 @@ _DOCUMENTS = {
     "outputs": ("SPEC.md", "LAYOUT.md"),
     "firmware": ("SPEC.md", "SUBSYSTEMS.md", "PINOUT.md"),
     "devplan": ("SPEC.md", "SUBSYSTEMS.md", "BOM.md", "PINOUT.md", "LAYOUT.md", "DEVPLAN.md"),
+    "change": ("SPEC.md", "SUBSYSTEMS.md", "DECISIONS.md", "BOM.md", "PINOUT.md"),
 }
 _DOCUMENT_CHARACTERS = 30_000
 
 
-def system_prompt() -> str:
-    return _TEMPLATES.get_template("system.md").render()
+def system_prompt(*, change: bool = False) -> str:
+    return _TEMPLATES.get_template("system.md").render(change=change)
 
 
 def server_prompt() -> str:
@@ -62,19 +65,15 @@ def server_prompt() -> str:
 
 def instruction(project: Project, stage: str, *, agent: bool) -> str:
     """With `agent` it names tools, and otherwise commands."""
-    folder = project.relative(project.docs_dir)
-    groups = None
-    with suppress(FormatError):
-        groups = docs.subsystems(project)
     text = _TEMPLATES.get_template(f"{stage}.md").render(
         agent=agent,
         use={name: f"`{name}`" for name in _BY_HAND} if agent else _BY_HAND,
-        docs="" if folder == "." else f"{folder}/",
+        docs=_docs_prefix(project),
         intent=project.relative(project.intent),
         intent_exists=project.intent.exists(),
         board=project.relative(project.board),
         layout_intent=project.relative(project.layout_intent),
-        groups=groups,
+        groups=_groups(project),
         pins=chosen_pins(project) if stage == "schematic" else "",
         measured=MEASURED,
         header_line=LINE_FORM,
@@ -85,19 +84,60 @@ def instruction(project: Project, stage: str, *, agent: bool) -> str:
 
 def task(project: Project, stage: str, brief: str | None, unmet: list[Unmet]) -> str:
     """The opening of a conversation. It is built from the files, so it includes any work so far."""
+    return _TEMPLATES.get_template("task.md").render(
+        instruction=instruction(project, stage, agent=True),
+        brief=brief,
+        documents=_documents(project, stage),
+        constraints=_constraints(project),
+        unmet=described(unmet),
+    )
+
+
+def change_instruction(project: Project) -> str:
+    """How to make one change to this project, for an author that has the tools."""
+    text = _TEMPLATES.get_template("change.md").render(
+        drafted=standing(project).state not in (State.PERSONS, State.EDITED),
+        docs=_docs_prefix(project),
+        intent=project.relative(project.intent),
+        board=project.board.exists(),
+        layout_intent=project.relative(project.layout_intent),
+        groups=_groups(project),
+    )
+    return text.strip()
+
+
+def change_task(project: Project, request: str, inherited: list[str]) -> str:
+    """The opening of a conversation about a change. `inherited` are the errors that it need not mend."""
+    written = (path for path in project.written if not path.is_relative_to(project.state_dir))
+    return _TEMPLATES.get_template("request.md").render(
+        instruction=change_instruction(project),
+        documents=_documents(project, "change"),
+        constraints=_constraints(project),
+        inherited="\n".join(indented(inherited)),
+        begun=[*map(project.relative, written)],
+        request=request,
+    )
+
+
+def _docs_prefix(project: Project) -> str:
+    folder = project.relative(project.docs_dir)
+    return "" if folder == "." else f"{folder}/"
+
+
+def _groups(project: Project) -> list[str] | None:
+    with suppress(FormatError):
+        return docs.subsystems(project)
+    return None
+
+
+def _documents(project: Project, stage: str) -> dict[str, str]:
     documents = {}
     for name in _DOCUMENTS[stage]:
         with suppress(FormatError):  # the unmet conditions say so
             if text := (project.read_doc(name) or "").strip():
                 rest = "\n[read_file has the rest.]" * (len(text) > _DOCUMENT_CHARACTERS)
                 documents[project.relative(project.doc(name))] = text[:_DOCUMENT_CHARACTERS] + rest
-    return _TEMPLATES.get_template("task.md").render(
-        instruction=instruction(project, stage, agent=True),
-        brief=brief,
-        documents=documents,
-        constraints=_constraints(project),
-        unmet=described(unmet),
-    )
+    return documents
 
 
 def _pin_header(project: Project) -> str:
