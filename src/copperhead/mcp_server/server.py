@@ -36,8 +36,8 @@ def serve(project: Project) -> None:
 
     async def run() -> None:
         server = server_for(project)
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
 
     anyio.run(run)
 
