@@ -17,7 +17,7 @@ _NAMES = {
     "mouser": rf"mouser{_NUMBER}",
     "rotation": r"(jlc|jlcpcb|ft)?rotationoffset",
 }
-_NUMBERS = {"mpn": "MPN", "lcsc": "LCSC number", "digikey": "DigiKey number", "mouser": "Mouser number"}
+NUMBERS = {"mpn": "MPN", "lcsc": "LCSC number", "digikey": "DigiKey number", "mouser": "Mouser number"}
 _UNVERIFIED = re.compile(r"[\s,;:–—-]*[(\[]?UNVERIFIED[)\]]?[,;:]?", re.IGNORECASE)
 _REMARK = re.compile(r"\s+\(.*\)$")
 _DEGREES = re.compile(r"([-+]?\d{1,3}(?:\.\d+)?)\s*(?:°|deg\w*)?")
@@ -42,7 +42,7 @@ def sourcing_of(*sources: Mapping[str, str]) -> Sourcing:
     for name, text in (field for source in sources for field in source.items()):
         if (kind := _kind(name)) and text.strip(" ~-–—"):
             given[kind].append(" ".join(text.split()))
-    numbers = {kind: _number(kind, given[kind]) for kind in _NUMBERS}
+    numbers = {kind: _number(kind, given[kind]) for kind in NUMBERS}
     offset, doubt = _offset(given["rotation"])
     return Sourcing(
         **{kind: number for kind, (number, _) in numbers.items()},
@@ -50,6 +50,11 @@ def sourcing_of(*sources: Mapping[str, str]) -> Sourcing:
         rotation_offset=offset,
         doubts=tuple(filter(None, [*(doubt for _, doubt in numbers.values()), doubt])),
     )
+
+
+def meaning(name: str) -> str:
+    """The same for two names of one field, such as `MPN` and `Part Number`."""
+    return _kind(name) or name.casefold()
 
 
 def _kind(name: str) -> str | None:
@@ -64,7 +69,7 @@ def _number(kind: str, texts: Sequence[str]) -> tuple[str, str]:
     numbers = list({text.upper(): text for text in bare if re.search(r"\d", text)}.values())
     if not numbers:
         return "", ""
-    title, number = _NUMBERS[kind], numbers[0]
+    title, number = NUMBERS[kind], numbers[0]
     if len(numbers) > 1:
         return "", f"the {title} is given both as {' and as '.join(numbers)}"
     if any(map(_UNVERIFIED.search, texts)):

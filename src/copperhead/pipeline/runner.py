@@ -25,10 +25,15 @@ if TYPE_CHECKING:
 
 _TURN_TIMEOUT_MS = 600_000
 _NEEDS_AUTHOR = "This stage needs an author: follow its instruction yourself, or name a model with --model."
-_NO_TOOL_CALLED = (
+NO_TOOL_CALLED = (
     "The model called no tool, so it changed nothing. If it is a local one, check that it can call tools, "
     "that its server passes them on (llama.cpp needs --jinja), and that its context is 32768 tokens or more."
 )
+
+
+def turn_timeout(project: Project) -> float:
+    """In seconds."""
+    return (project.config.turn_timeout_ms or _TURN_TIMEOUT_MS) / 1000
 
 
 class _Attempt(NamedTuple):
@@ -110,9 +115,8 @@ class StageRunner:
         from copperhead.agent.author import Author
         from copperhead.agent.providers import connect
 
-        timeout = (self.project.config.turn_timeout_ms or _TURN_TIMEOUT_MS) / 1000
         try:
-            with connect(model, timeout=timeout) as connection:
+            with connect(model, timeout=turn_timeout(self.project)) as connection:
                 author = Author(self.project, connection, self.transcript, self.brief, self._report)
                 outcome = author.work_on(record.name, record.usage)
         except SetupError as error:
@@ -120,7 +124,7 @@ class StageRunner:
         record.account = outcome.text
         if outcome.ending is not Ending.REPORTED_SUCCESS:
             return _Attempt(outcome.text)
-        cause = "The model stopped with the stage incomplete." if record.usage.tool_calls else _NO_TOOL_CALLED
+        cause = "The model stopped with the stage incomplete." if record.usage.tool_calls else NO_TOOL_CALLED
         return _Attempt(f"{cause} Its last words are in the summary.")
 
     def _recheck(self, name: str, attempt: _Attempt) -> Halt | None:

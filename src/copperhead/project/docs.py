@@ -126,7 +126,7 @@ def _rows(
     if text is None:
         raise FormatError(f"{shown} is missing. Write it, with a table whose header is {header}.")
     tables = markdown.tables(text)
-    matching = [table for table in tables if set(needed) <= _columns(table.header).keys()]
+    matching = [table for table in tables if set(needed) <= columns_of(table.header).keys()]
     if not matching:
         seen = "".join(f" One has {', '.join(table.header)}." for table in tables[:3])
         raise FormatError(
@@ -134,7 +134,7 @@ def _rows(
             f"Start one with {header} and a line of as many |---| cells."
         )
     for table in matching:
-        known = _columns(table.header)
+        known = columns_of(table.header)
         columns = {title: index for index, title in enumerate(table.header) if index not in known.values()}
         columns |= known
         for row in table.rows:
@@ -144,7 +144,7 @@ def _rows(
                 yield f"{name} line {row.line}{remark}", cells
 
 
-def _columns(header: list[str]) -> dict[str, int]:
+def columns_of(header: list[str]) -> dict[str, int]:
     spelled = [re.sub(r"\(.*\)|[^a-z]", "", title.lower()).removesuffix("s") for title in header]
     return {
         column: next(spelled.index(spelling) for spelling in spellings if spelling in spelled)

@@ -62,6 +62,13 @@ def plain(text: str) -> str:
     return text.strip()
 
 
+def cell(text: str) -> str:
+    """The text for a table's cell, such that `plain` gives it back and no viewer takes it for markup."""
+    line = " ".join(text.split())
+    marks = r"[|<]" if plain(line) == line and "\\" not in line else r"[|<\\*_`\[&]"
+    return re.sub(marks, r"\\\g<0>", line)
+
+
 def sections(text: str) -> list[Section]:
     """Every heading in order, after a section of level 0 that stands for the whole document."""
     found = [Section(0, "")]

@@ -35,6 +35,10 @@ class Finish(Arguments):
 @tool
 def finish(workspace: Workspace, arguments: Finish) -> Answer:
     """End the stage. While its checks do not pass, this lists what is unmet and the work goes on."""
+    if workspace.change:
+        if unmet := workspace.change.settle():
+            return Answer(f"The change is not complete:\n{described(unmet)}", failed=True)
+        return Answer(arguments.summary, finished=True)
     if incomplete := first_incomplete(workspace.project, workspace.stage):
         stage, unmet = incomplete
         return Answer(f"The stage {stage} is not complete:\n{described(unmet)}", failed=True)

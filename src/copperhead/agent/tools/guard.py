@@ -19,8 +19,8 @@ _CLOSED = {
     ),
     r".*\.kicad_sch(-bak)?": (
         "is a schematic sheet, and only the engine draws those. To change the circuit, revise the intent and "
-        "call draft_schematic, which regenerates the whole sheet. To look at it, use list_symbols, list_nets "
-        "or render."
+        "call draft_schematic, which regenerates the whole sheet; on a person's sheet, use set_fields. To "
+        "look at it, use list_symbols, list_nets or render."
     ),
     r".*\.kicad_pcb(-bak)?": "is a board, which is never handled as text. run_drc reports on it.",
     r".*\.(kicad_\w+|pretty)|(sym|fp)-lib-table": (

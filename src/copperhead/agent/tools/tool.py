@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import cleandoc
-from typing import Any, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.project.project import Project
 
+if TYPE_CHECKING:
+    from copperhead.operations.pending_change import PendingChange
+
 ANSWER_CHARACTERS = 24_000
+CHANGE = "change"  # stands for the stage while a design that exists is changed
 
 
 @dataclass
@@ -22,6 +26,7 @@ class Workspace:
     stage: str  # the one whose contract `finish` asks about
     # A failed draft changes no file, so its intent waits here for the patch that mends it.
     refused_intent: dict[str, Any] | None = None
+    change: PendingChange | None = None  # what `finish` asks about in place of a stage's contract
 
 
 @dataclass(frozen=True)
@@ -63,10 +68,13 @@ def tool(run: Callable[[Workspace, _Arguments], Answer]) -> Tool:
 class Toolbox:
     workspace: Workspace
     tools: tuple[Tool, ...]
+    withheld: Mapping[str, str] = field(default_factory=dict)  # a tool's name -> why it is not offered
 
     def call(self, name: str, arguments: Mapping[str, object]) -> Answer:
         """Whatever the caller can mend comes back as a failed answer. Only a `SetupError` is raised."""
         found = next((tool for tool in self.tools if tool.name == name), None)
+        if name in self.withheld:
+            return Answer(self.withheld[name], failed=True)
         if found is None:
             offered = ", ".join(tool.name for tool in self.tools)
             return Answer(f"There is no tool {name!r} in this stage. Use one of: {offered}.", failed=True)

@@ -1,0 +1,40 @@
+"""The one way for an author to change a sheet that a person drew."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from copperhead.agent.tools.drafting import _decoded
+from copperhead.agent.tools.inspection import drawn_sheet
+from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.design.changes import changes
+from copperhead.gates import readings
+from copperhead.gates.result import indented, listed
+from copperhead.operations import set_fields as operation
+
+
+class SetFields(Arguments):
+    refs: list[str] = Field(min_length=1)
+    """The parts, such as ["R1", "R2"]. Each gets all of the fields."""
+    fields: Annotated[dict[str, str], Field(min_length=1), BeforeValidator(_decoded)]
+    """New texts by name, such as {"Value": "4k7", "Footprint": "Resistor_SMD:R_0603_1608Metric",
+    "MPN": ""}. An empty text clears a field, and a new field is hidden."""
+
+
+@tool
+def set_fields(workspace: Workspace, arguments: SetFields) -> Answer:
+    """Change the value, footprint or other fields of parts on a sheet that a person drew, and their cells
+    in BOM.md. Nothing else on the sheet changes. It cannot add, remove or rewire a part."""
+    project = workspace.project
+    before = readings.netlist(drawn_sheet(workspace))
+    if not (written := operation.set_fields(project, arguments.refs, arguments.fields)):
+        return Answer("The parts have these fields already.")
+    lines = [
+        f"Wrote {listed([*map(project.relative, written)])}.",
+        *indented(changes(before, readings.netlist(project.schematic))),
+    ]
+    if project.intent.exists():
+        lines.append(f"{project.relative(project.intent)} is not what these sheets follow, and is unchanged.")
+    return Answer("\n".join(lines), wrote=True)

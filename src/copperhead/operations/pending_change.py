@@ -1,0 +1,192 @@
+"""A change under way: what follows from it with no author, and the one test of whether it is done."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from copperhead.design.changes import changes
+from copperhead.design.circuit import natural
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates import firmware, readings
+from copperhead.gates.check import CheckReport, check
+from copperhead.gates.erc import erc
+from copperhead.gates.footprints import misfits
+from copperhead.gates.freshness import State, freshness, standing
+from copperhead.gates.outputs import manifest_path, package_fault
+from copperhead.gates.regressions import errors_of, new_findings, regression
+from copperhead.gates.result import GateResult, counted, listed, raise_if_unequipped
+from copperhead.gates.unmet import Unmet, unless_passed
+from copperhead.kicad.board_items import PlacedFootprint
+from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.libraries import Libraries
+from copperhead.kicad.netlist import Netlist
+from copperhead.operations.set_fields import OFFER_IMPORT
+from copperhead.project import files
+from copperhead.project.board_record import is_untouched
+from copperhead.project.project import Project
+
+_MEND = "Mend its cause, or take the change back."
+_BOARD_GATES = ("drc", "layout")
+
+
+def require_design(project: Project) -> None:
+    if standing(project).state in (State.MISSING, State.BLANK):
+        raise SetupError(
+            f"There is no circuit to change in {project.relative(project.schematic)}. Adopt a KiCad project "
+            "with `copperhead init`, or start one with `copperhead create --brief FILE`."
+        )
+
+
+class PendingChange:
+    """Made before the first edit, since it notes how the project stood."""
+
+    def __init__(self, project: Project, progress: Callable[[str], None] = lambda line: None) -> None:
+        require_design(project)
+        self.project, self._progress = project, progress
+        self.drafted = standing(project).state is State.DRAFTED
+        self._netlist = self._on_board = readings.netlist(project.schematic)
+        self._before = self._after = check(project)
+        raise_if_unequipped(self._before.gates.values())
+        self._intent = files.file_digest(project.intent)
+        self._wishes = files.file_digest(project.layout_intent)
+        self._board = files.file_digest(project.board)
+        self._placed = self._footprints()
+        self._package_was_current = not self._package_fault()
+        self._board_notes: tuple[str, ...] = ()
+
+    @property
+    def inherited(self) -> list[str]:
+        """The errors that the project had before."""
+        return list(errors_of(self._before))
+
+    def settle(self) -> list[Unmet]:
+        """Brings along all that needs no author. Empty if the change has brought no error."""
+        try:
+            unmet = list(self._follow_intent())
+            # No board is routed for a circuit that has to change again.
+            unmet = unmet or list(self._unless_no_worse("erc", erc(self.project)))
+            if unmet:
+                return unmet
+            self._follow_schematic()
+            self._after = check(self.project)
+            if not (unmet := list(self._regressions())):
+                self._refresh()
+        except SetupError:
+            raise
+        except CopperheadError as error:
+            return [Unmet("draft", str(error), _MEND)]
+        return unmet
+
+    def in_words(self) -> list[str]:
+        lines = [*map(str, changes(self._netlist, readings.netlist(self.project.schematic)))]
+        if files.file_digest(self.project.board) != self._board:
+            was, now = self._placed, self._footprints()
+            kept = sorted(was.keys() & now.keys(), key=natural)
+            did = {
+                "placed": sorted(now.keys() - was.keys(), key=natural),
+                "removed": sorted(was.keys() - now.keys(), key=natural),
+                "moved": [ref for ref in kept if was[ref].pose != now[ref].pose],
+            }
+            said = [f"{listed(refs)} {verb}" for verb, refs in did.items() if refs]
+            lines.append(f"Board: {'; '.join(said + ['no part moved'] * (not did['moved']))}")
+        return lines
+
+    def notes(self) -> Iterator[str]:
+        """What the user should know of a change that is settled."""
+        yield from self._board_notes
+        for key, result in self._after.gates.items():
+            for found in new_findings(self._before.gates[key], result, "warning"):
+                yield f"New in {result.name}: {found}"
+        if (more := _illegible(self._after) - _illegible(self._before)) > 0:
+            yield f"The sheets have {counted(more, 'new legibility error')}; `copperhead check` lists them."
+        if left := list(errors_of(self._after)):
+            yield f"`copperhead check` still fails, as it did before the change: {listed(left, 3, ' ')}"
+        if manifest_path(self.project).exists() and (fault := self._package_fault()):
+            yield f"The fab package is stale. {fault} Run `copperhead export fab` before you order."
+        if (header := firmware.header_path(self.project)).is_file():
+            netlist = readings.netlist(self.project.schematic)
+            if faults := list(firmware.header_faults(files.read_text(header), netlist)):
+                yield f"{self.project.relative(header)} is stale: {listed(faults, 4, '; ')}."
+
+    def _follow_intent(self) -> Iterator[Unmet]:
+        project = self.project
+        if files.file_digest(project.intent) == self._intent:
+            return
+        if self.drafted and not freshness(project).ok:
+            from copperhead.operations.draft_schematic import draft_schematic
+
+            self._progress("Drafting the schematic")
+            draft_schematic(project)
+        elif standing(project).state is not State.DRAFTED and not self._circuit_changed():
+            detail = f"{project.relative(project.intent)} has changed, but the sheets are a person's."
+            yield Unmet("intent", detail, f"Put it back, and use set_fields. {OFFER_IMPORT}")
+
+    def _follow_schematic(self) -> None:
+        project = self.project
+        netlist, wishes = readings.netlist(project.schematic), files.file_digest(project.layout_intent)
+        if not self._placed or (netlist, wishes) == (self._on_board, self._wishes):
+            return
+        self._progress("Updating the board")
+        same_copper = (_copper(netlist), wishes) == (_copper(self._on_board), self._wishes)
+        if same_copper and not is_untouched(project):
+            from copperhead.operations.board_fields import copy_fields
+
+            # A draft would also route what its author has left open.
+            copy_fields(
+                project, [ref for ref, part in netlist.parts.items() if part != self._on_board.parts[ref]]
+            )
+        else:
+            from copperhead.operations.draft_pcb import draft_pcb
+
+            self._board_notes = draft_pcb(project, progress=self._progress).notes
+        self._on_board, self._wishes = netlist, wishes
+
+    def _regressions(self) -> Iterator[Unmet]:
+        blank_board = not self._placed and files.file_digest(self.project.board) == self._board
+        for key, result in self._after.gates.items():
+            if not (blank_board and key in _BOARD_GATES):
+                yield from self._unless_no_worse(key, result)
+        netlist = readings.netlist(self.project.schematic)
+        known = {ref: part.footprint for ref, part in self._netlist.parts.items()}
+        fitted = {ref: part for ref, part in netlist.parts.items() if known.get(ref) != part.footprint}
+        found = misfits(replace(netlist, parts=fitted), Libraries(self.project.schematic.parent))
+        yield from unless_passed("footprints", GateResult("footprints", tuple(found)), _MEND)
+
+    def _unless_no_worse(self, key: str, result: GateResult) -> Iterator[Unmet]:
+        return unless_passed(key, regression(self._before.gates[key], result), _MEND)
+
+    def _refresh(self) -> None:
+        project = self.project
+        if firmware.header_path(project).is_file() and self._circuit_changed():
+            from copperhead.operations.firmware_start import start_firmware
+
+            start_firmware(project)
+        if self._package_was_current and self._after.gates["drc"].ok and self._package_fault():
+            from copperhead.operations.export_fab import export_fab
+
+            self._progress("Exporting the fab package")
+            export_fab(project)
+
+    def _circuit_changed(self) -> bool:
+        return readings.netlist(self.project.schematic) != self._netlist
+
+    def _package_fault(self) -> str:
+        try:
+            return package_fault(self.project)
+        except CopperheadError as error:
+            return str(error)
+
+    def _footprints(self) -> dict[str, PlacedFootprint]:
+        board = self.project.board
+        there = board.exists() and board.read_bytes().strip()
+        return {placed.ref: placed for placed in read_board(board).footprints} if there else {}
+
+
+def _copper(netlist: Netlist) -> object:
+    """All that a board's pads and tracks depend on."""
+    return netlist.nets, {ref: (part.footprint, part.on_board) for ref, part in netlist.parts.items()}
+
+
+def _illegible(report: CheckReport) -> int:
+    return report.legibility.counts["error"] if report.legibility else 0

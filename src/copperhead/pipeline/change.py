@@ -1,0 +1,243 @@
+"""`do`: a model makes one change in a copy of the project, which takes it only if it brings no error."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import textwrap
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from copperhead.agent.choice import ModelChoice
+from copperhead.agent.outcome import Ending
+from copperhead.agent.redaction import Redactor
+from copperhead.agent.transcript import Transcript
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates.freshness import State, standing
+from copperhead.gates.result import listed
+from copperhead.kicad import install
+from copperhead.operations.pending_change import PendingChange, require_design
+from copperhead.operations.set_fields import OFFER_IMPORT
+from copperhead.pipeline.change_result import ChangeResult, text_diff
+from copperhead.pipeline.create import chosen_model
+from copperhead.pipeline.run import new_run_folder
+from copperhead.pipeline.runner import NO_TOOL_CALLED, turn_timeout
+from copperhead.pipeline.summary import inline, item
+from copperhead.project import files, git
+from copperhead.project.project import Project
+from copperhead.project.scratch import Scratch
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
+
+MAX_REQUEST_CHARACTERS = 20_000
+
+_SUBJECT_CHARACTERS = 72
+_NO_MODEL = (
+    "`do` needs a model, and none is chosen. Name one with --model, such as anthropic:ID, or in "
+    "COPPERHEAD_MODEL. With a coding agent, use `copperhead mcp`. By hand, edit the intent or the sheet, and "
+    "run `copperhead check`."
+)
+
+
+def run_change(
+    project: Project,
+    request: str,
+    *,
+    model: str | Model | None = None,
+    dry_run: bool = False,
+    progress: Callable[[str], None] = lambda line: None,
+) -> ChangeResult:
+    """A change that falls short is a result that is not `ok`. A missing prerequisite raises `SetupError`."""
+    if not request.strip() or len(request) > MAX_REQUEST_CHARACTERS:
+        raise SetupError(
+            f"Say what to change in 1 to {MAX_REQUEST_CHARACTERS:,} characters, as in "
+            '`copperhead do "Make R3 4k7"`.'
+        )
+    require_design(project)
+    if (chosen := chosen_model(project, model)) is None:
+        raise SetupError(_NO_MODEL)
+    install.command()
+    if isinstance(chosen, ModelChoice):
+        chosen.key()  # a missing key is told before any work
+    redact = Redactor(chosen.key_variable if isinstance(chosen, ModelChoice) else None)
+    with ExitStack() as held:
+        if not dry_run:
+            held.enter_context(project.lock())
+        scratch = Scratch(
+            project, Path(held.enter_context(tempfile.TemporaryDirectory(prefix="copperhead-")))
+        )
+        folder = Path(tempfile.mkdtemp(prefix="copperhead-dry-run-")) if dry_run else new_run_folder(project)
+        name = str(chosen) if isinstance(chosen, ModelChoice) else chosen.model_name
+        result = ChangeResult(redact(request.strip()), dry_run, name, folder / "summary.md")
+        transcript = Transcript(folder / "transcript.jsonl", redact)
+        transcript.record("start", model=name, request=result.request, dryRun=dry_run)
+        _Run(scratch, chosen, transcript, result, lambda line: progress(redact(line))).to_its_end()
+    return result
+
+
+@dataclass
+class _Run:
+    scratch: Scratch
+    model: ModelChoice | Model
+    transcript: Transcript
+    result: ChangeResult
+    progress: Callable[[str], None]
+
+    def to_its_end(self) -> None:
+        result = self.result
+        try:
+            self._work()
+        except SetupError as error:
+            result.error = self._shown(str(error))
+            kept = f" The attempt is kept in {result.summary.parent}" * bool(self._changes())
+            raise SetupError(f"{result.error} The project is as it was.{kept}") from None
+        except CopperheadError as error:
+            result.error = self._shown(str(error))
+        except BaseException as error:
+            result.error = self._shown(f"Interrupted ({error!r}).")
+            self.progress(f"Interrupted. What was done is told in {result.summary}")
+            raise
+        finally:
+            if not result.applied and (changes := self._changes()):
+                self._describe(changes)
+                result.attempt = result.summary.with_name("attempt")
+                shutil.move(self.scratch.copy.root, result.attempt)
+            self.transcript.record("end", ok=result.ok, error=result.error, commit=result.commit)
+            files.write_atomic(result.summary, result.as_summary())
+
+    def _work(self) -> None:
+        result = self.result
+        self.progress("Checking the project as it is")
+        change = PendingChange(self.scratch.copy, self.progress)
+        self._ask_the_model(change)
+        if self._changes():
+            self._settle(change)
+            self._log()
+            if not result.dry_run:
+                self._apply()
+        elif not result.usage.tool_calls:
+            result.notes.append(NO_TOOL_CALLED)
+        if not change.drafted:
+            result.notes.append(
+                f"On a person's sheet, only values, footprints and fields change. {OFFER_IMPORT}"
+            )
+
+    def _ask_the_model(self, change: PendingChange) -> None:
+        from copperhead.agent.author import Author
+        from copperhead.agent.providers import connect
+
+        self.progress(f"Asking {self.result.model}")
+        with connect(self.model, timeout=turn_timeout(change.project)) as connection:
+            author = Author(
+                change.project, connection, self.transcript, None, lambda line: self.progress(f"  {line}")
+            )
+            outcome = author.work_on_change(change, self.result.request, self.result.usage)
+        if outcome.ending is not Ending.REPORTED_SUCCESS:
+            raise CopperheadError(outcome.text)
+        self.result.answer = self._shown(outcome.text)
+
+    def _settle(self, change: PendingChange) -> None:
+        """A model may stop without calling `finish`, so its checks are made here as well."""
+        result = self.result
+        result.unmet = [found._replace(detail=self._shown(found.detail)) for found in change.settle()]
+        result.changes = [*map(self._shown, change.in_words())]
+        if result.unmet:
+            raise CopperheadError(
+                "The model stopped with these checks unmet. Ask again with more detail, or for less at a time."
+            )
+        result.notes += map(self._shown, change.notes())
+
+    def _log(self) -> None:
+        project, result = self.scratch.copy, self.result
+        log = project.read_doc("DECISIONS.md") or "# Decisions\n"
+        paragraphs = [
+            log.rstrip(),
+            f"## Change of {date.today()}",
+            f"Requested: {inline(result.request)}",
+            "\n".join(map(item, result.changes)),
+            result.answer and f"The model's account: {inline(result.answer)}",
+        ]
+        project.write(project.doc("DECISIONS.md"), "\n\n".join(filter(None, paragraphs)) + "\n")
+
+    def _apply(self) -> None:
+        project, result = self.scratch.original, self.result
+        changes = self._changes()
+        self._describe(changes)
+        names = [project.relative(path) for path in changes]
+        git.ensure_repository(project.root)
+        # Git can give back what is committed. For the rest a copy is kept.
+        theirs = [project.root / name for name in git.not_in_head(project.root, names)]
+        theirs = [path for path in theirs if path.exists() and not path.is_relative_to(project.state_dir)]
+        copies = project.backup_change(theirs)
+        if saved := self.scratch.saved_meanwhile():
+            raise CopperheadError(
+                f"{listed([*map(project.relative, saved)])} was saved while the change was being made, so the "
+                "change was not applied. Run the command again."
+            )
+        project.write_all({**changes, **copies})
+        result.applied = True
+        result.notes += _open_in_kicad(project, changes)
+        if theirs:
+            result.notes.append(
+                f"Git did not have {listed([*map(project.relative, theirs)])} as you had it. The change was made "
+                f"on top of your version, which is kept in {project.relative(project.state_dir / 'backups')}/."
+            )
+        self._commit([*names, project.relative(project.state_dir / ".gitignore")])
+
+    def _commit(self, names: list[str]) -> None:
+        result = self.result
+        try:
+            result.commit = git.commit(self.scratch.original.root, names, _commit_message(result))
+        except CopperheadError as error:
+            said = str(error).partition("The work is saved")[0].strip()
+            raise CopperheadError(
+                f"{said}\nThe change is in the project. Mend that, and commit it."
+            ) from None
+
+    def _changes(self) -> dict[Path, bytes | None]:
+        """Empty if only copperhead's own records differ."""
+        changes, state = self.scratch.changes(), self.scratch.original.state_dir
+        own = {state / ".gitignore", state / "records.json"}
+        return changes if changes.keys() - own else {}
+
+    def _describe(self, changes: Mapping[Path, bytes | None]) -> None:
+        project, result = self.scratch.original, self.result
+        result.files = [project.relative(path) for path in changes]
+        result.diff = self.transcript.redact(
+            "".join(
+                text_diff(project.relative(path), path.read_bytes() if path.is_file() else None, content)
+                for path, content in changes.items()
+                if self._is_read_by_people(path)
+            )
+        )
+
+    def _is_read_by_people(self, path: Path) -> bool:
+        project = self.scratch.original
+        if path.suffix == ".kicad_sch":
+            return standing(project).state is not State.DRAFTED
+        is_generated = path.is_relative_to(project.outputs_dir) or path.name in ("records.json", ".gitignore")
+        return not is_generated and not path.suffix.startswith(".kicad_")
+
+    def _shown(self, text: str) -> str:
+        return self.transcript.redact(self.scratch.as_in_project(text))
+
+
+def _open_in_kicad(project: Project, changes: Mapping[Path, bytes | None]) -> list[str]:
+    return [
+        f"KiCad has {project.relative(path)} open. Use File > Revert there before you save."
+        for path in (project.schematic, project.board)
+        if path.with_name(f"~{path.name}.lck").exists() and any(path.suffix == new.suffix for new in changes)
+    ]
+
+
+def _commit_message(result: ChangeResult) -> str:
+    request = " ".join(result.request.replace("\0", "").split())
+    subject = request if len(request) <= _SUBJECT_CHARACTERS else f"{request[: _SUBJECT_CHARACTERS - 3]}..."
+    rest = textwrap.fill(request, _SUBJECT_CHARACTERS) if subject != request else ""
+    changes = listed([f"- {line}" for line in result.changes], 40, "\n")
+    return "\n\n".join(filter(None, (subject, rest, changes)))

@@ -1,0 +1,110 @@
+"""What `do` tells its user, and keeps as the run's summary."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from pathlib import Path
+from typing import Any
+
+from copperhead.agent.outcome import Usage
+from copperhead.gates.result import counted, indented, listed
+from copperhead.gates.unmet import Unmet
+from copperhead.pipeline.summary import cost, item, quoted
+
+_SHOWN_CHANGES = 60
+
+
+@dataclass
+class ChangeResult:
+    request: str
+    dry_run: bool
+    model: str
+    summary: Path
+    usage: Usage = field(default_factory=Usage)
+    answer: str = ""  # the model's last words
+    changes: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    diff: str = ""
+    notes: list[str] = field(default_factory=list)
+    unmet: list[Unmet] = field(default_factory=list)
+    error: str | None = None
+    applied: bool = False
+    commit: str | None = None
+    attempt: Path | None = None  # the changed copy, where the project did not take it
+
+    @property
+    def ok(self) -> bool:
+        return self.error is None
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ok": self.ok,
+            "applied": self.applied,
+            "commit": self.commit,
+            "answer": self.answer,
+            "changes": self.changes,
+            "files": self.files,
+            "diff": self.diff,
+            "notes": self.notes,
+            "unmet": [{"condition": found.condition, "detail": found.detail} for found in self.unmet],
+            "error": self.error,
+            "attempt": self.attempt and str(self.attempt),
+            "summary": str(self.summary),
+        }
+
+    def as_text(self) -> str:
+        heading = "Changed:" if self.applied else "Would change:" if self.ok else "The attempt changed:"
+        changed = [heading, *indented(self.changes, _SHOWN_CHANGES), f"  Files: {self._files()}"]
+        paragraphs = [
+            [self.diff.rstrip("\n")] * self.dry_run,
+            [self.answer],
+            changed * bool(self.files),
+            [f"Note: {note}" for note in self.notes],
+            [self._verdict(), *indented(self._unmet()), *self._places(), f"Summary: {self.summary}"],
+        ]
+        return "\n\n".join(filter(None, map("\n".join, paragraphs)))
+
+    def as_summary(self) -> str:
+        sections = {
+            "Request": quoted(self.request),
+            "What is unmet": [*map(item, self._unmet())],
+            "What was said of the work": quoted(self.answer),
+            "Changes": [*map(item, self.changes)],
+            "Files": [*map(item, self.files)],
+            "Notices": [*map(item, self.notes)],
+        }
+        used = f"Model: {self.model}, for {counted(self.usage.turns, 'turn')}. {cost([self.usage])}"
+        lines = [f"# copperhead run {self.summary.parent.name}", ""]
+        lines += map(item, [self._verdict(), *self._places(), used])
+        for title, body in sections.items():
+            lines += ["", f"## {title}", "", *body] if body else []
+        return "\n".join(lines) + "\n"
+
+    def _files(self) -> str:
+        exported = [name for name in self.files if name.startswith("outputs/")]
+        others = [name for name in self.files if name not in exported]
+        return listed(others + [f"{counted(len(exported), 'file')} in outputs/"] * bool(exported), 20)
+
+    def _unmet(self) -> list[str]:
+        return [f"{found.condition}: {found.detail}" for found in self.unmet]
+
+    def _verdict(self) -> str:
+        if self.error:
+            return self.error
+        if not self.files:
+            return "Nothing was changed."
+        if self.dry_run:
+            return "The change brings no new error. This was a dry run, so the project is as it was."
+        return f"Committed as {self.commit[:7]}." if self.commit else "Saved. Git had nothing to commit."
+
+    def _places(self) -> list[str]:
+        if self.ok or self.applied:
+            return [f"The changed copy, to open in KiCad: {self.attempt}"] * bool(self.attempt)
+        return ["The project is as it was." + f" The attempt is kept in {self.attempt}" * bool(self.attempt)]
+
+
+def text_diff(name: str, before: bytes | None, after: bytes | None) -> str:
+    old, new = ((content or b"").decode("utf-8-sig", "replace").splitlines() for content in (before, after))
+    ends = "/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}"
+    return "".join(f"{line}\n" for line in unified_diff(old, new, *ends, lineterm=""))
