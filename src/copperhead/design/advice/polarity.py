@@ -1,0 +1,158 @@
+"""Parts that are the wrong way round for the voltages on their pins."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from copperhead.design.advice.devices import Device, Terminal
+from copperhead.design.advice.leds import is_port
+from copperhead.design.advice.rail_names import GROUND
+from copperhead.design.advice.survey import Advice, Survey
+from copperhead.design.roles import Role, letters
+
+_COILS = ("K", "RLY", "RL", "M", "BZ", "LS", "L", "SOL")
+_PULL_OHMS = 1000
+_LOGIC_VOLTS = 3  # no port pin rises far enough above a rail of this much to light an LED
+
+
+def reversed_parts(survey: Survey) -> Iterator[Advice]:
+    for device in survey.devices:
+        if detail := next(filter(None, _faults(survey, device)), ""):
+            yield Advice(
+                "reversed-polarity", device.ref, (device.ref,), f"{detail} Swap the two connections."
+            )
+
+
+def _faults(survey: Survey, device: Device) -> Iterator[str]:
+    if device.poles:
+        plus, minus = device.poles
+        if survey.level(minus.net).is_above(survey.level(plus.net)):
+            yield (
+                f"The {device.role} {device.ref} has its plus on {plus.net} and its minus on {minus.net}, "
+                "which is the higher voltage. Reversed, it can burst or ruin the circuit."
+            )
+    elif device.is_chip:
+        yield _swapped_supply(survey, device)
+    for anode, cathode in device.junctions:
+        judge = _dark_led if device.is_led else _misplaced_diode
+        if anode.net and cathode.net and (outcome := judge(survey, anode, cathode)):
+            yield (
+                f"The {'LED' if device.is_led else 'diode'} {device.ref} has its anode on {anode.net} and "
+                f"its cathode on {cathode.net}, so it {outcome}."
+            )
+
+
+def _swapped_supply(survey: Survey, chip: Device) -> str:
+    supplies = [pin for pin in chip.pins if pin.is_supply and pin.net]
+    returns = [pin for pin in chip.pins if pin.is_return and pin.net]
+    pairs = [(low.net, high.net) for low in returns for high in supplies]
+    if not pairs or not all(survey.level(low).is_above(survey.level(high)) for low, high in pairs):
+        return ""
+    return (
+        f"{supplies[0]} is on {supplies[0].net} and {returns[0]} on {returns[0].net}, which is the higher "
+        "voltage. A reversed supply destroys the chip."
+    )
+
+
+def _misplaced_diode(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
+    if anode.device.says("current.?reg|bi.?directional"):
+        return ""
+    top, bottom = survey.level(anode.net), survey.level(cathode.net)
+    # Between two supplies of one sign, a diode in the forward direction is how one feeds the other.
+    if top.is_above(bottom) and top.low >= 0 >= bottom.high and _is_fed_directly(survey, anode, cathode):
+        return "conducts all the time and shorts the supply"
+    if bottom == GROUND and any(_is_switch_node(survey, pin) for pin in survey.on(anode.net)):
+        return "shorts the regulator's switch to ground"
+    if top.is_above(GROUND) and _is_switched_low(survey, cathode.net) and _spans_coil(survey, anode, cathode):
+        return "shorts the supply whenever the coil is switched on"
+    if _only_draws(survey, anode) and any(map(_is_inlet, survey.on(*survey.reach(cathode.net, _is_in_line)))):
+        return "blocks the supply that it should pass"
+    return ""
+
+
+def _is_fed_directly(survey: Survey, anode: Terminal, cathode: Terminal) -> bool:
+    """Not so for a diode that makes a small reference voltage behind a resistor."""
+    level = survey.level(anode.net if survey.is_positive(anode.net) else cathode.net)
+    return max(-level.low, level.high) > 1
+
+
+def _is_switch_node(survey: Survey, pin: Terminal) -> bool:
+    chip = pin.device
+    steps_down = chip.is_regulator and chip.says("buck|step.?down") and survey.is_grounded(chip)
+    return steps_down and pin.name in ("SW", "LX", "PH", "OUT", "OUTPUT")
+
+
+def _is_switched_low(survey: Survey, net: str) -> bool:
+    switches = (pin for pin in survey.on(net) if pin.device.role is Role.TRANSISTOR)
+    return any(survey.is_ground(far.net) for pin in switches for far in pin.device.across(pin))
+
+
+def _spans_coil(survey: Survey, anode: Terminal, cathode: Terminal) -> bool:
+    loads = (pin.device for pin in survey.on(cathode.net))
+    coils = (each for each in loads if letters(each.ref) in _COILS or each.is_connector)
+    return any(pin.net == anode.net for coil in coils for pin in coil.pins)
+
+
+def _is_in_line(pin: Terminal) -> bool:
+    return pin.device.is_link or pin.device.role is Role.SWITCH
+
+
+def _is_inlet(pin: Terminal) -> bool:
+    return pin.device.is_connector or pin.device.role is Role.BATTERY
+
+
+def _only_draws(survey: Survey, anode: Terminal) -> bool:
+    """Whether the anode's net is a supply that nothing but this diode could feed."""
+    others = [pin for pin in survey.on(anode.net) if pin is not anode]
+    loads = [
+        pin for pin in others if pin.is_supply or (pin.device.is_regulator and pin.name in ("VI", "VIN"))
+    ]
+
+    def is_idle(pin: Terminal) -> bool:
+        device = pin.device
+        weak = device.ohms is not None and device.ohms >= _PULL_OHMS
+        return weak or device.role is Role.CAPACITOR or (device.is_chip and pin.type == "input")
+
+    makes_own = any(pin.device.is_module or pin.device.named("VBUS|V?REG.*|VDDH|VBAT") for pin in loads)
+    dropper = any(survey.is_positive(end) for _, end in survey.resistors(anode.net))
+    return (
+        bool(loads) and not makes_own and not dropper and all(pin in loads or is_idle(pin) for pin in others)
+    )
+
+
+def _dark_led(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
+    led = anode.device
+    opposed = any((k.net, a.net) == (anode.net, cathode.net) for a, k in _junctions_on(survey, anode.net))
+    if opposed or led.says("revers|wrong|polarity|fault|error"):  # it may be there to show a reversed supply
+        return ""
+    top, bottom = _behind_resistor(survey, anode), _behind_resistor(survey, cathode)
+    high, low = survey.level(top), survey.level(bottom)
+    never = (
+        low.is_above(high)
+        or (high == GROUND and _is_port_alone(survey, bottom))
+        or (low.is_above(GROUND) and _is_switched_low(survey, top) and len(survey.on(top)) == 2)
+        or (low.is_above(GROUND) and low.high >= _LOGIC_VOLTS and _is_port_alone(survey, top, below=bottom))
+    )
+    return "can never light" if never else ""
+
+
+def _junctions_on(survey: Survey, net: str) -> Iterator[tuple[Terminal, Terminal]]:
+    return (pair for pin in survey.on(net) if pin.device.is_led for pair in pin.device.junctions)
+
+
+def _behind_resistor(survey: Survey, pin: Terminal) -> str:
+    """The net at the far end of the pin's series resistor, or else its own."""
+    ends = [end for _, end in survey.resistors(pin.net)]
+    in_series = len(ends) == 1 and len(survey.on(pin.net)) == 2 and not survey.is_rail(pin.net)
+    return ends[0] if in_series else pin.net
+
+
+def _is_port_alone(survey: Survey, net: str, below: str = "") -> bool:
+    """Whether only a port pin drives the net, from a chip with no supply other than `below`."""
+    chips = [pin for pin in survey.on(net) if not pin.device.is_resistor and not pin.device.is_led]
+    if survey.is_rail(net) or len(chips) != 1 or not is_port(chips[0]):
+        return False
+    chip = chips[0].device
+    supplies = {pin.net for pin in chip.pins if pin.is_supply and pin.net and pin.net != below}
+    within = all(survey.level(each).high <= survey.level(below).low for each in supplies)
+    return survey.is_grounded(chip) and (not below or within)

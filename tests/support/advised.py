@@ -1,0 +1,59 @@
+"""Circuits from KiCad's symbols in a line of text, and what the design checks say of them."""
+
+from collections import defaultdict
+
+from support.sketch import stock_symbol
+
+from copperhead.design.advice import advise
+from copperhead.design.circuit import Circuit, Endpoint, Net, Part, TitleBlock
+from copperhead.design.net_names import infer_kind
+
+SHORT = {
+    "R": "Device:R",
+    "C": "Device:C",
+    "CP": "Device:C_Polarized",
+    "D": "Device:D",
+    "LED": "Device:LED",
+    "BEAD": "Device:FerriteBead",
+    "FUSE": "Device:Fuse",
+    "BUTTON": "Switch:SW_Push",
+    "HEADER": "Connector_Generic:Conn_01x02",
+    "NPN": "Transistor_BJT:BC547",
+    "NMOS": "Transistor_FET:BSS138",
+    "MCU": "MCU_Microchip_ATtiny:ATtiny85-20P",
+    "EEPROM": "Memory_EEPROM:24LC256",
+}
+
+
+def circuit(text):
+    """`R1 R=10k A B; U1 MCU VCC:+5V 5:A dnp`: a part's nets go by pin order, or by a pin's name or number."""
+    parts, nets = [], defaultdict(list)
+    for ref, kind, *words in (line.split() for line in text.split(";") if line.strip()):
+        lib_id, _, value = kind.partition("=")
+        symbol = stock_symbol(SHORT.get(lib_id, lib_id))
+        parts.append(Part(ref, symbol, value or symbol.name, "", "Main", dnp="dnp" in words))
+        for number, word in enumerate((word for word in words if word != "dnp"), 1):
+            key, _, net = word.rpartition(":")
+            pins = [pin for pin in symbol.pins if (key or str(number)) in (pin.number, pin.name)]
+            assert pins, f"{ref} has no pin for {word}: {[(pin.number, pin.name) for pin in symbol.pins]}"
+            nets[net] += [(ref, pin) for pin in pins]
+    joined = (
+        Net(
+            name,
+            True,
+            infer_kind(name, [pin for _, pin in ends]),
+            False,
+            tuple(Endpoint(ref, pin.number) for ref, pin in ends),
+        )
+        for name, ends in nets.items()
+    )
+    return Circuit(tuple(parts), tuple(joined), ("Main",), TitleBlock("Advised"))
+
+
+def found(text, *kinds):
+    return [advice for advice in advise(circuit(text)) if advice.kind in kinds]
+
+
+def blamed(text, *kinds):
+    """The parts of each finding, such as `U1 U2, U3`."""
+    return ", ".join(" ".join(advice.refs) for advice in found(text, *kinds))
