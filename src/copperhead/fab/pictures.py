@@ -11,9 +11,9 @@ from copperhead.kicad.board_items import Ring
 FRONT_VIEW = ("F.Cu", "F.SilkS", "F.Mask")
 BACK_VIEW = ("B.Cu", "B.SilkS", "B.Mask")
 
-_BARE, _COVERED_COPPER, _PAD, _INK, _HOLE = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0", "#101813"
+BARE, _COVERED_COPPER, _PAD, _INK, _HOLE = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0", "#101813"
 # From the colours of KiCad's built-in theme. An opening in the mask is drawn as a pad.
-_COLOURS = {
+COLOURS = {
     "#C83434": _COVERED_COPPER,
     "#4D7FC4": _COVERED_COPPER,
     "#F2EDA1": _INK,
@@ -32,7 +32,7 @@ def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
     box = box.grown(_MARGIN * max(box.width, box.height))
     width = max(box.width, box.height / _TALLEST)
     drawing = plot[plot.find("<g") : plot.rindex("</svg>")] if "<g" in plot else ""
-    drawing = re.sub(r"(?<=:)#[0-9A-F]{6}", lambda colour: _COLOURS.get(colour[0], colour[0]), drawing)
+    drawing = re.sub(r"(?<=:)#[0-9A-F]{6}", lambda colour: COLOURS.get(colour[0], colour[0]), drawing)
     drawing = drawing.replace("-opacity:0.4000", "-opacity:1")
     path = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring) + "Z" for ring in outline)
     turn = f"translate({2 * box.centre[0]:.3f} 0) scale(-1 1)" if back else "scale(1)"
@@ -42,6 +42,6 @@ def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
     surround = f"M{left:.3f},{top:.3f}H{right:.3f}V{bottom:.3f}H{left:.3f}Z"
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{view}"><g transform="{turn}">'
-        f'<path d="{path}" fill="{_BARE}" fill-rule="evenodd"/>{drawing}'
+        f'<path d="{path}" fill="{BARE}" fill-rule="evenodd"/>{drawing}'
         f'<path d="{surround} {path}" fill="white" fill-rule="evenodd"/></g></svg>'
     )

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from copperhead.errors import CopperheadError, SetupError
 
@@ -15,6 +16,13 @@ TIME_LIMIT = 300  # seconds; a commit runs the user's hooks
 _OWN_IDENTITY = ("-c", "user.name=copperhead", "-c", "user.email=copperhead@localhost")
 # Git sets these for its hooks, where they would point us at the caller's repository.
 _REDIRECTS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class Commit(NamedTuple):
+    id: str
+    short: str
+    date: str
+    subject: str
 
 
 def ensure_repository(root: Path) -> None:
@@ -44,8 +52,48 @@ def ever_committed(root: Path, path: str) -> bool:
     return bool(_run(root, "--literal-pathspecs", "log", "-1", "--format=%H", "--", path).stdout.strip())
 
 
+def find_commit(root: Path, ref: str) -> Commit:
+    if (enclosed := _run(root, "rev-parse", "--git-dir")).returncode:
+        said = enclosed.stderr.partition("\n")[0].removeprefix("fatal: ")
+        raise SetupError(
+            f"{root} has no git history to compare with ({said}). "
+            "Commit the project first, or leave out --since."
+        )
+    found = _run(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+    if found.returncode or not found.stdout.strip().isalnum():
+        raise SetupError(
+            f"git knows no commit {ref!r} here. Name a commit, branch or tag, such as HEAD~1; "
+            "`git log --oneline` lists the commits."
+        )
+    form = "--format=%H%n%h%n%cs%n%s"
+    return Commit(
+        *_must(root, "log", "-1", "--no-show-signature", form, found.stdout.strip(), "--").split("\n")[:4]
+    )
+
+
+def folder_in_repository(root: Path) -> str:
+    """Such as `hardware/`, or empty at the repository's top."""
+    return _must(root, "rev-parse", "--show-prefix").rstrip("\n")
+
+
+def text_at(root: Path, commit: Commit, path: str) -> str | None:
+    """`path` counts from the repository's top. None if the commit has no such file."""
+    done = _run(root, "cat-file", "blob", f"{commit.id}:{path}")
+    return None if done.returncode else done.stdout
+
+
+def has_uncommitted(root: Path, *patterns: str) -> bool:
+    return bool(_must(root, "--no-optional-locks", "status", "--porcelain", "-uall", "--", *patterns))
+
+
+def not_in_head(root: Path, paths: Sequence[str]) -> list[str]:
+    """Those whose content the last commit cannot give back: edited, untracked or ignored."""
+    tracked, changed = set(_must(root, "ls-files", "-z").split("\0")), _changed(root, paths)
+    return [path for path in paths if path in changed or path not in tracked]
+
+
 def _changed(root: Path, paths: Sequence[str]) -> list[str]:
-    prefix = _must(root, "rev-parse", "--show-prefix").rstrip("\n")
+    prefix = folder_in_repository(root)
     status = _must(root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
     # "AD" was staged and then removed, so no commit has it.
     differing = {entry[3:] for entry in status.split("\0") if not entry.startswith("AD")}

@@ -1,0 +1,1 @@
+"""The review page: a design and all that the gates say of it, in one HTML file."""

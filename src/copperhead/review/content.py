@@ -1,0 +1,119 @@
+"""Gathers what the page says. Whatever cannot be read becomes a notice, and the rest is still shown."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from copperhead.design.changes import Change, changes
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.fab.parts import Part
+from copperhead.gates import outputs, readings
+from copperhead.gates.assumptions import assumptions
+from copperhead.gates.board_inputs import has_schematic
+from copperhead.gates.check import CheckReport, check
+from copperhead.gates.result import listed, raise_if_unequipped
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.netlist import Netlist
+from copperhead.kicad.sheet_items import TitleBlock
+from copperhead.kicad.sheets import Sheet
+from copperhead.project import git
+from copperhead.project.project import Project
+from copperhead.review import history, parts
+from copperhead.review.views import View, board_views, sheet_views
+
+_Result = TypeVar("_Result")
+_LIMITS = "Nothing on this page was simulated or measured, and no part was compared with its datasheet."
+
+
+@dataclass(frozen=True)
+class Comparison:
+    commit: git.Commit
+    changes: list[Change]
+    is_new: bool  # the commit has no such design
+
+
+@dataclass(frozen=True)
+class Content:
+    title_block: TitleBlock
+    report: CheckReport
+    board: Board | None
+    views: list[View]
+    parts: list[parts.Row]
+    doubts: list[str]
+    comparison: Comparison | None
+    notices: list[str]  # what is missing from the page, and why
+
+
+def gather(project: Project, since: str | None) -> Content:
+    notices: list[str] = []
+
+    def tried(what: str, read: Callable[[], _Result]) -> _Result | None:
+        try:
+            return read()
+        except SetupError:
+            raise
+        except CopperheadError as error:
+            notices.append(f"{what} cannot be shown. {error}")
+            return None
+
+    drawn = has_schematic(project)
+    source = project.schematic if drawn else project.board
+    before = None if since is None else history.earlier(project, source, since)
+    report = check(project)
+    raise_if_unequipped(report.gates.values())
+    sheets = (tried("The schematic", lambda: readings.sheets(project.schematic)) if drawn else None) or []
+    board = tried("The board", lambda: read_board(project.board)) if project.board.exists() else None
+    with ThreadPoolExecutor(1) as pool:
+        sides = pool.submit(tried, "The board", lambda: board_views(project.board, board) if board else [])
+        pages = tried("The schematic", lambda: sheet_views(project.schematic, sheets) if sheets else [])
+        views = [*(pages or []), *(sides.result() or [])]
+    notices += _undrawn(sheets, pages) if pages is not None else []
+
+    circuit = history.circuit_of(board) if board and not drawn else None
+    if sheets:
+        circuit = tried("The parts", lambda: readings.netlist(project.schematic))
+    to_buy = None
+    with suppress(CopperheadError):  # a notice names the file already
+        to_buy = outputs.bill(project).parts
+    comparison = None
+    if before and circuit:
+        found = changes(before.circuit or Netlist({}, ()), circuit)
+        comparison = Comparison(before.commit, found, before.circuit is None)
+    elif before:
+        notices.append(f"The changes since {before.commit.short} cannot be shown until the design loads.")
+
+    block = sheets[0].title_block if sheets else TitleBlock("", "", "", "", ())
+    return Content(
+        title_block=block._replace(title=block.title.strip() or project.root.name),
+        report=report,
+        board=board,
+        views=views,
+        parts=parts.rows(circuit, to_buy) if circuit else [],
+        doubts=[*assumptions(project), *_unsourced(to_buy or ()), _LIMITS],
+        comparison=comparison,
+        notices=notices,
+    )
+
+
+def _undrawn(sheets: list[Sheet], views: list[View]) -> list[str]:
+    shown = {view.name for view in views}
+    names = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.name not in shown))
+    advice = "KiCad names each plot after its sheet, so give each sheet a plain name of its own."
+    return [f"The sheet {listed(names)} cannot be shown. {advice}"] * bool(names)
+
+
+def _unsourced(to_buy: tuple[Part, ...]) -> Iterator[str]:
+    reasons: dict[str, list[str]] = {}
+    for part in to_buy:
+        found = part.sourcing
+        numbered = found.mpn or found.lcsc or found.digikey or found.mouser
+        if found.doubts:
+            reasons.setdefault("A part number is unverified or in doubt for", []).append(part.ref)
+        elif not numbered:
+            reasons.setdefault("There is no checked part number for", []).append(part.ref)
+    return (f"{reason} {listed(refs, 40)}." for reason, refs in reasons.items())

@@ -1,0 +1,113 @@
+"""Arranges the gates' answers for reading: the worst gate first, and findings of one kind together."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from copperhead.gates.check import CheckReport
+from copperhead.gates.result import Finding, GateResult, counted
+from copperhead.legibility.check import Assessment
+from copperhead.review.places import Atlas, Place
+
+MOST_OF_A_KIND = 200
+
+_ON_THE_BOARD = ("drc", "layout")
+_SEVERITIES = ("error", "warning", "baseline", "note", "waived")
+_STATES = ("not-run", "failed", "warned", "passed", "skipped")
+_PLACE_IN_WORDS = re.compile(r" at \([-\d.]+, [-\d.]+\) mm( on sheet /.*/$)?")
+
+
+class Entry(NamedTuple):
+    finding: Finding
+    places: list[Place]
+
+
+class Family(NamedTuple):
+    kind: str
+    severity: str
+    count: int  # may exceed the entries
+    entries: list[Entry]
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    state: str  # one of _STATES
+    headline: str
+    reason: str  # why it was skipped or could not run
+    families: list[Family]
+
+    def count(self, severity: str) -> int:
+        return sum(family.count for family in self.families if family.severity == severity)
+
+
+def sections(report: CheckReport, atlas: Atlas) -> list[Section]:
+    found = [
+        _section(result, atlas, "board" if key in _ON_THE_BOARD else "sheet")
+        for key, result in report.gates.items()
+    ]
+    if report.legibility:
+        found.append(_legibility(report.legibility, atlas))
+    else:
+        found.append(_section(replace(report.gates["erc"], name="legibility", findings=()), atlas, "sheet"))
+    return sorted(found, key=lambda section: _STATES.index(section.state))
+
+
+def _section(result: GateResult, atlas: Atlas, kind: str) -> Section:
+    state = "warned" if result.status == "passed" and (result.warnings or result.in_baseline) else result.status
+    families = _families(result.findings, atlas, kind)
+    headline = "could not run" if result.failure else _tally(families) or result.status
+    return Section(_title(result.name), state, headline, str(result.failure or result.skipped), families)
+
+
+def _legibility(assessment: Assessment, atlas: Atlas) -> Section:
+    """Legibility never fails `check`, so even its errors are warnings here."""
+    findings = [
+        Finding(
+            found.kind,
+            found.detail,
+            "warning" if found.severity == "error" else "note",
+            refs=found.refs,
+            sheet=found.sheet,
+            at=found.at,
+        )
+        for found in assessment.findings
+    ]
+    totals = {kind: count for kinds in assessment.by_kind.values() for kind, count in kinds.items()}
+    findings += [Finding("not judged", f"{item.kind}: {item.reason}", "note") for item in assessment.skipped]
+    families = [
+        family._replace(count=totals.get(family.kind, family.count))
+        for family in _families(tuple(findings), atlas, "sheet")
+    ]
+    state = "warned" if assessment.counts["error"] else "passed"
+    return Section("Legibility", state, _tally(families) or "passed", "", families)
+
+
+def _families(findings: tuple[Finding, ...], atlas: Atlas, view_kind: str) -> list[Family]:
+    def entry(finding: Finding) -> Entry:
+        places = atlas.of_finding(finding, view_kind)
+        detail = _PLACE_IN_WORDS.sub("", finding.detail) if finding.at and places else finding.detail
+        return Entry(replace(finding, detail=detail), places)
+
+    alike = defaultdict(list)
+    for finding in sorted(findings, key=lambda finding: _SEVERITIES.index(finding.severity)):
+        alike[finding.kind, finding.severity].append(finding)
+    return [
+        Family(kind, severity, len(found), [*map(entry, found[:MOST_OF_A_KIND])])
+        for (kind, severity), found in alike.items()
+    ]
+
+
+def _tally(families: list[Family]) -> str:
+    totals: dict[str, int] = defaultdict(int)
+    for family in families:
+        totals[family.severity] += family.count
+    nouns = {"baseline": "baseline error", "waived": "waived finding"}
+    return ", ".join(counted(count, nouns.get(severity, severity)) for severity, count in totals.items())
+
+
+def _title(name: str) -> str:
+    return name[0].upper() + name[1:]

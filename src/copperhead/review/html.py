@@ -1,0 +1,90 @@
+"""Fills in the page. Its policy allows its own script and style, and no request of any kind."""
+
+from __future__ import annotations
+
+import base64
+import gzip
+import hashlib
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from copperhead.gates.result import counted
+from copperhead.geometry import Box
+from copperhead.kicad.markup import as_typed
+from copperhead.review.content import Content
+from copperhead.review.findings import sections
+from copperhead.review.places import Atlas, Place
+from copperhead.review.views import View
+
+_FORBIDDEN = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
+_MEANINGS = {
+    "wired-parts": "Share of small parts' signal pins that a wire joins",
+    "label-reliance": "Share of connections within a group that labels make",
+    "crossings": "Wire crossings per part",
+    "bends": "Wire corners per part",
+    "wire-length": "Millimetres of wire per connected pin",
+    "alignment": "Share of parts in line with a neighbour",
+    "power-direction": "Share of rails pointing up and grounds down",
+    "level-text": "Share of texts that are horizontal",
+    "page-use": "How well the paper fits the drawing",
+}
+
+
+def page_html(content: Content, root: Path, version: str) -> str:
+    """`version` says which state of the project this is."""
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("copperhead.review", "page"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "counted": counted,
+        "as_typed": as_typed,
+        "places": _places_text,
+        # The page is made to be mailed, and its readers have no use for the sender's folders.
+        "pathless": lambda text: text.replace(f"{root}/", "").replace(f"{root}\\", ""),
+    }
+    style, script = _asset("review.css"), _asset("viewer.js") + _asset("review.js")
+    atlas = Atlas(content.views, content.board)
+    return templates.get_template("review.html.j2").render(
+        content=content,
+        version=version,
+        atlas=atlas,
+        sections=sections(content.report, atlas),
+        meanings=_MEANINGS,
+        views=[*map(_view_data, content.views)],
+        style=style,
+        script=script,
+        policy=f"{_FORBIDDEN}; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
+    )
+
+
+def _view_data(view: View) -> dict[str, Any]:
+    return {
+        "kind": view.kind,
+        "title": view.title,
+        "extent": _rounded(view.extent),
+        "parts": [[ref, _rounded(box)] for ref, box in view.parts],
+        "drawing": base64.b64encode(gzip.compress(view.drawing.encode(), 6, mtime=0)).decode(),
+    }
+
+
+def _places_text(places: list[Place]) -> str:
+    return str([[place.view, _rounded(place.box)] for place in places])
+
+
+def _rounded(box: Box) -> list[float]:
+    return [round(float(length), 2) for length in box]
+
+
+def _asset(name: str) -> str:
+    return (files("copperhead.review") / "page" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()

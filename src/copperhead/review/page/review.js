@@ -1,0 +1,81 @@
+
+// Joins the lists to the panes.
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const views = JSON.parse(document.getElementById("views").textContent);
+const viewers = all(".pane").map((pane) => new Viewer(pane, views, pick));
+const search = document.querySelector("#parts input");
+let current = viewers[0]; // takes the keys
+
+function showPanel(name) {
+  for (const tab of all("[data-panel]")) {
+    tab.setAttribute("aria-pressed", tab.dataset.panel === name);
+    document.getElementById(tab.dataset.panel).hidden = tab.dataset.panel !== name;
+  }
+}
+
+function showLayout(name) {
+  document.body.dataset.shown = name;
+  for (const button of all("[data-layout]")) button.setAttribute("aria-pressed", button.dataset.layout === name);
+  for (const viewer of viewers) viewer.pane.hidden = name !== "both" && name !== viewer.pane.id;
+  if (current?.pane.hidden) current = viewers.find((viewer) => !viewer.pane.hidden);
+}
+
+// Returns the viewers that have a place of the item's.
+function select(item) {
+  for (const other of all("[aria-current]")) other.removeAttribute("aria-current");
+  item?.setAttribute("aria-current", "true");
+  item?.scrollIntoView({ block: "nearest" });
+  const places = JSON.parse(item?.dataset.places ?? "[]");
+  return viewers.filter((viewer) => viewer.mark(places));
+}
+
+function jump(item) {
+  const concerned = select(item);
+  if (concerned.length > 1) showLayout("both");
+  else if (concerned[0]?.pane.hidden) showLayout(concerned[0].pane.id);
+  for (const viewer of concerned) viewer.goToMarks();
+  current = concerned[0] ?? current;
+}
+
+// A part was clicked in a drawing, which therefore stays where it is.
+function pick(ref, source) {
+  const item = all("[data-ref]").find((button) => button.dataset.ref === ref);
+  if (!item) return;
+  search.value = "";
+  filterParts();
+  showPanel("parts");
+  for (const viewer of select(item)) if (viewer !== source) viewer.goToMarks();
+}
+
+function step(by) {
+  const items = all("[data-places]").filter((item) => !item.closest("[hidden]"));
+  const now = items.findIndex((item) => item.hasAttribute("aria-current"));
+  const next = items.at(now < 0 ? Math.min(by, 0) : (now + by) % items.length);
+  next?.closest("details")?.setAttribute("open", "");
+  if (next) jump(next);
+}
+
+function filterParts() {
+  const words = search.value.toLowerCase().split(/\s+/);
+  for (const row of all("#parts .row")) {
+    row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
+  }
+}
+
+for (const tab of all("[data-panel]")) tab.onclick = () => showPanel(tab.dataset.panel);
+for (const button of all("[data-layout]")) button.onclick = () => showLayout(button.dataset.layout);
+for (const item of all("[data-places]")) item.onclick = () => jump(item);
+for (const viewer of viewers) {
+  for (const type of ["pointerenter", "focusin"]) viewer.pane.addEventListener(type, () => (current = viewer));
+}
+search.oninput = filterParts;
+document.onkeydown = (event) => {
+  if (event.target === search || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.key === "n" || event.key === "p") step(event.key === "n" ? 1 : -1);
+  else if (event.key === "Escape") select(null);
+  else if (current?.press(event.key)) event.preventDefault();
+};
+
+showPanel(document.getElementById("changes") ? "changes" : "findings");
+showLayout(viewers[0]?.pane.id);

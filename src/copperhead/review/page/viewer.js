@@ -1,0 +1,194 @@
+// One pane: shows a view, pans and zooms it, and marks places on it. Boxes are [left, top, right, bottom] in mm.
+
+const LEAST_SPAN = { sheet: 70, board: 18 }; // mm around a place, so that it is seen among its neighbours
+const MOST_PIXELS_PER_MM = 1000;
+const TAP_SLACK = 5; // px
+
+async function unpacked(text) {
+  const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+function shape(name, attributes) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
+  return element;
+}
+
+function around(boxes) {
+  return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => pick(...boxes.map((box) => box[side])));
+}
+
+function area([left, top, right, bottom]) {
+  return (right - left) * (bottom - top);
+}
+
+class Viewer {
+  constructor(pane, views, onPick) {
+    Object.assign(this, { pane, views, onPick, places: [], pointers: new Map(), x: 0, y: 0, scale: 1 });
+    this.svg = pane.querySelector("svg");
+    this.tabs = [...pane.querySelectorAll("[data-view]")];
+    for (const tab of this.tabs) tab.onclick = () => this.show(Number(tab.dataset.view));
+    for (const button of pane.querySelectorAll("[data-key]")) button.onclick = () => this.press(button.dataset.key);
+    this.svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    this.svg.onpointerdown = (event) => this.down(event);
+    this.svg.onpointermove = (event) => this.move(event);
+    this.svg.onpointerup = this.svg.onpointercancel = (event) => this.up(event);
+    this.svg.ondblclick = (event) => this.zoom(2, event);
+    new ResizeObserver(() => this.draw()).observe(this.svg);
+    this.show(Number(this.tabs[0].dataset.view));
+  }
+
+  get view() {
+    return this.views[this.number];
+  }
+
+  get marked() {
+    return this.places.filter(([number]) => number === this.number).map(([, box]) => box);
+  }
+
+  // Marks those of the places that are this pane's, and says whether there are any.
+  mark(places) {
+    this.places = places.filter(([number]) => this.views[number].kind === this.pane.id);
+    for (const tab of this.tabs) {
+      tab.classList.toggle("marked", this.places.some(([number]) => number === Number(tab.dataset.view)));
+    }
+    this.draw();
+    return this.places.length > 0;
+  }
+
+  goToMarks() {
+    if (this.places.length) this.show(this.marked.length ? this.number : this.places[0][0]);
+  }
+
+  async show(number) {
+    const isNew = number !== this.number;
+    this.number = number;
+    for (const tab of this.tabs) tab.setAttribute("aria-pressed", Number(tab.dataset.view) === number);
+    this.pane.querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
+    this.frame(this.marked.length ? this.surroundings(around(this.marked)) : this.view.extent);
+    if (!isNew) return;
+    const drawing = this.svg.querySelector(".drawing");
+    drawing.replaceChildren();
+    const markup = await unpacked(this.view.drawing);
+    if (number === this.number) drawing.innerHTML = markup;
+  }
+
+  surroundings([left, top, right, bottom]) {
+    const [x, y] = [right - left, bottom - top].map((size) => Math.max(LEAST_SPAN[this.pane.id] - size, size / 3) / 2);
+    return [left - x, top - y, right + x, bottom + y];
+  }
+
+  // The box stays in sight, whatever becomes of the pane's size, until the reader pans or zooms.
+  frame(box) {
+    this.framed = box;
+    this.draw();
+  }
+
+  scaleFor([left, top, right, bottom]) {
+    const { width, height } = this.svg.getBoundingClientRect();
+    return 0.94 * Math.min(width / (right - left), height / (bottom - top));
+  }
+
+  draw() {
+    const { width, height } = this.svg.getBoundingClientRect();
+    if (!width || !height) return;
+    if (this.framed) {
+      const [left, top, right, bottom] = this.framed;
+      Object.assign(this, { x: (left + right) / 2, y: (top + bottom) / 2, scale: this.scaleFor(this.framed) });
+    }
+    const [across, down] = [width / this.scale, height / this.scale];
+    this.svg.setAttribute("viewBox", [this.x - across / 2, this.y - down / 2, across, down].join(" "));
+    this.svg.querySelector(".marks").replaceChildren(...this.marked.map((box) => this.markFor(box)));
+  }
+
+  markFor([left, top, right, bottom]) {
+    if (left === right && top === bottom) return shape("circle", { cx: left, cy: top, r: 20 / this.scale });
+    const gap = 5 / this.scale;
+    const [width, height] = [right - left + 2 * gap, bottom - top + 2 * gap];
+    return shape("rect", { x: left - gap, y: top - gap, width, height, rx: gap });
+  }
+
+  pointAt({ clientX, clientY }) {
+    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+  }
+
+  partAt(event) {
+    const { x, y } = this.pointAt(event);
+    const under = this.view.parts.filter(([, box]) => box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3]);
+    return under.sort((a, b) => area(a[1]) - area(b[1]))[0]?.[0];
+  }
+
+  pan(right, down) {
+    this.x += right / this.scale;
+    this.y += down / this.scale;
+    this.frame(null);
+  }
+
+  // What lies under the pointer, or else in the middle, stays where it is.
+  zoom(factor, pointer) {
+    const fixed = pointer ? this.pointAt(pointer) : this;
+    const scale = Math.min(MOST_PIXELS_PER_MM, Math.max(this.scaleFor(this.view.extent) / 3, this.scale * factor));
+    this.x = fixed.x + ((this.x - fixed.x) * this.scale) / scale;
+    this.y = fixed.y + ((this.y - fixed.y) * this.scale) / scale;
+    this.scale = scale;
+    this.frame(null);
+  }
+
+  turn(by) {
+    const now = this.tabs.findIndex((tab) => Number(tab.dataset.view) === this.number);
+    this.tabs.at((now + by) % this.tabs.length).click();
+  }
+
+  // Says whether the key means anything.
+  press(key) {
+    const action = {
+      "+": () => this.zoom(1.5),
+      "=": () => this.zoom(1.5),
+      "-": () => this.zoom(1 / 1.5),
+      0: () => this.frame(this.view.extent),
+      ArrowLeft: () => this.pan(-80, 0),
+      ArrowRight: () => this.pan(80, 0),
+      ArrowUp: () => this.pan(0, -80),
+      ArrowDown: () => this.pan(0, 80),
+      PageUp: () => this.turn(-1),
+      PageDown: () => this.turn(1),
+    }[key];
+    action?.();
+    return Boolean(action);
+  }
+
+  // A pinch on a touchpad arrives as small turns of the wheel with Ctrl held.
+  wheel(event) {
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 5 : 1);
+    this.zoom(Math.exp(-Math.max(-200, Math.min(200, pixels)) / 400), event);
+  }
+
+  down(event) {
+    if (event.button > 1) return;
+    this.svg.setPointerCapture(event.pointerId);
+    this.pointers.set(event.pointerId, event);
+    this.travel = this.pointers.size > 1 ? Infinity : 0;
+  }
+
+  move(event) {
+    const last = this.pointers.get(event.pointerId);
+    if (!last) {
+      this.pane.querySelector("output").value = this.partAt(event) ?? "";
+      return;
+    }
+    const [right, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
+    this.travel += Math.hypot(right, down);
+    this.pointers.set(event.pointerId, event);
+    const other = [...this.pointers.values()].find((pointer) => pointer !== event);
+    if (!other) return this.pan(right, down);
+    const reach = (pointer) => Math.hypot(pointer.clientX - other.clientX, pointer.clientY - other.clientY) || 1;
+    this.zoom(reach(event) / reach(last), other);
+  }
+
+  up(event) {
+    const wasDown = this.pointers.delete(event.pointerId);
+    if (wasDown && event.type === "pointerup" && this.travel < TAP_SLACK) this.onPick(this.partAt(event), this);
+  }
+}

@@ -1,0 +1,59 @@
+"""Where on the views a part, a finding or a remark belongs."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from copperhead.gates.result import Finding
+from copperhead.geometry import Box
+from copperhead.kicad.board_items import Board
+from copperhead.kicad.sexpr import Node
+from copperhead.review.views import BACK, FRONT, View
+
+_WORD = re.compile(r"""[^\s,;:.()"']+""")
+
+
+class Place(NamedTuple):
+    view: int
+    box: Box  # of no size for a point
+
+
+class Atlas:
+    def __init__(self, views: Sequence[View], board: Board | None) -> None:
+        self._views = views
+        self._numbers = {view.name: number for number, view in enumerate(views)}
+        self._parts: dict[str, list[Place]] = defaultdict(list)
+        for number, view in enumerate(views):
+            for ref, box in view.parts:
+                self._parts[ref].append(Place(number, box))
+        layers = [item for item in board.source.child("layers") if type(item) is Node] if board else []
+        # KiCad's reports call a layer by the name that its user gave it.
+        self._layer_names = {
+            side: [layer.atom(3) or layer.atom(1) for layer in layers if layer.atom(1).startswith(prefix)]
+            for side, prefix in ((FRONT, "F."), (BACK, "B."))
+        }
+
+    def of_parts(self, refs: Iterable[str], kind: str = "") -> list[Place]:
+        """On the views of one kind, or on all."""
+        places = (place for ref in dict.fromkeys(refs) for place in self._parts.get(ref, ()))
+        return [place for place in places if kind in ("", self._views[place.view].kind)]
+
+    def named_in(self, text: str) -> list[str]:
+        return [word for word in _WORD.findall(text) if word in self._parts]
+
+    def of_finding(self, finding: Finding, kind: str) -> list[Place]:
+        """Its own point if it has one, or else its parts, on the `kind` of view where it was found."""
+        if finding.at and (name := finding.sheet or self._side(finding)) in self._numbers:
+            point = self._views[self._numbers[name]].drawn_at(finding.at)
+            return [Place(self._numbers[name], Box(*point, *point))]
+        refs = finding.refs or self.named_in(finding.detail)
+        return self.of_parts(refs, kind) or self.of_parts(refs)
+
+    def _side(self, finding: Finding) -> str:
+        for side, names in self._layer_names.items():
+            if any(re.search(rf" on {re.escape(name)}(?!\w| - )", finding.detail) for name in names):
+                return side
+        return next((self._views[place.view].name for place in self.of_parts(finding.refs, "board")), FRONT)

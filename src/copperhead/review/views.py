@@ -1,0 +1,97 @@
+"""What the page can show: each sheet and each side of the board, with where its parts lie."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from xml.etree import ElementTree
+
+import shapely
+
+from copperhead.board.shapes import outline_shape, pad_shape
+from copperhead.fab import pictures
+from copperhead.geometry import Box, Point
+from copperhead.kicad import cli
+from copperhead.kicad.board_items import EDGE, Board, PlacedFootprint
+from copperhead.kicad.markup import as_typed
+from copperhead.kicad.sheets import Sheet
+from copperhead.legibility.figures import Figures
+from copperhead.review.drawing import compacted
+
+FRONT, BACK = "Front", "Back"
+
+
+@dataclass(frozen=True)
+class View:
+    """Boxes are in mm as drawn, so the back of the board has x negated."""
+
+    kind: Literal["sheet", "board"]
+    name: str  # a sheet's path, FRONT or BACK
+    title: str
+    extent: Box
+    drawing: str  # SVG elements
+    parts: list[tuple[str, Box]]  # a part with several units is listed for each
+
+    def drawn_at(self, point: Point) -> Point:
+        return (-point[0], point[1]) if self.name == BACK else point
+
+
+def sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
+    """KiCad names a plot after its sheet's path. Sheets that it gives one name cannot be told apart."""
+    plots = {_file_key(name.removesuffix(".svg")): plot for name, plot in cli.plot_svg(root).items()}
+    keys = [_file_key(root.stem + sheet.name.removesuffix("/").replace("/", "-")) for sheet in sheets]
+    uses, figures = Counter(keys), Figures()
+    return [
+        View(
+            "sheet",
+            sheet.name,
+            as_typed(sheet.name.strip("/").replace("/", " › ")) or root.stem,
+            Box(0, 0, *sheet.size),
+            _text(compacted(plots[key])),
+            [(part.ref, figures.of(part).reach) for part in sheet.parts],
+        )
+        for sheet, key in zip(sheets, keys, strict=True)
+        if key in plots and uses[key] == 1
+    ]
+
+
+def board_views(path: Path, board: Board) -> list[View]:
+    plots = cli.plot_board_svg(path, (*pictures.FRONT_VIEW, EDGE), (*pictures.BACK_VIEW, EDGE))
+    bodies = [(part, _body(part)) for part in board.footprints]
+    boxes = [*filter(None, [board.extent]), *(box for _, box in bodies)]
+    extent = Box.around([corner for box in boxes for corner in box.corners] or [(0, 0)]).grown(1)
+    rings = shapely.get_rings(shapely.get_parts(outline_shape(board)))
+    outline = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring.coords) + "Z" for ring in rings)
+    views = []
+    for name, plot in zip((FRONT, BACK), plots, strict=True):
+        back = name == BACK
+        drawing = ElementTree.Element("g", transform=f"scale({-1 if back else 1} 1)")
+        ElementTree.SubElement(drawing, "path", {"d": outline, "fill": pictures.BARE, "fill-rule": "evenodd"})
+        drawing.append(compacted(plot, pictures.COLOURS))
+        parts = [(part.ref, _seen(box, back)) for part, box in bodies if part.pose.back == back]
+        views.append(View("board", name, name, _seen(extent, back), _text(drawing), parts))
+    return views
+
+
+def _body(part: PlacedFootprint) -> Box:
+    """The courtyard, or else all that the footprint draws."""
+    courtyard = [item for item in part.graphics if item.layer.endswith(".CrtYd")]
+    points = [point for item in courtyard or part.graphics for point in item.points]
+    for shape in map(pad_shape, [] if courtyard else part.pads):
+        points += Box(*shape.bounds).corners if not shape.is_empty else ()
+    return Box.around(points or [part.pose.at])
+
+
+def _seen(box: Box, back: bool) -> Box:
+    return Box(-box.right, box.top, -box.left, box.bottom) if back else box
+
+
+def _file_key(name: str) -> str:
+    return re.sub(r'\{slash\}|[\\/:*?"<>|]', "_", name)
+
+
+def _text(drawing: ElementTree.Element) -> str:
+    return ElementTree.tostring(drawing, encoding="unicode")

@@ -1,0 +1,63 @@
+"""`copperhead review`: writes the page, and nothing else."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import CopperheadError, SetupError
+from copperhead.gates.result import counted, indented
+from copperhead.project import files, git
+from copperhead.project.project import Project
+from copperhead.review.content import Content, gather
+from copperhead.review.html import page_html
+
+
+@dataclass(frozen=True)
+class Review:
+    file: Path
+    size: int  # bytes
+    content: Content
+
+    def as_json(self) -> dict[str, Any]:
+        comparison = self.content.comparison
+        return {
+            "ok": True,
+            "file": str(self.file),
+            "passed": self.content.report.ok,
+            "changes": comparison and [*map(str, comparison.changes)],
+            "notices": self.content.notices,
+        }
+
+    def as_text(self) -> str:
+        failed = ", ".join(gate.name for gate in self.content.report.gates.values() if not gate.ok)
+        lines = [*self.content.notices, f"Not passed: {failed}." if failed else "The checks passed."]
+        if since := self.content.comparison:
+            lines += [f"{counted(len(since.changes), 'change')} in the circuit since {since.commit.short}."]
+            lines += indented(since.changes)
+        return "\n".join([*lines, f"Wrote {self.file} ({self.size / 1000:,.0f} kB). Open it in a browser."])
+
+
+def write_review(project: Project, since: str | None = None, output: Path | None = None) -> Review:
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise SetupError(f"{output} is not the name of an HTML file. Give --output one such as review.html.")
+    content = gather(project, since)
+    page = page_html(content, project.root, _version(project)).encode()
+    if output is None:
+        output = project.resolve(project.state_dir / "review" / "review.html")
+        # The folder ignores itself, so no file that git tracks has to change.
+        files.write_atomic(output.with_name(".gitignore"), "*\n")
+    files.write_atomic(output, page)
+    return Review(output.absolute(), len(page), content)
+
+
+def _version(project: Project) -> str:
+    today = time.strftime("%Y-%m-%d")
+    with suppress(CopperheadError):  # a project need not be in git
+        commit = git.find_commit(project.root, "HEAD")
+        edited = git.has_uncommitted(project.root, "*.kicad_sch", "*.kicad_pcb")
+        return f"{today} · commit {commit.short}{' with uncommitted changes' * edited}"
+    return today
