@@ -34,6 +34,9 @@ class Part:
     lcsc: str = ""
     dnp: bool = False
     note: str = ""
+    in_bom: bool | None = None  # None: as its symbol says
+    on_board: bool = True
+    fields: tuple[tuple[str, str], ...] = ()  # further ones, each a name and its text
 
 
 @dataclass(frozen=True)

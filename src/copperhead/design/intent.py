@@ -99,7 +99,7 @@ def _salvage(data: dict[str, Any], problems: list[ErrorDetails], known: set[Plac
     faults = []
     # Unknown keys come first, since one of them may be a missing key in another spelling.
     for problem in sorted(problems, key=lambda problem: problem["type"] != "extra_forbidden"):
-        place = problem["loc"]
+        place = problem["loc"] = tuple(step for step in problem["loc"] if step != "[key]")
         holder: Any = data
         for step in place[:-1]:
             holder = holder[step]
@@ -123,7 +123,7 @@ def _take_out(holder: Any, problem: ErrorDetails) -> str:
     if isinstance(key, int):
         holder[key] = {} if kind == "model_type" else ""
     else:
-        del holder[key]
+        holder.pop(key, None)
     return _complaint(problem)
 
 

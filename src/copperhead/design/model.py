@@ -22,6 +22,12 @@ def _one_line(text: str) -> str:
     return text
 
 
+def _field_name(name: str) -> str:
+    if name.casefold() in ("", "reference", "value", "footprint") or name in ("MPN", "LCSC"):
+        raise ValueError("is not free for a field. Use the part's own key for it, or another name")
+    return name
+
+
 def _flowed(value: object) -> object:
     return " ".join(value.split()) if isinstance(value, str) else value
 
@@ -76,6 +82,11 @@ class IntentPart(Strict):
     lcsc: Prose = Field("", description="LCSC's part number.")
     dnp: bool = Field(False, description="True if it is not to be fitted.")
     note: Prose = Field("", description="A few words to print beside it.")
+    in_bom: bool | None = Field(None, description="False keeps it out of the BOM. Left out, its symbol says.")
+    on_board: bool = Field(True, description="False if it has no place on the board.")
+    fields: dict[Annotated[Text, AfterValidator(_field_name)], Text] = Field(
+        {}, description="Further fields of its symbol, such as Manufacturer. They are not shown."
+    )
 
 
 class IntentNet(Strict):
@@ -86,6 +97,7 @@ class IntentNet(Strict):
     kind: Annotated[Literal["power", "ground", "signal"] | None, AnyCase] = Field(
         None, description="Left out, it follows from the pins' types and the name."
     )
+    stub: bool = Field(False, description="True lets a named net have a single pin.")
 
 
 class InlinePin(Strict):

@@ -49,6 +49,9 @@ def build_circuit(
             lcsc=part.lcsc,
             dnp=part.dnp,
             note=part.note,
+            in_bom=part.in_bom,
+            on_board=part.on_board,
+            fields=tuple(sorted(part.fields.items())),
         )
         for part in intent.parts
     )

@@ -75,7 +75,7 @@ class _Wiring:
                     pins |= {
                         Endpoint(ref, number): pinout.pins[number] for number in pinout.stacks[pin.number]
                     }
-        if sound and len(points) < 2 and len(named) < 2:
+        if sound and len(points) < 2 and len(named) < (1 if net.stub and is_given(net.name) else 2):
             only = f"only {min(named)}" if named else "nothing"
             fix = (
                 "Add the other end, or move the pin to noConnect" if named else "List its pins, or remove it"

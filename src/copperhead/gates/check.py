@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.gates.advice import advice
 from copperhead.gates.constraints import constraints
 from copperhead.gates.drc import drc
 from copperhead.gates.drift import drift
@@ -25,6 +26,7 @@ _SCHEMATIC_GATES: dict[str, tuple[str, Callable[[Project], GateResult]]] = {
     "erc": ("ERC", erc),
     "rails": ("rails", rails),
     "drift": ("drift", drift),
+    "design": ("design", advice),
 }
 
 
@@ -79,12 +81,12 @@ def check(project: Project) -> CheckReport:
 
 
 def missing_schematic(project: Project) -> CopperheadError:
-    advice = (
+    remedy = (
         "Restore it, or draw it from the intent with `copperhead draft schematic`."
         if project.intent.exists()
         else "Restore it, or run `copperhead status` to see the next step."
     )
-    return FormatError(f"The schematic {project.relative(project.schematic)} does not exist. {advice}")
+    return FormatError(f"The schematic {project.relative(project.schematic)} does not exist. {remedy}")
 
 
 def _without_schematic(project: Project) -> dict[str, GateResult]:
@@ -95,8 +97,7 @@ def _without_schematic(project: Project) -> dict[str, GateResult]:
         return {key: GateResult(name, skipped="no schematic is configured") for key, name in names.items()}
     raise SetupError(
         f"{project.root} has no schematic or board that copperhead knows of. Go to the project's folder, "
-        'name its root sheet as "schematic" in .copperhead/config.json, or start one with '
-        "`copperhead create --brief FILE`."
+        "adopt a KiCad project with `copperhead init`, or start one with `copperhead create --brief FILE`."
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from copperhead.board.least_gap import least_gap
 from copperhead.design.values import same_value
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.netlist import Netlist
@@ -41,7 +41,7 @@ _FILLER = {"max", "min", "maximum", "minimum", "copper", "layout", "mechanical",
 
 def constraints(project: Project) -> GateResult:
     """Each constraint gives a finding of the kind `met`, `violated` or `unchecked`."""
-    return attempt("constraints", lambda: _findings(project))
+    return attempt("constraints", lambda: with_baseline(project, _findings(project)))
 
 
 def _findings(project: Project) -> Iterator[Finding]:

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
+from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
-from copperhead.gates.result import Finding, GateResult, attempt, from_violation, with_waivers
+from copperhead.gates.drc_marks import DrcMarks
+from copperhead.gates.erc import annotation
+from copperhead.gates.result import Finding, GateResult, Severity, attempt, from_violation, with_waivers
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation
@@ -41,8 +44,10 @@ def _once_existed(project: Project) -> bool:
 
 def _findings(project: Project) -> Iterator[Finding]:
     board = read_board(project.board)
-    schematic = _counterpart(project)
+    hindrance = _why_not_compared(project)
+    schematic = None if hindrance else _counterpart(project)
     report = readings.drc(project.board, schematic)
+    marks = DrcMarks(board, report, readings.netlist(project.schematic) if has_schematic(project) else None)
     pours = {zone.uuid for zone in board.all_zones if zone.fills}
     refs = {footprint.ref for footprint in board.footprints}
     owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
@@ -51,27 +56,47 @@ def _findings(project: Project) -> Iterator[Finding]:
         owners = [owner.get(item.uuid) for item in violation.items]
         return len(owners) == 2 and owners[0] is not None and owners[0] is owners[1]
 
+    def marked(violation: Violation, severity: Severity | None) -> Finding:
+        finding = from_violation("drc", violation, violation.mentioned(refs), severity)
+        return replace(finding, marks=marks.of(violation)) if finding.severity == "error" else finding
+
+    if hindrance:
+        yield Finding("not_compared", hindrance, marks=(f"drc not_compared: {marks.wiring}",))
     if not board.footprints:
         yield Finding("empty_board", f"{project.board.name} has no footprint.")
     for violation in report.violations:
         # No placement or routing can widen the gap between the pads of one footprint.
         given = violation.type in ("clearance", "hole_clearance") and within_one_footprint(violation)
-        finding = from_violation("drc", violation, violation.mentioned(refs), "warning" if given else None)
+        finding = marked(violation, "warning" if given else None)
         stale = violation.type in _TOO_CLOSE and any(item.uuid in pours for item in violation.items)
         yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
     for found in report.unconnected + report.parity:
         harmless = _only_another_library(found, board, schematic)
-        yield from_violation("drc", found, found.mentioned(refs), "warning" if harmless else "error")
+        yield marked(found, "warning" if harmless else "error")
+    yield from marks.unlisted()
     yield from beyond_outline(board)
     yield from unfilled(project, board)
 
 
+def _why_not_compared(project: Project) -> str:
+    """An adopted project may have come this way, and its board is then checked without its schematic."""
+    if project.config.origin != "init" or not has_schematic(project):
+        return ""
+    try:
+        _counterpart(project)
+    except CopperheadError as error:
+        return str(error)
+    if any(annotation(readings.sheets(project.schematic))):
+        return "KiCad compares the board with the schematic only once each part has a reference of its own."
+    return ""
+
+
 def _counterpart(project: Project) -> Path | None:
     """The schematic to compare the board with. A project may be a board alone."""
-    schematic = project.schematic
-    if not project.config.schematic and not schematic.exists():
+    if not has_schematic(project):
         return None
+    schematic = project.schematic
     if project.board.with_suffix(".kicad_sch") != schematic:
         raise CopperheadError(
             f"KiCad compares {project.relative(project.board)} only with a schematic of the same name and "

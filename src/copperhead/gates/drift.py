@@ -10,7 +10,7 @@ from copperhead.design.circuit import natural
 from copperhead.design.values import same_value
 from copperhead.errors import FormatError
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
 from copperhead.project import docs
 from copperhead.project.docs import BomRow, Cell, PinoutRow
@@ -21,7 +21,10 @@ _UNCONNECTED = re.compile(r"[-–—]*|\(?(n[./]?c\.?|no[- ]connect|not connecte
 
 
 def drift(project: Project) -> GateResult:
-    return attempt("drift", lambda: mismatches(project, readings.netlist(project.schematic)))
+    def judge() -> list[Finding]:
+        return with_baseline(project, mismatches(project, readings.netlist(project.schematic)))
+
+    return attempt("drift", judge)
 
 
 def mismatches(project: Project, netlist: Netlist) -> list[Finding]:
@@ -123,10 +126,12 @@ def _pin_differences(row: PinoutRow, pins: list[NetlistPin], netlist: Netlist) -
 
 
 def _agrees(cell: Cell, net: NetlistNet) -> bool:
-    if any(map(net.is_named, cell.readings)):
+    if any(net.is_named(name) or ("/" in name and net.name.endswith(f"/{name}")) for name in cell.readings):
         return True
     if _UNCONNECTED.fullmatch(cell.text):
         return net.unconnected
     # KiCad picks the pin that an unlabelled net is named after, and the author may have picked another.
     spellings = (f"Net-({pin.ref}-{end})" for pin in net.pins for end in (f"Pad{pin.number}", pin.name))
-    return net.name.startswith("Net-(") and cell.text in spellings
+    # A draft labels such a net after one of its pins where no wire can join them.
+    made_up = net.local_name.startswith(("Net-(", *(f"{pin.ref}_" for pin in net.pins)))
+    return made_up and cell.text in spellings

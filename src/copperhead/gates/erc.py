@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from copperhead.gates import readings
+from copperhead.gates.erc_marks import ErcMarks
 from copperhead.gates.result import Finding, GateResult, attempt, from_violation, with_waivers
 from copperhead.kicad.sheets import Sheet
 from copperhead.project.project import Project
@@ -17,19 +19,24 @@ def erc(project: Project) -> GateResult:
         sheets = readings.sheets(project.schematic)
         known = {part.ref for sheet in sheets for part in sheet.parts}
         found = [from_violation("erc", each, each.mentioned(known)) for each in report.violations]
-        return with_waivers(project, [*_annotation(sheets), *found])
+        marks = ErcMarks(sheets, readings.netlist(project.schematic))
+        found = [
+            replace(one, marks=marks.of(violation)) if one.severity == "error" else one
+            for one, violation in zip(found, report.violations, strict=True)
+        ]
+        return with_waivers(project, [*annotation(sheets), *found])
 
     return attempt("ERC", judge)
 
 
-def _annotation(sheets: list[Sheet]) -> Iterator[Finding]:
+def annotation(sheets: list[Sheet]) -> Iterator[Finding]:
     """kicad-cli's ERC passes these, and its netlist then takes the parts for one."""
     units = Counter((part.ref, part.unit) for sheet in sheets for part in sheet.parts)
-    for (ref, _), count in units.items():
+    for (ref, unit), count in units.items():
+        marks = tuple(f"erc annotation: {ref}, unit {unit} #{number + 1}" for number in range(count))
         if ref.endswith("?"):
-            yield Finding(
-                "unannotated", f"{ref} has no number. Annotate the schematic in KiCad.", refs=(ref,)
-            )
+            detail = f"{ref} has no number. Annotate the schematic in KiCad."
+            yield Finding("unannotated", detail, refs=(ref,), marks=marks)
         elif count > 1:
             detail = f"{count} parts are called {ref}. Give each its own name."
-            yield Finding("duplicate_reference", detail, refs=(ref,))
+            yield Finding("duplicate_reference", detail, refs=(ref,), marks=marks)

@@ -30,7 +30,10 @@ def unfed(project: Project, netlist: Netlist, circuit: Circuit | None) -> dict[s
     """By the rail's name in the netlist; waived ones too."""
     found = unfed_rails(netlist, circuit)
     names = [rail.name for rail in found]
-    findings = (Finding("unfed-rail", str(rail), id=finding_id("rail", rail.name)) for rail in found)
+    findings = (
+        Finding("unfed-rail", str(rail), id=finding_id("rail", rail.name), marks=(f"unfed-rail: {rail.name}",))
+        for rail in found
+    )
     return dict(zip(names, with_waivers(project, findings), strict=True))
 
 

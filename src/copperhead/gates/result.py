@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -10,14 +12,16 @@ from typing import Any, Literal
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.geometry import Point
 from copperhead.kicad.reports import Violation
+from copperhead.project.baseline import read_baseline
 from copperhead.project.project import Project
 from copperhead.project.waivers import read_waivers
 
-Severity = Literal["error", "warning", "waived", "note"]
+Severity = Literal["error", "warning", "waived", "baseline", "note"]
 
 SHOWN = 20  # findings of one gate in text; JSON has them all
+DESIGN = "design"  # the gate whose warnings a person is meant to mend or waive, and so show their ids
 
-_ORDER = ("error", "warning", "waived", "note")
+_ORDER = ("error", "warning", "waived", "baseline", "note")
 
 
 @dataclass(frozen=True)
@@ -30,13 +34,15 @@ class Finding:
     refs: tuple[str, ...] = ()  # the parts concerned
     sheet: str = ""  # "/" for the root, "/Power/" for a child; empty for a place on the board
     at: Point | None = None  # mm, on that sheet or on the board
+    marks: tuple[str, ...] = ()  # what a baseline knows it by: it is old if the baseline has them all
 
     def as_json(self) -> dict[str, Any]:
         place = {"refs": list(self.refs), "at": self.at and {"x": self.at[0], "y": self.at[1]}}
-        return {key: value for key, value in (vars(self) | place).items() if value}
+        return {key: value for key, value in (vars(self) | place).items() if value and key != "marks"}
 
     def __str__(self) -> str:
-        waivable = f" [{self.id}]" if self.id and self.severity == "error" else ""
+        pressing = self.severity == "error" or (self.severity == "warning" and self.id.startswith(DESIGN))
+        waivable = f" [{self.id}]" if self.id and pressing else ""
         because = f" (reason: {self.reason})" if self.reason else ""
         return f"{self.severity} {self.kind}: {self.detail}{waivable}{because}"
 
@@ -57,6 +63,16 @@ class GateResult:
         return [finding for finding in self.findings if finding.severity == "warning"]
 
     @property
+    def in_baseline(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == "baseline"]
+
+    @property
+    def without_baseline(self) -> GateResult:
+        """For whoever judges the design itself, and not what has changed since it was adopted."""
+        found = (replace(one, severity="error") if one.severity == "baseline" else one for one in self.findings)
+        return replace(self, findings=tuple(found))
+
+    @property
     def ok(self) -> bool:
         return self.failure is None and not self.errors
 
@@ -73,7 +89,8 @@ class GateResult:
         if self.skipped:
             return f"skipped: {self.skipped}"
         tally = [counted(len(found), found[0].severity) for found in (self.errors, self.warnings) if found]
-        return self.status + (f" with {' and '.join(tally)}" if tally else "")
+        old = f"; the baseline holds {counted(len(self.in_baseline), 'error')}" * bool(self.in_baseline)
+        return self.status + (f" with {' and '.join(tally)}" if tally else "") + old
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -131,10 +148,28 @@ def from_violation(
 
 def with_waivers(project: Project, findings: Iterable[Finding]) -> list[Finding]:
     reasons = read_waivers(project)
-    return [
+    waived = (
         replace(found, severity="waived", reason=reasons[found.id]) if found.id in reasons else found
         for found in findings
-    ]
+    )
+    return with_baseline(project, waived)
+
+
+def with_baseline(project: Project, findings: Iterable[Finding]) -> list[Finding]:
+    """An error that brings no marks is known by its words, less any line numbers."""
+    known = read_baseline(project)
+
+    def judged(found: Finding) -> Finding:
+        marks = found.marks or (f"{found.kind}: {re.sub(r' line [0-9]+', '', found.detail)}",)
+        return replace(found, marks=marks, severity="baseline" if known.issuperset(marks) else "error")
+
+    return [judged(found) if found.severity == "error" else found for found in findings]
+
+
+def numbered(mark: str, seen: Counter[str]) -> str:
+    """Tells equal marks apart, so that one old error does not cover a second of its kind."""
+    seen[mark] += 1
+    return mark if seen[mark] == 1 else f"{mark} #{seen[mark]}"
 
 
 def counted(number: int, noun: str) -> str:

@@ -85,7 +85,8 @@ def _schematic(project: Project) -> Iterator[Unmet]:
         detail = (
             f"{counted(errors, 'error-severity legibility finding')}: {by_kind(assessment, 'error')}. {first}"
         )
-        yield Unmet("legibility", detail, repair)
+        redraw = " Or have it redrawn: `copperhead import`, then `copperhead draft schematic --force`."
+        yield Unmet("legibility", detail, repair + redraw * (state is State.PERSONS))
 
 
 def _no_symbols(project: Project) -> Unmet:
@@ -129,7 +130,7 @@ def _outputs(project: Project) -> Iterator[Unmet]:
         f"Run {_DRAFT_PCB}, which keeps what is on the board, follows the schematic and routes what is open. "
         "Mend the rest in the intents or in KiCad."
     )
-    yield from unless_passed("drc", drc(project), hint)
+    yield from unless_passed("drc", drc(project).without_baseline, hint)
     if fault := package_fault(project):
         yield Unmet("package", fault, "Export with `copperhead export fab` (the export_outputs tool).")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from copperhead.board.wishes.broken import broken_wishes
 from copperhead.gates.board_inputs import wishes_for
-from copperhead.gates.result import Finding, GateResult, attempt
+from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
 from copperhead.kicad.board_reading import read_board
 from copperhead.project.project import Project
 
@@ -17,7 +17,7 @@ def layout(project: Project) -> GateResult:
         return GateResult("layout", skipped=f"{project.relative(project.board)} has not been drafted")
     if not project.layout_intent.exists():
         return GateResult("layout", skipped=f"there is no {project.relative(project.layout_intent)}")
-    return attempt("layout", lambda: _findings(project))
+    return attempt("layout", lambda: with_baseline(project, _findings(project)))
 
 
 def _findings(project: Project) -> Iterator[Finding]:

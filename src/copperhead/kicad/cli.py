@@ -67,7 +67,9 @@ def drc(board: Path, *, parity: bool = True) -> DrcReport:
             f"{board.name} cannot be compared with its schematic, which KiCad expects at {schematic}. "
             "Give the two files one name and one folder."
         )
-    report, said = _report(["pcb", "drc", *_JSON_REPORT, *["--schematic-parity"] * parity], board, parse_drc)
+    # Left to itself KiCad names one error of each track, and not always the same.
+    words = ["pcb", "drc", *_JSON_REPORT, "--all-track-errors", *["--schematic-parity"] * parity]
+    report, said = _report(words, board, parse_drc)
     # KiCad reports no difference when it could not compare.
     if parity and re.search(r"Failed to fetch schematic netlist|require a fully annotated", said):
         raise KicadError(

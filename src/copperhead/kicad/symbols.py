@@ -53,6 +53,10 @@ class Symbol:
     def is_power(self) -> bool:
         return bool(self.source.child("power"))
 
+    @property
+    def in_bom(self) -> bool:
+        return self.source.value("in_bom") != "no"
+
     @cached_property
     def sections(self) -> list[tuple[int, Node]]:
         """The sub-symbols of this body style, each with its unit."""

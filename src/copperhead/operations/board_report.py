@@ -37,7 +37,7 @@ class BoardReport:
 
     @property
     def ok(self) -> bool:
-        return self.drc.ok and not self.broken_wishes
+        return self.drc.ok and not self.open and not self.broken_wishes
 
     def as_json(self) -> dict[str, Any]:
         return {

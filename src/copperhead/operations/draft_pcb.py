@@ -124,7 +124,8 @@ def _judged(project: Project, plan: Plan, before: Board | None) -> BoardReport:
     verdict = drc(project)
     raise_if_unequipped([verdict])
     board, job = read_board(project.board), plan.job
-    unconnected = verdict.failure or any(found.kind == "unconnected_items" for found in verdict.errors)
+    errors = verdict.without_baseline.errors
+    unconnected = verdict.failure or any(found.kind == "unconnected_items" for found in errors)
     broken = broken_wishes(board, job.wishes)
     return BoardReport(
         path=project.relative(project.board),

@@ -101,7 +101,7 @@ def export_fab(project: Project, *, progress: Callable[[str], None] = lambda lin
 
 
 def _passed_drc(project: Project, board: Board) -> GateResult:
-    verdict = drc(project)
+    verdict = drc(project).without_baseline
     if verdict.failure:
         raise verdict.failure
     faults = [*map(str, verdict.errors)]
@@ -125,7 +125,7 @@ def _design_cautions(project: Project, board: Board, verdict: GateResult) -> Ite
     yield from (finding.detail for finding in freshness(project).errors if finding.kind == "stale")
     if not has_schematic(project):
         yield "The project has no schematic, so the board was compared with none."
-    elif errors := erc(project).errors:
+    elif errors := erc(project).without_baseline.errors:
         yield f"The schematic has {counted(len(errors), 'ERC error')}. `copperhead check` lists them."
     yield from faults_beyond_stages(project)
     if waived := sum(finding.severity == "waived" for finding in verdict.findings):

@@ -11,6 +11,11 @@ from copperhead.project.project import Project
 
 USUAL_NAME = "brief.md"
 MAX_CHARACTERS = 100_000
+ADOPTED = (
+    "This project was adopted and has no brief. `copperhead check`, `do`, `review` and `export` need none, "
+    "and no complete stage. To take it through the stages, describe the product in a text file and run "
+    "`copperhead create --brief FILE`, which keeps your sheets."
+)
 
 
 @dataclass(frozen=True)

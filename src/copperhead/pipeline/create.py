@@ -18,7 +18,7 @@ from copperhead.gates import stages
 from copperhead.gates.beyond_stages import faults_beyond_stages
 from copperhead.gates.stages import STAGES
 from copperhead.kicad import install
-from copperhead.pipeline.brief import Brief, brief_notice, find_brief, keep_brief
+from copperhead.pipeline.brief import ADOPTED, Brief, brief_notice, find_brief, keep_brief
 from copperhead.pipeline.result import CreateResult
 from copperhead.pipeline.run import Run, StageRecord, new_run_folder
 from copperhead.pipeline.runner import StageRunner
@@ -50,9 +50,11 @@ def run_create(
     """
     project = Project(Path(repo).expanduser())
     wanted = _stages_until(until)
-    chosen = _chosen(project, model)
+    chosen = chosen_model(project, model)
     found = find_brief(project, Path(brief).expanduser() if brief else None)
     specified = not stages.unmet(project, STAGES[0])
+    if found is None and not specified and project.config.origin == "init":
+        raise SetupError(ADOPTED)
     if found is None and not specified:
         raise SetupError(
             "There is no brief to start from. Describe the product in a text file and run "
@@ -95,7 +97,7 @@ def _stages_until(until: str | None) -> tuple[str, ...]:
     return STAGES[: STAGES.index(until) + 1] if until else STAGES
 
 
-def _chosen(project: Project, model: str | Model | None) -> ModelChoice | Model | None:
+def chosen_model(project: Project, model: str | Model | None) -> ModelChoice | Model | None:
     config = project.config
     if model is None or isinstance(model, str):
         return choose_model(

@@ -7,7 +7,7 @@ from typing import Any
 
 from copperhead.gates import stages
 from copperhead.gates.stages import NOTHING_TO_PROGRAM, STAGES, Unmet
-from copperhead.pipeline.brief import brief_notice, find_brief
+from copperhead.pipeline.brief import ADOPTED, brief_notice, find_brief
 from copperhead.project.project import Project
 
 
@@ -42,6 +42,8 @@ def status(project: Project) -> Status:
     pending = next((name for name in STAGES if unmet[name]), None)
     if pending is None:
         next_step = "Every stage is complete."
+    elif brief is None and not specified and project.config.origin == "init":
+        next_step = ADOPTED
     elif brief is None and not specified:
         next_step = "Next: describe the product in a text file, and run `copperhead create --brief FILE`."
     else:

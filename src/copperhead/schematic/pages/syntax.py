@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from uuid import NAMESPACE_OID, uuid5
 
-from copperhead.design.circuit import TitleBlock
+from copperhead.design.circuit import Part, TitleBlock
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, Point
 from copperhead.kicad.font import SIZE
 from copperhead.kicad.markup import literal
@@ -48,13 +48,16 @@ def field(name: str, text: str, origin: Point, place: Text | None, turn: Orienta
 
 
 def placed_symbol(
-    symbol: Symbol, at: Point, turn: Orientation, unit: int, uuid: str, *, dnp: bool, details: Iterable[str]
+    symbol: Symbol, at: Point, turn: Orientation, unit: int, uuid: str, details: list[str], part: Part | None
 ) -> str:
+    """A power symbol is no part."""
+    in_bom = symbol.in_bom if part is None or part.in_bom is None else part.in_bom
+    flags = {"in_bom": in_bom, "on_board": part is None or part.on_board, "dnp": part and part.dnp}
+    marks = " ".join(f"({name} {'yes' if holds else 'no'})" for name, holds in flags.items())
     mirror = f" (mirror {turn.mirror})" if turn.mirror else ""
     head = (
         f"(symbol (lib_id {quote(symbol.lib_id)}) (at {xy(at)} {turn.angle}){mirror} (unit {unit})"
-        f" (exclude_from_sim no) (in_bom {symbol.source.value('in_bom', 'yes')}) (on_board yes)"
-        f' (dnp {"yes" if dnp else "no"}) (uuid "{uuid}")'
+        f' (exclude_from_sim no) {marks} (uuid "{uuid}")'
     )
     numbers = dict.fromkeys(pin.number for pin in symbol.unit_pins(unit))
     pins = (f'(pin {quote(number)} (uuid "{identity(uuid, number)}"))' for number in numbers)

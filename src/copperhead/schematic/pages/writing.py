@@ -80,7 +80,7 @@ class Writer:
         sheet.symbols[part.symbol.lib_id] = part.symbol
         inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
         ordering = {name: text for name, text in (("MPN", part.mpn), ("LCSC", part.lcsc)) if text}
-        hidden = {"Footprint": part.footprint} | inherited | ordering
+        hidden = {"Footprint": part.footprint} | inherited | ordering | dict(part.fields)
         details = [
             syntax.field("Reference", part.ref, at, mark.reference, turn),
             syntax.field("Value", literal(part.value), at, mark.value, turn),
@@ -88,9 +88,7 @@ class Writer:
             syntax.instance(self.project, sheet.path, part.ref, mark.unit),
         ]
         uuid = identity("symbol", part.ref, mark.unit)
-        sheet.items.append(
-            syntax.placed_symbol(part.symbol, at, turn, mark.unit, uuid, dnp=part.dnp, details=details)
-        )
+        sheet.items.append(syntax.placed_symbol(part.symbol, at, turn, mark.unit, uuid, details, part))
         for index, (words, place) in enumerate(mark.note):
             where = (at[0] + place.offset[0], at[1] + place.offset[1])
             sheet.items.append(
@@ -110,7 +108,7 @@ class Writer:
             syntax.field("Value", FLAG if mark.glyph == FLAG else self.texts[mark.net], at, mark.text, turn),
             syntax.instance(self.project, sheet.path, ref, 1),
         ]
-        sheet.items.append(syntax.placed_symbol(symbol, at, turn, 1, uuid, dnp=False, details=details))
+        sheet.items.append(syntax.placed_symbol(symbol, at, turn, 1, uuid, details, None))
 
     def _power_number(self, panel: Panel) -> int:
         """Each group counts from a number of its own, so that a change in one renumbers no other."""
