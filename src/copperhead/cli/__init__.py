@@ -4,8 +4,17 @@ import os
 
 import click
 
-from copperhead.cli import design_commands, export_commands, library_commands, mcp_command, pipeline_commands
+from copperhead.cli import (
+    adoption_commands,
+    change_command,
+    design_commands,
+    export_commands,
+    library_commands,
+    mcp_command,
+    pipeline_commands,
+)
 from copperhead.cli.common import Program
+from copperhead.cli.review_command import review
 
 
 @click.group("copperhead", cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,12 +32,16 @@ for _command in (
     pipeline_commands.create,
     pipeline_commands.status,
     pipeline_commands.demo,
+    change_command.do,
+    adoption_commands.init,
+    adoption_commands.import_,
     design_commands.draft,
     design_commands.check,
     design_commands.verify,
     design_commands.waive,
     design_commands.score,
     export_commands.export,
+    review,
     mcp_command.mcp,
     library_commands.search,
     library_commands.pins,

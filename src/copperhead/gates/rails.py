@@ -31,7 +31,9 @@ def unfed(project: Project, netlist: Netlist, circuit: Circuit | None) -> dict[s
     found = unfed_rails(netlist, circuit)
     names = [rail.name for rail in found]
     findings = (
-        Finding("unfed-rail", str(rail), id=finding_id("rail", rail.name), marks=(f"unfed-rail: {rail.name}",))
+        Finding(
+            "unfed-rail", str(rail), id=finding_id("rail", rail.name), marks=(f"unfed-rail: {rail.name}",)
+        )
         for rail in found
     )
     return dict(zip(names, with_waivers(project, findings), strict=True))

@@ -69,7 +69,9 @@ class GateResult:
     @property
     def without_baseline(self) -> GateResult:
         """For whoever judges the design itself, and not what has changed since it was adopted."""
-        found = (replace(one, severity="error") if one.severity == "baseline" else one for one in self.findings)
+        found = (
+            replace(one, severity="error") if one.severity == "baseline" else one for one in self.findings
+        )
         return replace(self, findings=tuple(found))
 
     @property

@@ -1,0 +1,1 @@
+"""From a schematic that a person drew to the intent that describes it."""

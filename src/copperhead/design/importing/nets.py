@@ -1,0 +1,65 @@
+"""The nets and the open pins of an imported intent."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from copperhead.design.circuit import natural
+from copperhead.design.net_names import complaint_about, infer_kind, is_given, is_ground
+from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPin
+from copperhead.kicad.symbols import Symbol
+
+
+def unique_names(netlist: Netlist) -> dict[str, str]:
+    """For each net that has a name, one that no other has: `IN`, or else `Left/IN` and `Right/IN`."""
+    options = {net.name: _spellings(net) for net in netlist.nets if is_given(net.local_name)}
+    uses = Counter(name for spellings in options.values() for name in set(spellings))
+    chosen = {
+        net: next((name for name in spellings if uses[name] == 1), spellings[-1])
+        for net, spellings in options.items()
+    }
+    taken: set[str] = set()
+    for net in sorted(chosen, key=lambda net: (net != chosen[net], natural(net))):
+        while chosen[net] in taken:  # a label on the root has no sheet to be told apart by
+            chosen[net] += "_"
+        taken.add(chosen[net])
+    return chosen
+
+
+def _spellings(net: NetlistNet) -> list[str]:
+    sheets = [name for name in net.name.removesuffix(net.local_name).split("/") if name]
+    names = ("/".join([*sheets[start:], net.local_name]) for start in range(len(sheets), -1, -1))
+    return [re.sub(r"[][{}~]", "_", name) if complaint_about(name) else name for name in names]
+
+
+def wiring(netlist: Netlist, symbols: Mapping[str, Symbol], rails: Collection[str]) -> dict[str, Any]:
+    """The intent's `nets` and `noConnect`. `rails` are the names that power symbols give."""
+    names = unique_names(netlist)
+    nets = []
+    used: set[str] = set()
+    for net in sorted(netlist.nets, key=lambda net: -len(net.pins)):
+        # A pin that several units share is in a net for each of its copies.
+        pins = list({str(pin): pin for pin in net.pins if pin.number and str(pin) not in used}.values())
+        name = names.get(net.name, "")
+        if len(pins) > (0 if name else 1):
+            used.update(map(str, pins))
+            nets.append(_net(name, pins, symbols, net.local_name in rails))
+    everything = {f"{ref}.{pin.number}" for ref in symbols for pin in symbols[ref].pins if pin.number}
+    return {
+        "nets": sorted(nets, key=lambda net: ("name" not in net, natural(net.get("name") or net["pins"][0]))),
+        "noConnect": sorted(everything - used, key=natural),
+    }
+
+
+def _net(name: str, pins: list[NetlistPin], symbols: Mapping[str, Symbol], is_rail: bool) -> dict[str, Any]:
+    own = [each for pin in pins for each in symbols[pin.ref].pins if each.number == pin.number]
+    types = {pin.type for pin in own}
+    kind = ""
+    # A rail gets a power flag, which ERC does not allow beside an output.
+    if is_rail and not types & {"output", "tri_state", "open_collector", "open_emitter"}:
+        kind = "ground" if is_ground(name) or infer_kind(name, own) == "ground" else "power"
+    net = {"name": name, "kind": kind, "pins": sorted(map(str, pins), key=natural), "stub": len(pins) == 1}
+    return {key: value for key, value in net.items() if value}
