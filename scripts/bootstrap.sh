@@ -1,5 +1,5 @@
 # Shared by scripts/test and scripts/demo: installs what this machine lacks, and only that.
-# `bootstrap test` also wants the development tools, KiCad's demos and avr-gcc; `bootstrap demo` does not.
+# `bootstrap test` also wants the development tools, KiCad's demos, avr-gcc and Chromium; `bootstrap demo` does not.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
@@ -57,6 +57,9 @@ missing_tools() {
     if [ "$purpose" = test ] && ! avr-gcc -mmcu=atmega328p -E -include avr/io.h -x c /dev/null >/dev/null 2>&1; then
         missing="$missing gcc-avr avr-libc"
     fi
+    if [ "$purpose" = test ] && ! chromium --version >/dev/null 2>&1; then
+        missing="$missing chromium"
+    fi
     echo "${missing# }"
 }
 
@@ -112,7 +115,7 @@ require_debian() {
             "  KiCad 8 or newer, with its libraries and demos: https://www.kicad.org/download/" \
             "    macOS: brew install --cask kicad    Fedora: dnf install kicad    Arch: pacman -S kicad kicad-library" \
             "  Python 3.11 or newer, with venv: https://www.python.org/downloads/" \
-            "  For the tests, avr-gcc with avr-libc" \
+            "  For the tests, avr-gcc with avr-libc, and Chromium as chromium on PATH" \
             "If KiCad is in an unusual place, set COPPERHEAD_KICAD_CLI to its kicad-cli. Then run this again."
     fi
     if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then

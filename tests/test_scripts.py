@@ -95,10 +95,12 @@ def test_on_a_terminal_it_asks_first(bootstrap, tmp_path, answer, installs):
 
 
 @pytest.mark.parametrize(("purpose", "wanted"), [("test", True), ("demo", False)])
-def test_only_the_tests_want_a_working_avr_compiler(purpose, wanted):
-    script = f'. scripts/bootstrap.sh; avr-gcc() {{ return 1; }}; missing_tools "" {purpose}'
+def test_only_the_tests_want_a_working_avr_compiler_and_browser(purpose, wanted):
+    broken = "avr-gcc() { return 1; }; chromium() { return 1; }"
+    script = f'. scripts/bootstrap.sh; {broken}; missing_tools "" {purpose}'
     done = subprocess.run(["bash", "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert ("gcc-avr avr-libc" in done.stdout) == wanted
+    assert ("chromium" in done.stdout) == wanted
 
 
 def test_every_dependency_is_pinned_by_name_and_version_alone():

@@ -12,6 +12,7 @@ from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
 from copperhead.gates.drc_marks import DrcMarks
 from copperhead.gates.erc import annotation
+from copperhead.gates.places import BoardPlaces
 from copperhead.gates.result import Finding, GateResult, Severity, attempt, from_violation, with_waivers
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
@@ -48,6 +49,7 @@ def _findings(project: Project) -> Iterator[Finding]:
     schematic = None if hindrance else _counterpart(project)
     report = readings.drc(project.board, schematic)
     marks = DrcMarks(board, report, readings.netlist(project.schematic) if has_schematic(project) else None)
+    places = BoardPlaces(board)
     pours = {zone.uuid for zone in board.all_zones if zone.fills}
     refs = {footprint.ref for footprint in board.footprints}
     owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
@@ -58,6 +60,7 @@ def _findings(project: Project) -> Iterator[Finding]:
 
     def marked(violation: Violation, severity: Severity | None) -> Finding:
         finding = from_violation("drc", violation, violation.mentioned(refs), severity)
+        finding = replace(finding, at=places.point_of(violation))
         return replace(finding, marks=marks.of(violation)) if finding.severity == "error" else finding
 
     if hindrance:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from copperhead.gates import readings
 from copperhead.gates.erc_marks import ErcMarks
+from copperhead.gates.places import SheetPlaces
 from copperhead.gates.result import Finding, GateResult, attempt, from_violation, with_waivers
 from copperhead.kicad.sheets import Sheet
 from copperhead.project.project import Project
@@ -20,8 +21,13 @@ def erc(project: Project) -> GateResult:
         known = {part.ref for sheet in sheets for part in sheet.parts}
         found = [from_violation("erc", each, each.mentioned(known)) for each in report.violations]
         marks = ErcMarks(sheets, readings.netlist(project.schematic))
+        places = SheetPlaces(sheets)
         found = [
-            replace(one, marks=marks.of(violation)) if one.severity == "error" else one
+            replace(
+                one,
+                sheet=places.sheet_of(violation, one.refs),
+                marks=marks.of(violation) if one.severity == "error" else (),
+            )
             for one, violation in zip(found, report.violations, strict=True)
         ]
         return with_waivers(project, [*annotation(sheets), *found])

@@ -14,7 +14,7 @@ from copperhead.fab.parts import Part
 from copperhead.gates import outputs, readings
 from copperhead.gates.assumptions import assumptions
 from copperhead.gates.board_inputs import has_schematic
-from copperhead.gates.check import CheckReport, check
+from copperhead.gates.check import CheckReport
 from copperhead.gates.result import listed, raise_if_unequipped
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
@@ -24,6 +24,7 @@ from copperhead.kicad.sheets import Sheet
 from copperhead.project import git
 from copperhead.project.project import Project
 from copperhead.review import history, parts
+from copperhead.review.unadopted import checked
 from copperhead.review.views import View, board_views, sheet_views
 
 _Result = TypeVar("_Result")
@@ -64,7 +65,7 @@ def gather(project: Project, since: str | None) -> Content:
     drawn = has_schematic(project)
     source = project.schematic if drawn else project.board
     before = None if since is None else history.earlier(project, source, since)
-    report = check(project)
+    report = checked(project)
     raise_if_unequipped(report.gates.values())
     sheets = (tried("The schematic", lambda: readings.sheets(project.schematic)) if drawn else None) or []
     board = tried("The board", lambda: read_board(project.board)) if project.board.exists() else None

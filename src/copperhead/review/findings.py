@@ -57,7 +57,9 @@ def sections(report: CheckReport, atlas: Atlas) -> list[Section]:
 
 
 def _section(result: GateResult, atlas: Atlas, kind: str) -> Section:
-    state = "warned" if result.status == "passed" and (result.warnings or result.in_baseline) else result.status
+    state = (
+        "warned" if result.status == "passed" and (result.warnings or result.in_baseline) else result.status
+    )
     families = _families(result.findings, atlas, kind)
     headline = "could not run" if result.failure else _tally(families) or result.status
     return Section(_title(result.name), state, headline, str(result.failure or result.skipped), families)

@@ -48,7 +48,7 @@ def sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
         View(
             "sheet",
             sheet.name,
-            as_typed(sheet.name.strip("/").replace("/", " › ")) or root.stem,
+            as_typed(sheet.name.strip("/").replace("/", " › ")) or "Top sheet",
             Box(0, 0, *sheet.size),
             _text(compacted(plots[key])),
             [(part.ref, figures.of(part).reach) for part in sheet.parts],

@@ -14,6 +14,7 @@ from copperhead.project import files, git
 from copperhead.project.project import Project
 from copperhead.review.content import Content, gather
 from copperhead.review.html import page_html
+from copperhead.review.unadopted import with_design
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Review:
 def write_review(project: Project, since: str | None = None, output: Path | None = None) -> Review:
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise SetupError(f"{output} is not the name of an HTML file. Give --output one such as review.html.")
+    project = with_design(project)
     content = gather(project, since)
     page = page_html(content, project.root, _version(project)).encode()
     if output is None:

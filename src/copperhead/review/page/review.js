@@ -8,6 +8,7 @@ const search = document.querySelector("#parts input");
 let current = viewers[0]; // takes the keys
 
 function showPanel(name) {
+  document.querySelector(".panels").scrollTop = 0;
   for (const tab of all("[data-panel]")) {
     tab.setAttribute("aria-pressed", tab.dataset.panel === name);
     document.getElementById(tab.dataset.panel).hidden = tab.dataset.panel !== name;

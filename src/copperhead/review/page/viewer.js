@@ -1,6 +1,6 @@
 // One pane: shows a view, pans and zooms it, and marks places on it. Boxes are [left, top, right, bottom] in mm.
 
-const LEAST_SPAN = { sheet: 70, board: 18 }; // mm around a place, so that it is seen among its neighbours
+const LEAST_SPAN = { sheet: 70, board: 26 }; // mm around a place, so that it is seen among its neighbours
 const MOST_PIXELS_PER_MM = 1000;
 const TAP_SLACK = 5; // px
 
