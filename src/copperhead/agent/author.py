@@ -1,4 +1,4 @@
-"""A model at work on a stage, with the retries that a failed run is allowed."""
+"""A model at work on a stage or a change, with the retries that a failed run is allowed."""
 
 from __future__ import annotations
 
@@ -9,9 +9,11 @@ from copperhead.agent import instructions
 from copperhead.agent.loop import Conversation
 from copperhead.agent.outcome import Ending, Outcome, Usage
 from copperhead.agent.providers import Connection
-from copperhead.agent.tools.registry import toolbox_for
+from copperhead.agent.tools.registry import toolbox_for, toolbox_for_change
+from copperhead.agent.tools.tool import CHANGE, Toolbox
 from copperhead.agent.transcript import Transcript
 from copperhead.gates import stages
+from copperhead.operations.pending_change import PendingChange
 from copperhead.project.project import Project
 
 
@@ -24,29 +26,43 @@ class Author:
     report: Callable[[str], None]
 
     def work_on(self, stage: str, usage: Usage) -> Outcome:
-        """A retry never starts the stage over: it goes on with the conversation, or else from the files."""
+        def begin() -> Conversation:
+            prompt = instructions.task(self.project, stage, self.brief, stages.unmet(self.project, stage))
+            return self._conversation(toolbox_for(self.project, stage), prompt, usage)
+
+        return self._persist(stage, begin, done=lambda: not stages.unmet(self.project, stage))
+
+    def work_on_change(self, change: PendingChange, request: str, usage: Usage) -> Outcome:
+        def begin() -> Conversation:
+            prompt = instructions.change_task(self.project, request, change.inherited)
+            return self._conversation(toolbox_for_change(change), prompt, usage)
+
+        # The gates pass on half a change too, so only the model can say that it is whole.
+        return self._persist(CHANGE, begin, done=lambda: False)
+
+    def _persist(self, stage: str, begin: Callable[[], Conversation], done: Callable[[], bool]) -> Outcome:
+        """A retry never starts the work over: it goes on with the conversation, or else from the files."""
         config = self.project.config
-        conversation = self._begin(stage, usage)
+        conversation = begin()
         retries = 0
         while True:
             outcome = conversation.run(config.turns_for(stage))
             self.transcript.record("run-end", stage=stage, ending=outcome.ending.value, text=outcome.text)
             final = outcome.ending in (Ending.REPORTED_SUCCESS, Ending.HOPELESS)
-            if final or retries == config.max_stage_retries or not stages.unmet(self.project, stage):
+            if final or retries == config.max_stage_retries or done():
                 return outcome
             retries += 1
             self.report(f"{outcome.text} Going on (retry {retries} of {config.max_stage_retries}).")
             if outcome.ending is Ending.OVERGROWN:
-                conversation = self._begin(stage, usage)
+                conversation = begin()
 
-    def _begin(self, stage: str, usage: Usage) -> Conversation:
-        prompt = instructions.task(self.project, stage, self.brief, stages.unmet(self.project, stage))
+    def _conversation(self, toolbox: Toolbox, prompt: str, usage: Usage) -> Conversation:
         return Conversation(
             self.connection,
-            toolbox_for(self.project, stage),
+            toolbox,
             self.transcript,
             usage,
-            system=instructions.system_prompt(),
+            system=instructions.system_prompt(change=toolbox.workspace.stage == CHANGE),
             prompt=self.transcript.redact(prompt),
             report=self.report,
         )

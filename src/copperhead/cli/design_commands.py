@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from copperhead.cli import common
-from copperhead.cli.pipeline_commands import _progress
+from copperhead.cli.pipeline_commands import progress_lines
 
 
 @click.group(cls=common.Group)
@@ -46,7 +46,7 @@ def draft_pcb(force: bool) -> None:
     from copperhead.operations.draft_pcb import draft_pcb
 
     project = common.current_project()
-    with _progress() as progress:
+    with progress_lines() as progress:
         report = draft_pcb(project, force=force, progress=progress)
     common.show(report.as_json(), report.as_text(), ok=report.ok)
 
@@ -56,7 +56,8 @@ def check() -> None:
     """Run every gate on the design.
 
     The gates are ERC, unfed rails, drift from the docs, freshness, DRC with schematic parity, the layout
-    wishes and the constraints. Legibility and the score are shown, but never change the exit status.
+    wishes and the constraints. The design checks, legibility and the score are shown, but never change the
+    exit status.
     """
     from copperhead.gates.check import check
 
@@ -75,7 +76,7 @@ verify = click.Command("verify", callback=check.callback, help="The same as chec
 def waive(finding: str, reason: str) -> None:
     """Accept one finding of check.
 
-    FINDING is the id that check prints in brackets after an ERC, rail or DRC error.
+    FINDING is the id that check prints in brackets after an ERC, rail or DRC error, or a design finding.
 
     \b
     Example: copperhead waive rail-1f0c9a3e --reason "Fed through the test pads"

@@ -14,12 +14,12 @@ from copperhead.cli.common import current_project, repo_dir, show, wants_json
 if TYPE_CHECKING:
     from copperhead.pipeline.result import CreateResult
 
-_MODEL_HELP = "anthropic:ID, openai:ID, compat:ID for a compatible server, or none."
+MODEL_HELP = "anthropic:ID, openai:ID, compat:ID for a compatible server, or none."
 
 
 @click.command()
 @click.option("--brief", metavar="FILE", help="What the product has to do. Needed only the first time.")
-@click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
+@click.option("--model", metavar="M", help=f"{MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
 @click.option("--until", metavar="STAGE", help="Stop after this stage, such as schematic.")
 def create(brief: str | None, model: str | None, until: str | None) -> None:
     """Run or resume the pipeline, from a brief to a board that can be ordered.
@@ -33,7 +33,7 @@ def create(brief: str | None, model: str | None, until: str | None) -> None:
     """
     from copperhead.pipeline.create import run_create
 
-    with _progress() as progress:
+    with progress_lines() as progress:
         result = run_create(repo_dir(), brief=brief, model=model, until=until, progress=progress)
     _show_run(result, {}, f"Summary: {result.summary}")
 
@@ -51,7 +51,7 @@ def status() -> None:
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False)
-@click.option("--model", metavar="M", help=f"{_MODEL_HELP} [default: none]")
+@click.option("--model", metavar="M", help=f"{MODEL_HELP} [default: none]")
 def demo(folder: str | None, model: str | None) -> None:
     """Take a packaged example through `create`, to a fab package. It needs no model.
 
@@ -64,7 +64,7 @@ def demo(folder: str | None, model: str | None) -> None:
     place = repo_dir() / Path(folder).expanduser() if folder else repo_dir()
     if not folder and place == Path():
         place = Path("copperhead-demo")
-    with _progress() as progress:
+    with progress_lines() as progress:
         done = run_demo(place, model=model, progress=progress)
     lines = [
         "The example is a model-written 5 V supply, which has never been built. Open:",
@@ -88,7 +88,7 @@ def _show_run(result: CreateResult, more: dict[str, object], closing: str) -> No
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
+def progress_lines() -> Iterator[Callable[[str], None]]:
     """Lines on stderr; a terminal also gets a spinner, since a model may think for minutes."""
     if not sys.stderr.isatty():
         yield lambda line: click.echo(line, err=True)

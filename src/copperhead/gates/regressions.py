@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 
 from copperhead.gates.check import CheckReport
-from copperhead.gates.result import Finding, GateResult, Severity
-
-
-def new_findings(before: GateResult, after: GateResult, severity: Severity = "error") -> list[Finding]:
-    known = Counter(_identity(found) for found in before.findings if found.severity == severity)
-    new = []
-    for found in (found for found in after.findings if found.severity == severity):
-        known[_identity(found)] -= 1
-        if known[_identity(found)] < 0:
-            new.append(found)
-    return new
+from copperhead.gates.result import Finding, GateResult
 
 
 def regression(before: GateResult, after: GateResult) -> GateResult:
-    """The gate's result without the errors that it had before, nor a failure to run that it had before."""
-    failure = None if before.failure and str(before.failure) == str(after.failure) else after.failure
-    return GateResult(after.name, tuple(new_findings(before, after)), failure=failure)
+    """The errors that the gate did not have before, and a failure to run unless it had that too."""
+    known = {mark for found in before.without_baseline.errors for mark in _marks(found)}
+    new = tuple(found for found in after.errors if not known.issuperset(_marks(found)))
+    failure = None if str(before.failure) == str(after.failure) else after.failure
+    return GateResult(after.name, new, failure=failure)
+
+
+def new_warnings(before: CheckReport, after: CheckReport) -> Iterator[str]:
+    """Known by kind and parts, since KiCad words the same warning differently from run to run."""
+    for key, result in after.gates.items():
+        known = {(found.kind, frozenset(found.refs)) for found in before.gates[key].warnings}
+        new = (found for found in result.warnings if (found.kind, frozenset(found.refs)) not in known)
+        yield from (f"New in {result.name}: {found}" for found in new)
 
 
 def errors_of(report: CheckReport) -> Iterator[str]:
@@ -33,9 +31,5 @@ def errors_of(report: CheckReport) -> Iterator[str]:
         yield from (f"{result.name}: {found.kind}: {found.detail}" for found in result.errors)
 
 
-def _identity(finding: Finding) -> tuple[str, ...]:
-    # From run to run KiCad names other items for the same open connection, but the same net.
-    if finding.kind == "unconnected_items":
-        return finding.kind, *re.findall(r"\[(.*?)\]", finding.detail)[:1]
-    # A row that is added to a table moves those below it.
-    return finding.kind, finding.id or re.sub(r" line \d+", "", finding.detail)
+def _marks(finding: Finding) -> tuple[str, ...]:
+    return finding.marks or (f"{finding.kind}: {finding.detail}",)

@@ -6,17 +6,17 @@ from pydantic import Field
 
 from copperhead.agent import instructions
 from copperhead.agent.tools import completion
-from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.agent.tools.tool import CHANGE, Answer, Arguments, Workspace, tool
 from copperhead.errors import CopperheadError
 from copperhead.gates import check as checking
 from copperhead.gates import stages
 from copperhead.gates.stages import STAGES
+from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange, has_circuit
 from copperhead.pipeline import status as standing
 from copperhead.pipeline.brief import USUAL_NAME, find_brief
 from copperhead.pipeline.create import run_create
 from copperhead.project.project import Project
 
-CHANGE = "change"
 TOPICS = (*STAGES, CHANGE)
 
 
@@ -40,6 +40,10 @@ def instruction(workspace: Workspace, arguments: Instruction) -> Answer:
     if not (topic := arguments.stage or _pending(workspace.project)):
         return Answer(f"Every stage is complete. To change the design, ask for the stage `{CHANGE}`.")
     text = instruction_text(workspace.project, topic)
+    if topic != CHANGE or not has_circuit(workspace.project):
+        workspace.change = None
+    elif not (workspace.change and workspace.project.written):  # half a change is no point to start from
+        workspace.change = PendingChange(workspace.project)
     workspace.stage = topic
     return Answer(text, whole=True)
 
@@ -61,8 +65,10 @@ def finish(workspace: Workspace, arguments: completion.Finish) -> Answer:
     """End the stage that `instruction` began, and commit the files that these tools wrote. While its checks
     do not pass, this lists what is unmet and the work goes on."""
     project = workspace.project
+    if workspace.change:
+        return _finish_change(workspace, workspace.change, arguments)
     if workspace.stage == CHANGE:
-        return _finish_change(project, arguments.summary)
+        raise CopperheadError(f"{NO_CIRCUIT} Then call instruction again.")
     stage = workspace.stage = workspace.stage or _pending(project) or STAGES[-1]
     if not (answer := completion.finish.run(workspace, arguments)).finished:
         return answer
@@ -74,11 +80,14 @@ def finish(workspace: Workspace, arguments: completion.Finish) -> Answer:
     return Answer("\n".join([f"The stage {stage} is complete. {then}", *result.notices]), finished=True)
 
 
-def _finish_change(project: Project, summary: str) -> Answer:
-    if not (report := checking.check(project)).ok:
-        return Answer(f"The change is not complete:\n{report.as_text()}", failed=True)
-    made = project.commit(summary.strip() or "Change the design")
-    return Answer(f"The gates pass. {f'Committed as {made}.' if made else 'Nothing changed.'}", finished=True)
+def _finish_change(workspace: Workspace, change: PendingChange, arguments: completion.Finish) -> Answer:
+    if not (answer := completion.finish.run(workspace, arguments)).finished:
+        return answer
+    told = [*change.in_words(), *change.notes()]
+    made = workspace.project.commit(arguments.summary.strip() or "Change the design")
+    workspace.change = PendingChange(workspace.project)
+    verdict = f"There is no new error. Committed as {made}." if made else "Nothing changed."
+    return Answer("\n".join([verdict, *told]), finished=True)
 
 
 def _pending(project: Project) -> str:

@@ -14,8 +14,8 @@ from copperhead.gates.erc import erc
 from copperhead.gates.footprints import misfits
 from copperhead.gates.freshness import State, freshness, standing
 from copperhead.gates.outputs import manifest_path, package_fault
-from copperhead.gates.regressions import errors_of, new_findings, regression
-from copperhead.gates.result import GateResult, counted, listed, raise_if_unequipped
+from copperhead.gates.regressions import errors_of, new_warnings, regression
+from copperhead.gates.result import GateResult, counted, indented, listed, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
 from copperhead.kicad.board_items import PlacedFootprint
 from copperhead.kicad.board_reading import read_board
@@ -26,23 +26,23 @@ from copperhead.project import files
 from copperhead.project.board_record import is_untouched
 from copperhead.project.project import Project
 
+NO_CIRCUIT = (
+    "There is no schematic to change. Adopt a KiCad project with `copperhead init`, or start one with "
+    "`copperhead create --brief FILE`."
+)
+
 _MEND = "Mend its cause, or take the change back."
 _BOARD_GATES = ("drc", "layout")
 
 
-def require_design(project: Project) -> None:
-    if standing(project).state in (State.MISSING, State.BLANK):
-        raise SetupError(
-            f"There is no circuit to change in {project.relative(project.schematic)}. Adopt a KiCad project "
-            "with `copperhead init`, or start one with `copperhead create --brief FILE`."
-        )
+def has_circuit(project: Project) -> bool:
+    return standing(project).state not in (State.MISSING, State.BLANK)
 
 
 class PendingChange:
     """Made before the first edit, since it notes how the project stood."""
 
     def __init__(self, project: Project, progress: Callable[[str], None] = lambda line: None) -> None:
-        require_design(project)
         self.project, self._progress = project, progress
         self.drafted = standing(project).state is State.DRAFTED
         self._netlist = self._on_board = readings.netlist(project.schematic)
@@ -95,9 +95,7 @@ class PendingChange:
     def notes(self) -> Iterator[str]:
         """What the user should know of a change that is settled."""
         yield from self._board_notes
-        for key, result in self._after.gates.items():
-            for found in new_findings(self._before.gates[key], result, "warning"):
-                yield f"New in {result.name}: {found}"
+        yield from (line.strip() for line in indented([*new_warnings(self._before, self._after)]))
         if (more := _illegible(self._after) - _illegible(self._before)) > 0:
             yield f"The sheets have {counted(more, 'new legibility error')}; `copperhead check` lists them."
         if left := list(errors_of(self._after)):

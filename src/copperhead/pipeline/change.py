@@ -20,7 +20,7 @@ from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.freshness import State, standing
 from copperhead.gates.result import listed
 from copperhead.kicad import install
-from copperhead.operations.pending_change import PendingChange, require_design
+from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange, has_circuit
 from copperhead.operations.set_fields import OFFER_IMPORT
 from copperhead.pipeline.change_result import ChangeResult, text_diff
 from copperhead.pipeline.create import chosen_model
@@ -58,7 +58,8 @@ def run_change(
             f"Say what to change in 1 to {MAX_REQUEST_CHARACTERS:,} characters, as in "
             '`copperhead do "Make R3 4k7"`.'
         )
-    require_design(project)
+    if not has_circuit(project):
+        raise SetupError(NO_CIRCUIT)
     if (chosen := chosen_model(project, model)) is None:
         raise SetupError(_NO_MODEL)
     install.command()
@@ -148,7 +149,7 @@ class _Run:
         result.changes = [*map(self._shown, change.in_words())]
         if result.unmet:
             raise CopperheadError(
-                "The model stopped with these checks unmet. Ask again with more detail, or for less at a time."
+                "The model stopped with checks unmet. Ask again with more detail, or for less at a time."
             )
         result.notes += map(self._shown, change.notes())
 
@@ -176,16 +177,16 @@ class _Run:
         copies = project.backup_change(theirs)
         if saved := self.scratch.saved_meanwhile():
             raise CopperheadError(
-                f"{listed([*map(project.relative, saved)])} was saved while the change was being made, so the "
-                "change was not applied. Run the command again."
+                f"{listed([*map(project.relative, saved)])} was saved while the change was being made, "
+                "so the change was not applied. Run the command again."
             )
         project.write_all({**changes, **copies})
         result.applied = True
         result.notes += _open_in_kicad(project, changes)
         if theirs:
             result.notes.append(
-                f"Git did not have {listed([*map(project.relative, theirs)])} as you had it. The change was made "
-                f"on top of your version, which is kept in {project.relative(project.state_dir / 'backups')}/."
+                f"Git did not have {listed([*map(project.relative, theirs)])} as you had it. The change "
+                "was made on top of your version, which is kept in .copperhead/backups/."
             )
         self._commit([*names, project.relative(project.state_dir / ".gitignore")])
 

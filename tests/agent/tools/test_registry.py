@@ -27,7 +27,8 @@ def test_the_tools_have_their_released_names_and_valid_schemas():
         *("read_file", "write_file", "edit_file", "search", "record_constraint", "record_decision"),
         *("search_symbols", "symbol_pins", "search_footprints", "list_symbols", "list_nets"),
         *("draft_schematic", "check_legibility", "score_schematic", "run_erc", "check_drift", "run_drc"),
-        *("draft_pcb", "export_outputs", "render", "finish"),
+        "check_design",
+        *("draft_pcb", "export_outputs", "set_fields", "render", "finish"),
     }
     for tool in TOOLS:
         assert tool.description

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 
-from copperhead.agent.tools.drafting import REPAIR
+from copperhead.agent.tools.drafting import REPAIR, WEIGH
 from copperhead.agent.tools.inspection import drawn_sheet
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.gates import advice as design_checks
 from copperhead.gates.drc import drc
 from copperhead.gates.drift import drift
 from copperhead.gates.erc import erc
@@ -29,6 +30,17 @@ def check_drift(workspace: Workspace, arguments: Arguments) -> Answer:
     drawn_sheet(workspace)
     advice = "Correct whichever is wrong: a table with edit_file, or the intent with draft_schematic."
     return _reported([drift(workspace.project)], advice)
+
+
+@tool
+def check_design(workspace: Workspace, arguments: Arguments) -> Answer:
+    """Look for faults that ERC cannot see: a missing bypass capacitor, pull-up, LED resistor or USB-C
+    resistor, a reversed part, a floating enable or reset, a regulator on the wrong rail."""
+    drawn_sheet(workspace)
+    result = design_checks.advice(workspace.project)
+    raise_if_unequipped([result])
+    lines = [result.as_text(), *[WEIGH] * bool(result.warnings)]
+    return Answer("\n".join(lines), failed=bool(result.failure))
 
 
 @tool

@@ -12,12 +12,22 @@ from copperhead.agent.tools.intent_patch import Json, Patch, patched
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
 from copperhead.design.intent import IntentError
 from copperhead.errors import CopperheadError
+from copperhead.gates.freshness import State, standing
 from copperhead.operations import draft_schematic as operation
+from copperhead.operations.set_fields import OFFER_IMPORT
 from copperhead.project import files
 
 REPAIR = (
     "Repair each error by revising the intent and calling draft_schematic again, with a patch. "
     "That regenerates the whole sheet, which is never edited."
+)
+NOT_OURS = (
+    "A person drew this schematic, so you cannot redraw it. set_fields changes values, footprints and "
+    f"fields. For anything else, stop and tell the user: {OFFER_IMPORT}"
+)
+WEIGH = (
+    "The design findings block nothing, but most are real faults. Mend each one that is within your task, or "
+    "say why it does no harm. Only a person can waive one."
 )
 
 
@@ -39,6 +49,8 @@ def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
     """Draw the whole schematic from the intent, and report on it. Give a whole intent, a patch, or neither
     to draw the saved intent as it is. A faulty intent changes no file, and all its faults are listed."""
     project = workspace.project
+    if not project.intent.exists() and standing(project).state is State.PERSONS:
+        raise CopperheadError(NOT_OURS)
     intent = _wanted(workspace, arguments)
     copy = {} if intent is None else safety_copy(project, project.intent)
     try:
@@ -49,7 +61,7 @@ def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
         return Answer(f"{error}\n{_after_refusal(workspace, arguments, intent)}", failed=True)
     project.write_all(copy)
     workspace.refused_intent = None
-    advice = [REPAIR] * bool(report.legibility.counts["error"])
+    advice = [REPAIR] * bool(report.legibility.counts["error"]) + [WEIGH] * bool(report.design.warnings)
     return Answer("\n".join([report.as_text(), *advice]), wrote=True)
 
 

@@ -7,13 +7,15 @@ from copperhead.agent.tools import (
     completion,
     drafting,
     exporting,
+    fields,
     files,
     inspection,
     layout,
     libraries,
     notes,
 )
-from copperhead.agent.tools.tool import Tool, Toolbox, Workspace
+from copperhead.agent.tools.tool import CHANGE, Tool, Toolbox, Workspace
+from copperhead.operations.pending_change import PendingChange
 from copperhead.project.project import Project
 
 _WRITING = (files.read_file, files.write_file, files.edit_file, files.search)
@@ -24,6 +26,7 @@ _DRAFTING = (
     drafting.draft_schematic,
     checks.run_erc,
     checks.check_drift,
+    checks.check_design,
     checks.check_legibility,
     checks.score_schematic,
     inspection.render,
@@ -35,6 +38,7 @@ TOOLS: tuple[Tool, ...] = (
     *_LIBRARIES,
     *_CIRCUIT,
     *_DRAFTING,
+    fields.set_fields,
     layout.draft_pcb,
     checks.run_drc,
     exporting.export_outputs,
@@ -62,3 +66,15 @@ _BESIDE_WRITING = {
 
 def toolbox_for(project: Project, stage: str) -> Toolbox:
     return Toolbox(Workspace(project, stage), (*_WRITING, *_BESIDE_WRITING[stage], completion.finish))
+
+
+def toolbox_for_change(change: PendingChange) -> Toolbox:
+    withheld = {exporting.export_outputs.name: "finish refreshes a fab package that was current."}
+    if change.drafted:
+        withheld[fields.set_fields.name] = "Change the part in the intent, with a patch to draft_schematic."
+    else:
+        withheld[drafting.draft_schematic.name] = drafting.NOT_OURS
+    if not change.project.board.exists():
+        withheld |= dict.fromkeys((layout.draft_pcb.name, checks.run_drc.name), "The project has no board.")
+    tools = tuple(tool for tool in TOOLS if tool.name not in withheld)
+    return Toolbox(Workspace(change.project, CHANGE, change=change), tools, withheld)
