@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from support.demos import demo
 from support.projects import EXAMPLES, blinker, run, run_json, write_project
@@ -34,15 +32,9 @@ def test_a_finding_reaches_the_author_fails_nothing_and_stays_waived_after_a_new
     (finding,) = run_json(project, "draft", "schematic")[1]["design"]["findings"]
     assert (finding["severity"], finding["reason"]) == ("waived", "Fitted by hand")
 
-    summary = (
-        tmp_path / json.loads(run(project, "create", "--brief", _brief(tmp_path), "--json").stdout)["summary"]
-    )
+    (tmp_path / "brief.md").write_text("# Blinker\nIt blinks a light.\n")
+    summary = tmp_path / run_json(project, "create", "--brief", tmp_path / "brief.md")[1]["summary"]
     assert "## Design checks\n\n- waived missing-bypass" in summary.read_text()
-
-
-def _brief(folder):
-    (folder / "brief.md").write_text("# Blinker\nIt blinks a light.\n")
-    return folder / "brief.md"
 
 
 @pytest.mark.parametrize(

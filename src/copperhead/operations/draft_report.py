@@ -7,9 +7,11 @@ from typing import Any
 
 from copperhead.design.circuit import Circuit
 from copperhead.gates.legibility import assessment_text
-from copperhead.gates.result import Finding, counted, indented, listed
+from copperhead.gates.result import DESIGN, Finding, GateResult, counted, indented, listed
 from copperhead.legibility.check import Assessment
 from copperhead.schematic.result import Draft
+
+_NOT_JUDGED = GateResult(DESIGN, skipped="nothing was drawn")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class DraftReport:
     written: tuple[str, ...] = ()  # the files that changed
     removed: tuple[str, ...] = ()
     backups: tuple[str, ...] = ()
+    design: GateResult = _NOT_JUDGED
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -39,6 +42,7 @@ class DraftReport:
             "kept": self.drawing is None,
             **(_drawing_json(self.drawing) if self.drawing else {}),
             "warnings": [{"kind": warning.kind, "detail": warning.detail} for warning in self.warnings],
+            "design": self.design.as_json(),
             "legibility": self.legibility.as_json(),
             "written": list(self.written),
             "removed": list(self.removed),
@@ -51,6 +55,8 @@ class DraftReport:
         else:
             lines = _drawing_lines(self.schematic, self.drawing)
         lines.append(assessment_text(self.legibility))
+        if self.design.warnings or self.design.failure:
+            lines.append(self.design.as_text())
         if self.warnings:
             lines.append(f"{counted(len(self.warnings), 'warning')}:")
         for kind in dict.fromkeys(warning.kind for warning in self.warnings):

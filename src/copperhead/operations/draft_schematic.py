@@ -16,6 +16,7 @@ from copperhead.design.intent import parse_intent
 from copperhead.design.model import Intent
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.gates import readings
+from copperhead.gates.advice import advice
 from copperhead.gates.check import missing_schematic
 from copperhead.gates.circuit import circuit_of
 from copperhead.gates.drift import mismatches
@@ -87,6 +88,7 @@ def draft_schematic(
         written=tuple(project.relative(path) for path in changed if path.exists()),
         removed=tuple(project.relative(path) for path in changed if not path.exists()),
         backups=tuple(map(project.relative, saved)),
+        design=advice(project),
     )
 
 
@@ -161,12 +163,12 @@ def _prove(project: Project, circuit: Circuit, draft: Draft) -> tuple[Netlist, A
 
 
 def _engine_fault(what: str, details: list[str]) -> CopperheadError:
-    advice = (
+    remedy = (
         "This is a fault of copperhead's: please report it with the intent. "
         "Renaming or regrouping what is named above may get round it."
     )
     return CopperheadError(
-        "\n".join([f"What was drawn {what}, so nothing was changed:", *indented(details), advice])
+        "\n".join([f"What was drawn {what}, so nothing was changed:", *indented(details), remedy])
     )
 
 

@@ -8,6 +8,7 @@ PORTS = "U1 MCU VCC:+5V GND:GND 5:P0 6:P1"
     ("text", "parts"),
     [
         ("D1 LED A:+5V K:GND", "D1"),
+        ("U1 4xxx:4017 Q0:X; R1 R=0R X Y; D1 LED A:Y K:GND", "D1"),
         ("D1 LED A:VBUS K:X; SW1 BUTTON X GND", "D1"),
         ("D1 LED A:+12V K:X; D2 LED A:X K:GND", "D1, D2"),
         ("D1 LED A:+3V3 K:X; R1 R=0 X GND", "D1"),

@@ -10,6 +10,9 @@ COIL = "K1 Relay:SANYOU_SRD_Form_C 2:+12V 5:X; Q1 NPN C:X E:GND"
     [
         ("C1 CP GND +5V", "C1"),
         ("C1 CP -12V GND", "C1"),
+        (f"{PORT}; J1 HEADER IN GND; SW1 Switch:SW_SPST X +5V; D1 D A:X K:IN", "D1"),
+        (f"{PORT}; J1 HEADER P0 GND; R1 R=1k P0 X; D1 LED K:X A:GND", "D1"),
+        ("C1 CP GND HALF; R1 R=10k +9V HALF; R2 R=10k HALF GND", "C1"),
         ("C1 Device:C_Polarized_Small_US +3V3 VCC_5V", "C1"),
         ("C1 CP GND RAW; U1 Regulator_Linear:L7805 IN:RAW GND:GND", "C1"),
         ("C1 CP GND X; F1 FUSE X VBUS", "C1"),
@@ -37,6 +40,10 @@ def test_a_reversed_part_is_found(text, parts):
     [
         "C1 CP +5V GND; C2 CP GND -12V; C3 CP GND VEE; C4 CP +12V +5V; C5 CP -5V VSS",
         "C1 C GND +5V",
+        "D1 D A:GND K:V-",
+        "U1 MCU VCC:+5V GND:GND; J1 HEADER IN GND; SW1 Switch:SW_SPST X +5V; D1 D A:IN K:X",
+        "C1 CP GND BIAS; R1 R=47k +12V BIAS; R2 R=10k BIAS -12V",
+        "D1 Device:Q_SCR_AGK A:+5V K:GND",
         "C1 CP GND AUDIO; C2 CP GND VCC-5V; C3 CP GND 5V_NEG; C4 CP GND 12V_RTN",
         "C1 CP GND RAW; U1 Regulator_Linear:L7905 VI:RAW GND:GND",
         "U1 Amplifier_Operational:TL072 V+:GND V-:-15V",

@@ -126,6 +126,8 @@ class Device:
         """The anode and cathode of each diode in it. A two-way suppressor has two anodes, and so none."""
         if self.is_connector or any(pin.type == "power_in" for pin in self.pins):
             return []
+        if self.says("thyristor|_SCR|DIAC|Shockley"):  # these block until they are fired
+            return []
         if self.says("7.?segment"):
             segments = self.named("[A-G]|DP")
             return [(common, each) for common in self.named("CA")[:1] for each in segments] + [

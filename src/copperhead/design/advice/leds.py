@@ -11,7 +11,7 @@ from copperhead.design.roles import Role
 
 _PORT = re.compile(r"(?<![A-Z0-9])(P[A-K]\d+|R[A-E]\d|P\d[._]\d+|(GPIO|GP[AB]?|IO)_?\d+)(?![A-Z0-9])")
 _SETS_CURRENT = r"LED.*(driver|controller)|Driver_LED|Driver_Display|constant.current|current.(sink|source)"
-_SWITCHES_HARD = r"darlington|ULN2[08]0|(?<!\d)555(?!\d)|74[A-Z]{1,5}\d|MCU_Module|TPIC6"
+_SWITCHES_HARD = r"darlington|ULN2[08]0|(?<!\d)555(?!\d)|MCU_Module|TPIC6"
 _LIMITS_ITSELF = r"resistor|built.?in|integrated|flashing|blinking"
 _LOWEST_VOLTS = 2.4  # below this an LED draws little or nothing
 
@@ -36,7 +36,7 @@ def is_port(pin: Terminal) -> bool:
     if not chip.is_chip or chip.says(_SETS_CURRENT) or "LED" in pin.name:
         return False
     drives = pin.type in ("output", "bidirectional", "tri_state", "open_collector")
-    return drives and (bool(_PORT.search(pin.name)) or chip.says(_SWITCHES_HARD))
+    return drives and (bool(_PORT.search(pin.name)) or chip.is_logic or chip.says(_SWITCHES_HARD))
 
 
 def _hard_path(survey: Survey, led: Device) -> tuple[str, str] | None:
@@ -51,7 +51,7 @@ def _hard_path(survey: Survey, led: Device) -> tuple[str, str] | None:
 
 def _hard_ends(survey: Survey, start: str, barred: str, *, upward: bool) -> dict[str, str]:
     """The nets that hold their voltage and are reached with no resistance, each with what to call it."""
-    ends = {}
+    ends: dict[str, str] = {}
     nets = [start] if start and barred else []
     for net in nets:
         if survey.is_ground(net):
@@ -85,7 +85,7 @@ def _is_coin_cell(device: Device) -> bool:
 def _driver(survey: Survey, net: str, upward: bool) -> Terminal | None:
     """Where a resistor could carry the LED's current, a port on the same net may only be listening."""
     idle = survey.is_ground if upward else survey.is_positive
-    if not all(idle(end) for _, end in survey.resistors(net)):
+    if not all(idle(end) for resistor, end in survey.resistors(net) if resistor.ohms != 0):
         return None
     ports = (pin for pin in survey.on(net) if is_port(pin))
     return next((pin for pin in ports if not upward or pin.type != "open_collector"), None)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from copperhead.design.advice.devices import Device, Terminal
 from copperhead.design.advice.leds import is_port
-from copperhead.design.advice.rail_names import GROUND
+from copperhead.design.advice.rail_names import GROUND, NEGATIVE
 from copperhead.design.advice.survey import Advice, Survey
 from copperhead.design.roles import Role, letters
 
 _COILS = ("K", "RLY", "RL", "M", "BZ", "LS", "L", "SOL")
+_FILTER_OHMS = 100
 _PULL_OHMS = 1000
 _LOGIC_VOLTS = 3  # no port pin rises far enough above a rail of this much to light an LED
 
@@ -26,7 +27,8 @@ def reversed_parts(survey: Survey) -> Iterator[Advice]:
 def _faults(survey: Survey, device: Device) -> Iterator[str]:
     if device.poles:
         plus, minus = device.poles
-        if survey.level(minus.net).is_above(survey.level(plus.net)):
+        biased = survey.level(plus.net) == GROUND and _is_biased_high(survey, minus.net)
+        if biased or survey.level(minus.net).is_above(survey.level(plus.net)):
             yield (
                 f"The {device.role} {device.ref} has its plus on {plus.net} and its minus on {minus.net}, "
                 "which is the higher voltage. Reversed, it can burst or ruin the circuit."
@@ -40,6 +42,16 @@ def _faults(survey: Survey, device: Device) -> Iterator[str]:
                 f"The {'LED' if device.is_led else 'diode'} {device.ref} has its anode on {anode.net} and "
                 f"its cathode on {cathode.net}, so it {outcome}."
             )
+
+
+def _is_biased_high(survey: Survey, net: str) -> bool:
+    """A divider or filter from a positive rail, with nothing on it that could take it below ground."""
+    ends = [end for _, end in survey.resistors(net) if not survey.is_ground(end)]
+    quiet = all(
+        pin.device.is_resistor or pin.device.role is Role.CAPACITOR or pin.type == "input"
+        for pin in survey.on(net)
+    )
+    return quiet and not survey.is_rail(net) and bool(ends) and all(map(survey.is_positive, ends))
 
 
 def _swapped_supply(survey: Survey, chip: Device) -> str:
@@ -59,7 +71,7 @@ def _misplaced_diode(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
         return ""
     top, bottom = survey.level(anode.net), survey.level(cathode.net)
     # Between two supplies of one sign, a diode in the forward direction is how one feeds the other.
-    if top.is_above(bottom) and top.low >= 0 >= bottom.high and _is_fed_directly(survey, anode, cathode):
+    if top.is_above(bottom) and top.low >= 0 >= bottom.high and _exceeds_drop(survey, anode, cathode):
         return "conducts all the time and shorts the supply"
     if bottom == GROUND and any(_is_switch_node(survey, pin) for pin in survey.on(anode.net)):
         return "shorts the regulator's switch to ground"
@@ -70,8 +82,10 @@ def _misplaced_diode(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
     return ""
 
 
-def _is_fed_directly(survey: Survey, anode: Terminal, cathode: Terminal) -> bool:
-    """Not so for a diode that makes a small reference voltage behind a resistor."""
+def _exceeds_drop(survey: Survey, anode: Terminal, cathode: Terminal) -> bool:
+    """Not so where the voltage may be the diode's own drop."""
+    if survey.level(cathode.net) == NEGATIVE:  # V- may be a battery's minus, with the diode in the return
+        return False
     level = survey.level(anode.net if survey.is_positive(anode.net) else cathode.net)
     return max(-level.low, level.high) > 1
 
@@ -94,7 +108,9 @@ def _spans_coil(survey: Survey, anode: Terminal, cathode: Terminal) -> bool:
 
 
 def _is_in_line(pin: Terminal) -> bool:
-    return pin.device.is_link or pin.device.role is Role.SWITCH
+    device = pin.device
+    filters = device.ohms is not None and device.ohms <= _FILTER_OHMS
+    return device.is_link or filters or device.role is Role.SWITCH
 
 
 def _is_inlet(pin: Terminal) -> bool:
@@ -102,22 +118,25 @@ def _is_inlet(pin: Terminal) -> bool:
 
 
 def _only_draws(survey: Survey, anode: Terminal) -> bool:
-    """Whether the anode's net is a supply that nothing but this diode could feed."""
-    others = [pin for pin in survey.on(anode.net) if pin is not anode]
-    loads = [
-        pin for pin in others if pin.is_supply or (pin.device.is_regulator and pin.name in ("VI", "VIN"))
-    ]
+    """Whether the anode is on a supply that nothing but this diode could feed."""
+    rail = survey.reach(anode.net, _is_in_line)
+    others = [pin for pin in survey.on(*rail) if pin is not anode and not _is_idle(pin)]
+    fed_otherwise = any(survey.is_positive(end) for _, end in survey.resistors(*rail))
+    return bool(others) and all(map(_is_load, others)) and not fed_otherwise
 
-    def is_idle(pin: Terminal) -> bool:
-        device = pin.device
-        weak = device.ohms is not None and device.ohms >= _PULL_OHMS
-        return weak or device.role is Role.CAPACITOR or (device.is_chip and pin.type == "input")
 
-    makes_own = any(pin.device.is_module or pin.device.named("VBUS|V?REG.*|VDDH|VBAT") for pin in loads)
-    dropper = any(survey.is_positive(end) for _, end in survey.resistors(anode.net))
-    return (
-        bool(loads) and not makes_own and not dropper and all(pin in loads or is_idle(pin) for pin in others)
-    )
+def _is_idle(pin: Terminal) -> bool:
+    device = pin.device
+    weak = device.ohms is not None and device.ohms >= _PULL_OHMS
+    listens = device.is_chip and pin.type == "input" and not pin.is_supply
+    return weak or listens or _is_in_line(pin) or device.role is Role.CAPACITOR or device.is_led
+
+
+def _is_load(pin: Terminal) -> bool:
+    """Not the supply pin of a chip that may make that voltage itself."""
+    chip = pin.device
+    draws = pin.is_supply or (chip.is_regulator and pin.name in ("VI", "VIN", "IN"))
+    return draws and not chip.is_module and not chip.named("VBUS|V?REG.*|VDDH|VBAT")
 
 
 def _dark_led(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
@@ -149,7 +168,9 @@ def _behind_resistor(survey: Survey, pin: Terminal) -> str:
 
 def _is_port_alone(survey: Survey, net: str, below: str = "") -> bool:
     """Whether only a port pin drives the net, from a chip with no supply other than `below`."""
-    chips = [pin for pin in survey.on(net) if not pin.device.is_resistor and not pin.device.is_led]
+    bystanders = (Role.CONNECTOR, Role.TEST_POINT)
+    chips = [pin for pin in survey.on(net) if pin.device.role not in bystanders and not pin.device.is_led]
+    chips = [pin for pin in chips if pin.type != "input" and not pin.device.is_resistor]
     if survey.is_rail(net) or len(chips) != 1 or not is_port(chips[0]):
         return False
     chip = chips[0].device

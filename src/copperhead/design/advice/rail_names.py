@@ -34,8 +34,10 @@ _SIGNAL = re.compile(
     r"|FAULT|FLT|GATE|LX|BOOT|BST|SS|COMP|SET|[RT]XD?|SDA|SCL|CLK|SCK|MOSI|MISO|CS|DATA|D?IO|DIN|DOUT|PWM"
     r"|SIG|RST|RESET|INT|IRQ|AC|RTN|RET|RETURN)(?![A-Z])|VAC"
 )
-_PLUS = re.compile(r"\+.+|[ADP]?V_?(CC|DD|BUS|BAT+|SYS|USB|MOT)[AD]?(_[A-Z0-9]+|\d)?|VS?\+|V_?IN\+|BAT+\+")
-_MINUS = re.compile(r"VEE[AD]?|VS?-|-V(S|CC|EE|DC)?|V_?NEG|VCC-")
+_PLUS = re.compile(
+    r"\+.+|[ADP]?V_?(CC|DD|AA|PP|BUS|BAT+|SYS|USB|MOT)[AD]?(_[A-Z0-9]+|\d)?|VS?\+|V_?IN\+|BAT+\+"
+)
+_MINUS = re.compile(r"VEE[AD]?|VS?-|-V(S|SS|CC|DD|EE|AA|DC)?|V_?NEG|VCC-")
 _SAYS_MINUS = re.compile(r"^-|_-\d|(^|_)V?[NM]\d|NEG|MINUS|VEE|VSS")
 _MAY_SAY_MINUS = re.compile(r"-\d|-$|[\d_V][NM]$")  # VCC-5V is written for either sign
 

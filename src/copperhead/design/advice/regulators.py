@@ -12,16 +12,17 @@ from copperhead.design.advice.survey import Advice, Survey
 from copperhead.design.roles import Role
 
 _TOLERANCE = 0.06
-_VOLTS = r"(?<![\d.])(-?\d{1,2}(?:\.\d+)?) ?V"
+_VOLTS = r"(?<![\w.-])(?<!to )(-?\d{1,2}(?:\.\d+)?) ?V\b"
 _DESCRIBED = re.compile(
-    rf"(?:fixed(?: output)?(?: voltage)?|Vout) \+?{_VOLTS}(?! ?(?:-|to) ?\d)"
-    rf"|(?<![-\d.])(?<!to ){_VOLTS},? (?:fixed|output)|(?:^|, ){_VOLTS}(?:,| \d+(?:\.\d)?m?A)",
+    rf"(?:fixed(?: output)?(?: voltage| Vo)?|Vout(?: =)?) \+?{_VOLTS}(?! ?(?:-|to) ?\d)"
+    rf"|{_VOLTS} (?:fixed|output(?! drop)|LDO regulator)|(?:LDO|linear regulator), {_VOLTS},",
     re.IGNORECASE,
 )
-_SERIES_78 = re.compile(r"(?<!\d)7([89])[LMS]?(05|06|08|09|10|12|15|18|24|33)(?!\d)")
-_SPELLED_OUT = re.compile(r"[-_ ](\d{1,2})(?:\.(\d{1,2})|V(\d)?)(?!\d)")
+_SERIES_78 = re.compile(r"(?<![\d-])7([89])[LMS]?(05|06|08|09|10|12|15|18|24|33)(?![\d.])")
+_SPELLED_OUT = re.compile(r"[-_ ](\d{1,2})[.V](\d{1,2})(?!\d)|[-_ ](\d)V|^LM2[56]\d\d[A-Z]*-(5|12|15)$")
 _IN_TENTHS = re.compile(
-    r"(?:1117[A-Z]{0,3}-?|XC62\d\d[A-Z]|MCP17\d\d[AT]{0,2}-|TLV7\d\d|ME62\d\d[AC]|HT7[1358]|RT9\d{3}-)(\d\d)"
+    r"(?:1117[A-Z]{0,3}|XC62\d\d[A-Z]|MCP17\d\d[ATX]{0,2}-|TLV7\d\d|ME62\d\d[AC]|HT7[1358]|RT9\d{3}-|-(?=\d\d$))"
+    r"(12|15|18|25|28|30|33|36|50)"
 )
 _FEEDBACK = r"FB|VFB|ADJ|FEEDBACK|SENSE|SENSE/ADJ|VOS"
 
@@ -32,33 +33,42 @@ def misnamed_rails(survey: Survey) -> Iterator[Advice]:
             continue
         rail = _output_rail(survey, chip)
         if rail and not any(_fits(survey, rail, volts) for volts in made):
+            figures = " or ".join(f"{volts:g} V" for volts in made)
             yield Advice(
                 "wrong-rail-voltage",
                 f"{chip.ref} {rail}",
                 (chip.ref,),
-                f"The regulator {chip.ref} ({chip.value}) puts out {made[0]:g} V, but its rail is named "
+                f"The regulator {chip.ref} ({chip.value}) puts out {figures}, but its rail is named "
                 f"{rail}, so what is on the rail may get the wrong supply. Choose the regulator's version "
                 "for that voltage, or rename the rail.",
             )
 
 
 def _output_volts(chip: Device) -> list[float]:
-    """Each voltage that the part number can stand for. People change a value and keep the symbol."""
-    value, symbol = chip.value.upper(), chip.part.symbol.name.upper()
-    if "ADJ" in value:
+    """Each voltage that the part can have. People change a value and keep the symbol, so the value leads."""
+    value = chip.value.upper()
+    if "ADJ" in value or chip.says("controller"):
         return []
-    sign = -1 if chip.says("negative|invert") else 1
     if match := _SERIES_78.search(value):
         return [(3.3 if match[2] == "33" else int(match[2])) * (1 if match[1] == "8" else -1)]
-    if match := _SPELLED_OUT.search(value):
-        return [sign * float(f"{match[1]}.{match[2] or match[3] or 0}")]
-    same_part = value.startswith(symbol.partition("_")[0]) or not re.search(r"\d", value)
-    described = {float("".join(groups)) for groups in _DESCRIBED.findall(chip.description)}
-    if same_part and len(described) == 1 and not chip.says(r"\badj|variable|\bdual|\+/-|±"):
-        return [volts if volts < 0 else sign * volts for volts in described]
-    if match := _IN_TENTHS.search(value):
-        return [int(match[1]) / 10, *[float(match[1])] * (match[1] in ("12", "15"))]
+    sign = -1 if chip.says("negative|invert") else 1
+    numbered = "" if chip.is_module else value  # a module's number ends in its current
+    if match := _SPELLED_OUT.search(numbered):
+        return [sign * float(".".join(filter(None, match.groups())))]
+    if described := _described_volts(chip):
+        return [-abs(described) if sign < 0 else described]
+    if match := _IN_TENTHS.search(numbered):
+        whole = [sign * float(match[1])] * (match[1] in ("12", "15", "18"))
+        return [sign * int(match[1]) / 10, *whole]
     return []
+
+
+def _described_volts(chip: Device) -> float | None:
+    value, symbol = chip.value.upper(), chip.part.symbol.name.upper()
+    same_part = value.startswith(symbol.partition("_")[0]) or not re.search(r"\d", value)
+    figures = {float("".join(groups)) for groups in _DESCRIBED.findall(chip.description)}
+    fixed = not chip.says(r"\badj|variable|programmable|\bdual|\+/-|±|range:")
+    return figures.pop() if same_part and fixed and len(figures) == 1 else None
 
 
 def _output_rail(survey: Survey, chip: Device) -> str:

@@ -88,7 +88,7 @@ def _resistors(survey: Survey, pin: Terminal, nets: list[str]) -> list[tuple[Dev
 def _wrong_values(
     survey: Survey, port: Device, lines: dict[Terminal, list[str]], fix: str
 ) -> Iterator[Advice]:
-    wrong = {}
+    wrong: dict[str, str] = {}
     for pin, nets in lines.items():
         found = _resistors(survey, pin, nets)
         rails, values = {end for _, end in found}, [resistor.ohms for resistor, _ in found]
