@@ -31,6 +31,8 @@ def test_a_supply_without_bypass_is_found(text, parts):
         f"{MCU}; C1 C=100n GND +5V",
         f"{MCU}; C1 CP=10u +5V GND",
         f"{MCU} dnp",
+        f"{MCU}; U2 Sensor_Temperature:DS18B20 3:+5V GND:GND; C1 C=100n +5V GND",
+        "U1 Driver_FET:IR2104 VCC:+12V COM:GND VB:B VS:S; C1 C=100n +12V GND; C2 C=100n B S",
         f"{MCU}; FB1 BEAD IN +5V; C1 C=100n +5V GND",
         f"{MCU}; R1 R=0R IN +5V; C1 C=100n IN GND",
         f"{MCU}; V1 Simulation_SPICE:VDC +5V GND",

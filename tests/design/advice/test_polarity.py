@@ -40,6 +40,7 @@ def test_a_reversed_part_is_found(text, parts):
     [
         "C1 CP +5V GND; C2 CP GND -12V; C3 CP GND VEE; C4 CP +12V +5V; C5 CP -5V VSS",
         "C1 C GND +5V",
+        "D1 Diode:BAV99 1:GND 2:+3V3 3:X",
         "D1 D A:GND K:V-",
         "U1 MCU VCC:+5V GND:GND; J1 HEADER IN GND; SW1 Switch:SW_SPST X +5V; D1 D A:IN K:X",
         "C1 CP GND BIAS; R1 R=47k +12V BIAS; R2 R=10k BIAS -12V",

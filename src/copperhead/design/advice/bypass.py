@@ -51,7 +51,7 @@ def _shortfall(survey: Survey, net: str, pins: list[Terminal]) -> str:
             f"{net} supplies {named} and has no capacitor to ground, so it can dip or ring with each step "
             f"in current.{left_off} Add {usual} from each of these pins to ground."
         )
-    # Regulators and charge pumps have demands of their own, and LEDs in a chain often share a capacitor.
+    # Regulators and charge pumps have demands of their own.
     chips = [pin for pin in pins if not pin.device.is_regulator and not pin.device.named(r"CAP\+")]
     if chips and all(map(_is_bulk, capacitors)):
         return (
@@ -59,7 +59,8 @@ def _shortfall(survey: Survey, net: str, pins: list[Terminal]) -> str:
             f"({listing([each.ref for each in capacitors], limit=4)}), which is too slow for fast steps in "
             f"current.{left_off} Add 100 nF from each of these pins to ground."
         )
-    counted = refs_of(pin for pin in chips if not pin.device.says(r"\bLED"))
+    # Three-legged sensors and LEDs in a chain often share a capacitor.
+    counted = refs_of(pin for pin in chips if len(pin.device.pins) > 3 and not pin.device.says(r"\bLED"))
     if len(counted) > len(capacitors) and all(len(each.pins) == 2 for each in capacitors):
         return (
             f"{net} supplies {len(counted)} chips ({listing(counted, limit=6)}) and has only "

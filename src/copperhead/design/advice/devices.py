@@ -34,6 +34,8 @@ class Terminal:
     @property
     def is_supply(self) -> bool:
         """A chip's positive supply. Many libraries leave pins untyped, so the name decides."""
+        if self.name == "VS" and self.device.named("VB.*|HO"):  # a gate driver's switching node
+            return False
         takes = self.type in ("power_in", "passive", "unspecified", "input")
         return self.device.is_chip and takes and bool(_SUPPLY_PIN.fullmatch(self.name))
 

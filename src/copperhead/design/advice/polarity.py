@@ -67,7 +67,8 @@ def _swapped_supply(survey: Survey, chip: Device) -> str:
 
 
 def _misplaced_diode(survey: Survey, anode: Terminal, cathode: Terminal) -> str:
-    if anode.device.says("current.?reg|bi.?directional"):
+    # The pin names of diode pairs are unreliable: KiCad's BAV99 is labelled as if it had a common anode.
+    if len(anode.device.junctions) > 1 or anode.device.says("current.?reg|bi.?directional"):
         return ""
     top, bottom = survey.level(anode.net), survey.level(cathode.net)
     # Between two supplies of one sign, a diode in the forward direction is how one feeds the other.
