@@ -66,3 +66,8 @@ def test_look_ups_chain_through_what_is_absent():
 def test_a_number_is_finite(word):
     with pytest.raises(FormatError, match="where a number belongs"):
         parse(f"(at {word} 0)").number(1)
+
+
+def test_teardrop_settings_that_kicad_saved_with_a_bracket_missing_are_read():
+    pad = parse("(pad (teardrops (curved_edges no)filter_ratio 0.9) (enabled yes)) (uuid a))")
+    assert (pad.child("teardrops").value("filter_ratio"), pad.value("uuid")) == ("0.9", "a")

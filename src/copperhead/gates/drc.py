@@ -22,6 +22,7 @@ from copperhead.project.board_record import board_record
 from copperhead.project.project import Project
 
 _TOO_CLOSE = ("clearance", "hole_clearance", "shorting_items")
+_SYNC = "`copperhead draft pcb` updates the board."
 
 
 def drc(project: Project) -> GateResult:
@@ -76,7 +77,10 @@ def _findings(project: Project) -> Iterator[Finding]:
     # KiCad ranks a difference from the schematic as a mere warning.
     for found in report.unconnected + report.parity:
         harmless = _only_another_library(found, board, schematic)
-        yield marked(found, "warning" if harmless else "error")
+        finding = marked(found, "warning" if harmless else "error")
+        yield (
+            replace(finding, detail=f"{finding.detail}. {_SYNC}") if found.type == "net_conflict" else finding
+        )
     yield from marks.unlisted()
     yield from beyond_outline(board)
     yield from unfilled(project, board)

@@ -21,7 +21,7 @@ from copperhead.kicad.board_items import (
     Via,
     Zone,
 )
-from copperhead.kicad.sexpr import Node, parse
+from copperhead.kicad.sexpr import Node, balanced, parse
 
 PAD_CONTACT: dict[str, PadContact] = {"0": "none", "1": "thermal", "2": "solid", "3": "thermal_if_drilled"}
 _MASK_MARGIN = "solder_mask_margin"
@@ -35,7 +35,7 @@ def read_board(path: Path) -> Board:
 
 def read_board_with_text(path: Path) -> tuple[Board, str]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = balanced(path.read_text(encoding="utf-8-sig"))
         return _parsed(text), text
     except (FormatError, OSError, UnicodeDecodeError) as error:
         raise FormatError(

@@ -18,6 +18,7 @@ _BRACKET = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"', re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+_LOST_BRACKET = re.compile(r"(\(curved_edges \w+\))(?=filter_ratio )")
 _LINE_WIDTH = 110
 _MOST_ATOMS = 100
 
@@ -115,7 +116,7 @@ def parse(text: str) -> Node:
     """The one top-level list in `text`. Raises FormatError, to which the caller adds the file's name."""
     current = top = Node()
     stack: list[Node] = []
-    for token in _TOKEN.findall(text):
+    for token in _TOKEN.findall(balanced(text)):
         if token == "(":
             stack.append(current)
             current.append(current := Node())
@@ -134,6 +135,11 @@ def parse(text: str) -> Node:
     if len(top) != 1 or type(top[0]) is not Node:
         raise FormatError("it is not one parenthesised list")
     return top[0]
+
+
+def balanced(text: str) -> str:
+    """Puts back a bracket that a build of KiCad 9 left out of teardrop settings, and does without."""
+    return _LOST_BRACKET.sub(r"\1(", text)
 
 
 def split_children(text: str) -> list[str]:

@@ -68,6 +68,10 @@ def _on_sheet(sheet: Sheet, parts: _Parts, signals: list[set[str]]) -> Iterator[
         if inside and (caption := _caption(sheet, box)):
             yield caption, inside
             left = {ref: part for ref, part in left.items() if ref not in inside}
+    hardware = [ref for ref in left if role_by_letters(ref) is Role.MECHANICAL or not left[ref].symbol.pins]
+    if hardware and len(left) > _READ_AT_A_GLANCE:
+        yield "Mechanical", hardware
+        left = {ref: part for ref, part in left.items() if ref not in hardware}
     clusters = _clusters(left, signals) if len(left) > _READ_AT_A_GLANCE else {}
     if len(clusters) > 1:
         for hub in sorted(clusters, key=lambda hub: left[hub].at):
