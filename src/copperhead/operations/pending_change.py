@@ -17,7 +17,7 @@ from copperhead.gates.outputs import manifest_path, package_fault
 from copperhead.gates.regressions import errors_of, new_warnings, regression
 from copperhead.gates.result import GateResult, counted, indented, listed, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
-from copperhead.kicad.board_items import PlacedFootprint
+from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
@@ -50,8 +50,8 @@ class PendingChange:
         raise_if_unequipped(self._before.gates.values())
         self._intent = files.file_digest(project.intent)
         self._wishes = files.file_digest(project.layout_intent)
-        self._board = files.file_digest(project.board)
-        self._placed = self._footprints()
+        self._board_digest = files.file_digest(project.board)
+        self._board = self._laid_out()
         self._package_was_current = not self._package_fault()
         self._board_notes: tuple[str, ...] = ()
 
@@ -80,16 +80,8 @@ class PendingChange:
 
     def in_words(self) -> list[str]:
         lines = [*map(str, changes(self._netlist, readings.netlist(self.project.schematic)))]
-        if files.file_digest(self.project.board) != self._board:
-            was, now = self._placed, self._footprints()
-            kept = sorted(was.keys() & now.keys(), key=natural)
-            did = {
-                "placed": sorted(now.keys() - was.keys(), key=natural),
-                "removed": sorted(was.keys() - now.keys(), key=natural),
-                "moved": [ref for ref in kept if was[ref].pose != now[ref].pose],
-            }
-            said = [f"{listed(refs)} {verb}" for verb, refs in did.items() if refs]
-            lines.append(f"Board: {'; '.join(said + ['no part moved'] * (not did['moved']))}")
+        if files.file_digest(self.project.board) != self._board_digest and (board := self._laid_out()):
+            lines.append(f"Board: {'; '.join(_board_changes(self._board, board))}")
         return lines
 
     def notes(self) -> Iterator[str]:
@@ -123,7 +115,7 @@ class PendingChange:
     def _follow_schematic(self) -> None:
         project = self.project
         netlist, wishes = readings.netlist(project.schematic), files.file_digest(project.layout_intent)
-        if not self._placed or (netlist, wishes) == (self._on_board, self._wishes):
+        if not self._board or (netlist, wishes) == (self._on_board, self._wishes):
             return
         self._progress("Updating the board")
         same_copper = (_copper(netlist), wishes) == (_copper(self._on_board), self._wishes)
@@ -141,7 +133,7 @@ class PendingChange:
         self._on_board, self._wishes = netlist, wishes
 
     def _regressions(self) -> Iterator[Unmet]:
-        blank_board = not self._placed and files.file_digest(self.project.board) == self._board
+        blank_board = not self._board and files.file_digest(self.project.board) == self._board_digest
         for key, result in self._after.gates.items():
             if not (blank_board and key in _BOARD_GATES):
                 yield from self._unless_no_worse(key, result)
@@ -175,10 +167,28 @@ class PendingChange:
         except CopperheadError as error:
             return str(error)
 
-    def _footprints(self) -> dict[str, PlacedFootprint]:
-        board = self.project.board
-        there = board.exists() and board.read_bytes().strip()
-        return {placed.ref: placed for placed in read_board(board).footprints} if there else {}
+    def _laid_out(self) -> Board | None:
+        """KiCad gives every new project an empty board, which nobody has asked to have filled."""
+        path = self.project.board
+        board = read_board(path) if path.exists() and path.read_bytes().strip() else None
+        return board if board and board.footprints else None
+
+
+def _board_changes(before: Board | None, after: Board) -> Iterator[str]:
+    if before is None:
+        yield "laid out"
+        return
+    was, now = ({placed.ref: placed.pose for placed in board.footprints} for board in (before, after))
+    moved = {ref for ref in was.keys() & now.keys() if was[ref] != now[ref]}
+    for verb, refs in (("placed", now.keys() - was), ("removed", was.keys() - now), ("moved", moved)):
+        if refs:
+            yield f"{listed(sorted(refs, key=natural))} {verb}"
+    if not moved:
+        yield "no part moved"
+    old, new = ({(one.start, one.end, one.layer) for one in board.tracks} for board in (before, after))
+    yield f"{len(old & new)} of {counted(len(old), 'track')} kept" + f", {len(new - old)} new" * bool(
+        new - old
+    )
 
 
 def _copper(netlist: Netlist) -> object:

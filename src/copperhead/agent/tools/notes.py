@@ -6,7 +6,7 @@ from datetime import date
 
 from pydantic import Field
 
-from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.agent.tools.tool import CHANGE, Answer, Arguments, Workspace, tool
 from copperhead.errors import CopperheadError
 from copperhead.project import constraints
 
@@ -62,6 +62,7 @@ def record_decision(workspace: Workspace, arguments: RecordDecision) -> Answer:
     log = project.read_doc("DECISIONS.md") or "# Decisions\n"
     entry = f"## {decision}\n\n{rationale}\n"
     if entry not in log:
-        footer = f"Stage {workspace.stage}, {date.today()}." + (f" Affects: {affects}" if affects else "")
+        during = "A change" if workspace.stage == CHANGE else f"Stage {workspace.stage}"
+        footer = f"{during}, {date.today()}." + (f" Affects: {affects}" if affects else "")
         project.write(project.doc("DECISIONS.md"), f"{log.rstrip()}\n\n{entry}\n{footer}\n")
     return Answer("Recorded in DECISIONS.md.", wrote=True)
