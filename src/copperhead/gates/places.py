@@ -48,12 +48,15 @@ class BoardPlaces:
         self._pours = {zone.uuid for zone in board.all_zones}
 
     def point_of(self, violation: Violation) -> Point | None:
-        """Where two items come closest, or else the anchor of one that is neither a pour nor the edge."""
+        """The first item's point nearest to the second, or else an anchor, but not a pour's or the edge's."""
         shapes = [*filter(None, map(self._shape, violation.items))]
-        if len(shapes) == 2 and violation.type != "unconnected_items":
-            shared = shapes[0].intersection(shapes[1])
-            spot = shared.representative_point() if shared else shapely.shortest_line(*shapes).centroid
-            return round(spot.x, 4), round(spot.y, 4)
+        if len(shapes) == 2:
+            first, second = shapes
+            shared = first.intersection(second)
+            x, y = (shared.representative_point() if shared else shapely.shortest_line(first, second)).coords[
+                0
+            ]
+            return round(x, 4), round(y, 4)
         items = sorted(violation.items, key=lambda item: item.uuid in self._pours or _is_edge(item))
         return items[0].at if items else None
 

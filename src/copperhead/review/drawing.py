@@ -1,7 +1,7 @@
 """Rewrites KiCad's SVG as a small drawing that holds nothing but shapes and embedded pictures.
 
 KiCad gives each stroke of each letter an element of its own. Joined, and written as relative steps that
-repeat with the letters, a sheet compresses to about a fiftieth.
+repeat with the letters, a sheet compresses well enough to mail.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from xml.etree import ElementTree
 _STEPS = 200  # to the mm
 _LONGEST_PATH = 3000  # characters; a browser skips a path only if all of it is out of sight
 _PAINT = ("fill", "fill-opacity", "fill-rule", "stroke", "stroke-opacity", "stroke-width", "stroke-dasharray")
+_LENGTHS = ("x", "y", "width", "height", "x1", "y1", "x2", "y2", "cx", "cy", "r", "rx")
 _COMMAND = re.compile(r"([MLCAZ])([^MLCAZ]*)")
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _HREF = "{http://www.w3.org/1999/xlink}href"
@@ -47,7 +48,7 @@ def _shapes(parent: ElementTree.Element, inherited: tuple[tuple[str, str], ...])
             paint = tuple((dict(inherited) | {key: value for key, value in own if key in _PAINT}).items())
         if (tag := _tag(element)) == "g":
             yield from _shapes(element, paint)
-        elif tag in ("path", "circle", "rect", "image"):
+        elif tag in ("path", "line", "circle", "rect", "image"):
             yield _Shape(paint, element)
 
 
@@ -72,8 +73,7 @@ class _Pen:
         if _tag(element) == "path":
             self._trace(element.get("d", ""))
             return
-        sizes = element.attrib.keys() & {"x", "y", "width", "height", "cx", "cy", "r", "rx"}
-        attributes = {key: str(_steps(element.attrib[key])) for key in sorted(sizes)}
+        attributes = {key: str(_steps(length)) for key, length in element.items() if key in _LENGTHS}
         if element.get(_HREF, "").startswith("data:image/"):
             attributes |= {"href": "".join(element.attrib[_HREF].split()), "preserveAspectRatio": "none"}
         ElementTree.SubElement(self._group, _tag(element), attributes)

@@ -31,9 +31,10 @@ class Atlas:
                 self._parts[ref].append(Place(number, box))
         layers = [item for item in board.source.child("layers") if type(item) is Node] if board else []
         # KiCad's reports call a layer by the name that its user gave it.
-        self._layer_names = {
-            side: [layer.atom(3) or layer.atom(1) for layer in layers if layer.atom(1).startswith(prefix)]
-            for side, prefix in ((FRONT, "F."), (BACK, "B."))
+        self._sides = {
+            layer.atom(3) or layer.atom(1): side
+            for layer in layers
+            if (side := {"F.": FRONT, "B.": BACK}.get(layer.atom(1)[:2]))
         }
 
     def of_parts(self, refs: Iterable[str], kind: str = "") -> list[Place]:
@@ -53,7 +54,12 @@ class Atlas:
         return self.of_parts(refs, kind) or self.of_parts(refs)
 
     def _side(self, finding: Finding) -> str:
-        for side, names in self._layer_names.items():
-            if any(re.search(rf" on {re.escape(name)}(?!\w| - )", finding.detail) for name in names):
-                return side
+        """That of the first outer layer that is named. A via, "on F.Cu - B.Cu", is on both."""
+        mentions = [
+            (match.start(), side)
+            for name, side in self._sides.items()
+            if (match := re.search(rf" on {re.escape(name)}(?!\w| - )", finding.detail))
+        ]
+        if mentions:
+            return min(mentions)[1]
         return next((self._views[place.view].name for place in self.of_parts(finding.refs, "board")), FRONT)

@@ -23,6 +23,9 @@ from copperhead.review.drawing import compacted
 
 FRONT, BACK = "Front", "Back"
 
+# Copper is lighter than on a real board, so that a track can be followed.
+_COLOURS = pictures.COLOURS | dict.fromkeys(("#C83434", "#4D7FC4"), "#31945C")
+
 
 @dataclass(frozen=True)
 class View:
@@ -70,7 +73,7 @@ def board_views(path: Path, board: Board) -> list[View]:
         back = name == BACK
         drawing = ElementTree.Element("g", transform=f"scale({-1 if back else 1} 1)")
         ElementTree.SubElement(drawing, "path", {"d": outline, "fill": pictures.BARE, "fill-rule": "evenodd"})
-        drawing.append(compacted(plot, pictures.COLOURS))
+        drawing.append(compacted(plot, _COLOURS))
         parts = [(part.ref, _seen(box, back)) for part, box in bodies if part.pose.back == back]
         views.append(View("board", name, name, _seen(extent, back), _text(drawing), parts))
     return views
