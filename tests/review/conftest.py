@@ -31,6 +31,7 @@ def faulty(tmp_path_factory):
     track = f'(segment (start 14 6) (end 28 6) (width 0.25) (layer "B.Cu") (net 1) {uuid(1)})'
     via = f'(via (at 24 6.45) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2) {uuid(2)})'
     project.board.write_text(board_text(project, extra=track + via))
+    project.layout_intent.write_text('{"version": 1, "apart": [{"parts": ["R1", "R2"], "distance": 15}]}')
     project.doc("SPEC.md").write_text('- R1 takes <img src="picture.png"> 1 W (ASSUMED)\n')
     commit_all(project.root)
     edit(project.schematic, '"1k"', '"<u>3k</u>"')
@@ -44,6 +45,8 @@ def hierarchy(tmp_path_factory):
     top = tmp_path_factory.mktemp("hierarchy")
     ignored = shutil.ignore_patterns("*.kicad_pcb", "*.kicad_prl")
     project = Project(shutil.copytree(root.parent, top / "hard wäre", ignore=ignored))
+    edit(project.root / root.name, '"ampli_ht_vertical"', '"I/O: <b>µ</b>"')
+    edit(project.root / root.name, '(title "', '(title "${PROJECTNAME}: ')
     commit_all(top)
     child = project.root / "ampli_ht.kicad_sch"
     edit(child, '"Value" "4.7nF"', '"Value" "22nF"')

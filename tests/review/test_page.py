@@ -66,10 +66,18 @@ def test_a_drift_finding_goes_to_the_part_that_it_names(page, faulty):
     assert sight(page, "sheet")[:2] == approx(position(faulty[0].schematic, "R1"), abs=0.1)
 
 
+def test_a_broken_wish_marks_its_parts_on_the_board(page):
+    page.click("#tab-findings")
+    page.click(".item span", "R1 and R2 are 5.00 mm apart")
+    assert shown(page) == ["Front"] and len(page.texts("#board .marks rect")) == 2
+    assert sight(page, "board")[:2] == approx((10.8, 12.5), abs=0.1)
+
+
 def test_an_erc_finding_opens_the_child_sheet_that_has_the_part(browser, hierarchy):
     project, (_, answer) = hierarchy
     browser.open(Path(answer["file"]))
-    assert browser.texts("[data-view]") == ["Top sheet", "ampli_ht_vertical", "ampli_ht_horizontal"]
+    assert browser.texts("[data-view]") == ["Top sheet", "I/O: <b>µ</b>", "ampli_ht_horizontal"]
+    assert browser.texts("h1")[0].startswith("complex_hierarchy: ")
     browser.click("#tab-findings")
     browser.ask("document.querySelectorAll('details').forEach((it) => (it.open = true))")
     browser.click(".item", "Symbol RV301")

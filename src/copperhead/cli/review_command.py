@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from copperhead.cli import common
+from copperhead.cli.pipeline_commands import progress_lines
 
 
 @click.command()
@@ -23,5 +24,7 @@ def review(since: str | None, output: str | None) -> None:
 
     from copperhead.review.writing import write_review
 
-    written = write_review(common.current_project(), since, Path(output).expanduser() if output else None)
+    file = Path(output).expanduser() if output else None
+    with progress_lines() as progress:
+        written = write_review(common.current_project(), since, file, progress)
     common.show(written.as_json(), written.as_text())

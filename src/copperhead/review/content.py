@@ -18,9 +18,10 @@ from copperhead.gates.check import CheckReport
 from copperhead.gates.result import listed, raise_if_unequipped
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.markup import as_typed
 from copperhead.kicad.netlist import Netlist
-from copperhead.kicad.sheet_items import TitleBlock
 from copperhead.kicad.sheets import Sheet
+from copperhead.legibility.display import Display, shown
 from copperhead.project import git
 from copperhead.project.project import Project
 from copperhead.review import history, parts
@@ -40,7 +41,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Content:
-    title_block: TitleBlock
+    title: str
+    origin: list[str]  # the company and the revision, where given
     report: CheckReport
     board: Board | None
     views: list[View]
@@ -50,7 +52,7 @@ class Content:
     notices: list[str]  # what is missing from the page, and why
 
 
-def gather(project: Project, since: str | None) -> Content:
+def gather(project: Project, since: str | None, progress: Callable[[str], None]) -> Content:
     notices: list[str] = []
 
     def tried(what: str, read: Callable[[], _Result]) -> _Result | None:
@@ -65,8 +67,10 @@ def gather(project: Project, since: str | None) -> Content:
     drawn = has_schematic(project)
     source = project.schematic if drawn else project.board
     before = None if since is None else history.earlier(project, source, since)
+    progress("Checking the design")
     report = checked(project)
     raise_if_unequipped(report.gates.values())
+    progress("Plotting")
     sheets = (tried("The schematic", lambda: readings.sheets(project.schematic)) if drawn else None) or []
     board = tried("The board", lambda: read_board(project.board)) if project.board.exists() else None
     with ThreadPoolExecutor(1) as pool:
@@ -88,9 +92,10 @@ def gather(project: Project, since: str | None) -> Content:
     elif before:
         notices.append(f"The changes since {before.commit.short} cannot be shown until the design loads.")
 
-    block = sheets[0].title_block if sheets else TitleBlock("", "", "", "", ())
+    title, origin = _title_block(sheets[0]) if sheets else ("", [])
     return Content(
-        title_block=block._replace(title=block.title.strip() or project.root.name),
+        title=title or project.root.name,
+        origin=origin,
         report=report,
         board=board,
         views=views,
@@ -101,9 +106,17 @@ def gather(project: Project, since: str | None) -> Content:
     )
 
 
+def _title_block(top: Sheet) -> tuple[str, list[str]]:
+    variables = {"PROJECTNAME": top.file.stem, **Display.of_project(top.file).variables}
+    block = top.title_block
+    texts = block.title, block.company, block.revision and f"rev {block.revision}"
+    title, *origin = (as_typed(shown(text, variables)).strip() for text in texts)
+    return title, [*filter(None, origin)]
+
+
 def _undrawn(sheets: list[Sheet], views: list[View]) -> list[str]:
-    shown = {view.name for view in views}
-    names = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.name not in shown))
+    drawn = {view.name for view in views}
+    names = list(dict.fromkeys(sheet.name for sheet in sheets if sheet.name not in drawn))
     advice = "KiCad names each plot after its sheet, so give each sheet a plain name of its own."
     return [f"The sheet {listed(names)} cannot be shown. {advice}"] * bool(names)
 

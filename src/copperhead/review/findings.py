@@ -28,7 +28,7 @@ class Entry(NamedTuple):
 class Family(NamedTuple):
     kind: str
     severity: str
-    count: int  # may exceed the entries
+    total: int  # may exceed the entries
     entries: list[Entry]
 
 
@@ -41,7 +41,7 @@ class Section:
     families: list[Family]
 
     def count(self, severity: str) -> int:
-        return sum(family.count for family in self.families if family.severity == severity)
+        return sum(family.total for family in self.families if family.severity == severity)
 
 
 def sections(report: CheckReport, atlas: Atlas) -> list[Section]:
@@ -81,7 +81,7 @@ def _legibility(assessment: Assessment, atlas: Atlas) -> Section:
     totals = {kind: count for kinds in assessment.by_kind.values() for kind, count in kinds.items()}
     findings += [Finding("not judged", f"{item.kind}: {item.reason}", "note") for item in assessment.skipped]
     families = [
-        family._replace(count=totals.get(family.kind, family.count))
+        family._replace(total=totals.get(family.kind, family.total))
         for family in _families(tuple(findings), atlas, "sheet")
     ]
     state = "warned" if assessment.counts["error"] else "passed"
@@ -106,7 +106,7 @@ def _families(findings: tuple[Finding, ...], atlas: Atlas, view_kind: str) -> li
 def _tally(families: list[Family]) -> str:
     totals: dict[str, int] = defaultdict(int)
     for family in families:
-        totals[family.severity] += family.count
+        totals[family.severity] += family.total
     nouns = {"baseline": "baseline error", "waived": "waived finding"}
     return ", ".join(counted(count, nouns.get(severity, severity)) for severity, count in totals.items())
 

@@ -11,9 +11,7 @@ from typing import Any
 
 import jinja2
 
-from copperhead.gates.result import counted
 from copperhead.geometry import Box
-from copperhead.kicad.markup import as_typed
 from copperhead.review.content import Content
 from copperhead.review.findings import sections
 from copperhead.review.places import Atlas, Place
@@ -43,8 +41,6 @@ def page_html(content: Content, root: Path, version: str) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {
-        "counted": counted,
-        "as_typed": as_typed,
         "places": _places_text,
         # The page is made to be mailed, and its readers have no use for the sender's folders.
         "pathless": lambda text: text.replace(f"{root}/", "").replace(f"{root}\\", ""),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -45,13 +46,13 @@ class View:
 def sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
     """KiCad names a plot after its sheet's path. Sheets that it gives one name cannot be told apart."""
     plots = {_file_key(name.removesuffix(".svg")): plot for name, plot in cli.plot_svg(root).items()}
-    keys = [_file_key(root.stem + sheet.name.removesuffix("/").replace("/", "-")) for sheet in sheets]
+    keys = [_plot_key(root.stem + sheet.name.removesuffix("/"), plots) for sheet in sheets]
     uses, figures = Counter(keys), Figures()
     return [
         View(
             "sheet",
             sheet.name,
-            as_typed(sheet.name.strip("/").replace("/", " › ")) or "Top sheet",
+            as_typed(sheet.name.strip("/")) or "Top sheet",
             Box(0, 0, *sheet.size),
             _text(compacted(plots[key])),
             [(part.ref, figures.of(part).reach) for part in sheet.parts],
@@ -90,6 +91,14 @@ def _body(part: PlacedFootprint) -> Box:
 
 def _seen(box: Box, back: bool) -> Box:
     return Box(-box.right, box.top, -box.left, box.bottom) if back else box
+
+
+def _plot_key(path: str, known: Collection[str]) -> str:
+    """A slash between two names becomes a hyphen, and one within a name an underscore."""
+    pieces = [*map(_file_key, path.split("/"))]
+    if (plain := "-".join(pieces)) in known:
+        return plain
+    return next(filter(re.compile("[-_]".join(map(re.escape, pieces))).fullmatch, known), plain)
 
 
 def _file_key(name: str) -> str:

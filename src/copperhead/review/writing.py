@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,11 +43,13 @@ class Review:
         return "\n".join([*lines, f"Wrote {self.file} ({self.size / 1000:,.0f} kB). Open it in a browser."])
 
 
-def write_review(project: Project, since: str | None = None, output: Path | None = None) -> Review:
+def write_review(
+    project: Project, since: str | None, output: Path | None, progress: Callable[[str], None]
+) -> Review:
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise SetupError(f"{output} is not the name of an HTML file. Give --output one such as review.html.")
     project = with_design(project)
-    content = gather(project, since)
+    content = gather(project, since, progress)
     page = page_html(content, project.root, _version(project)).encode()
     if output is None:
         output = project.resolve(project.state_dir / "review" / "review.html")

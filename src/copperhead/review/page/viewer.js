@@ -99,11 +99,12 @@ class Viewer {
     }
     const [across, down] = [width / this.scale, height / this.scale];
     this.svg.setAttribute("viewBox", [this.x - across / 2, this.y - down / 2, across, down].join(" "));
-    this.svg.querySelector(".marks").replaceChildren(...this.marked.map((box) => this.markFor(box)));
+    this.svg.querySelector(".marks").replaceChildren(...this.marked.flatMap((box) => this.markFor(box)));
   }
 
   markFor([left, top, right, bottom]) {
-    if (left === right && top === bottom) return shape("circle", { cx: left, cy: top, r: 20 / this.scale });
+    const ring = (pixels) => shape("circle", { cx: left, cy: top, r: pixels / this.scale });
+    if (left === right && top === bottom) return [ring(24), ring(1)];
     const gap = 5 / this.scale;
     const [width, height] = [right - left + 2 * gap, bottom - top + 2 * gap];
     return shape("rect", { x: left - gap, y: top - gap, width, height, rx: gap });
