@@ -24,6 +24,7 @@ from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
 
 TIME_LIMIT_VARIABLE = "COPPERHEAD_KICAD_TIMEOUT"
 TIME_LIMIT = 300.0  # seconds
+_SECONDS_PER_MEGABYTE = 30  # the DRC of a very large board takes longer than that limit
 
 _CANNOT_LOAD = 3  # kicad-cli's exit status
 _JSON_REPORT = ("--format", "json", "--severity-all", "--units", "mm")
@@ -146,7 +147,7 @@ def _report(
 def _run(words: list[str], source: Path, output: Path | str) -> str:
     if not source.is_file():
         raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
-    status, said = _spawn([*words, "--output", str(output), str(source.absolute())])
+    status, said = _spawn([*words, "--output", str(output), str(source.absolute())], source.stat().st_size)
     if status == 0:
         return said
     # Asking costs as much as the run itself, so the version is only checked once something has gone wrong.
@@ -163,8 +164,8 @@ def _run(words: list[str], source: Path, output: Path | str) -> str:
     )
 
 
-def _spawn(words: Sequence[str]) -> tuple[int, str]:
-    limit, command = _time_limit(), install.command()
+def _spawn(words: Sequence[str], size: int = 0) -> tuple[int, str]:
+    limit, command = _time_limit(size), install.command()
     # Without a UTF-8 locale KiCad cannot open a path with accents.
     locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     # A file rather than a pipe, which a stray child of kicad-cli could hold open for ever.
@@ -206,11 +207,11 @@ def _stop(process: subprocess.Popen[bytes]) -> None:
     process.wait()
 
 
-def _time_limit() -> float:
+def _time_limit(size: int) -> float:
     chosen = os.environ.get(TIME_LIMIT_VARIABLE, "").strip()
     if chosen and not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", chosen) and float(chosen)):
         raise SetupError(f"{TIME_LIMIT_VARIABLE} is {chosen!r}. Set it to a number of seconds, such as 600.")
-    return float(chosen or TIME_LIMIT)
+    return float(chosen or max(TIME_LIMIT, size // 10**6 * _SECONDS_PER_MEGABYTE))
 
 
 def _because(status: int, said: str) -> str:
