@@ -7,6 +7,7 @@ import pytest
 from support.demos import demo
 from support.finished import finished_copy
 from support.indicator import git
+from support.model_server import KEY, serving
 from support.projects import R_0603, edit, run_json, snapshot
 from support.scripted_model import ScriptedModel, call, write
 
@@ -238,6 +239,18 @@ def test_a_commit_that_a_hook_refuses_leaves_the_change_and_says_so(project):
     assert (result.ok, result.applied) == (False, True)
     assert "not today\nThe change is in the project." in result.as_text()
     assert "as it was" not in result.as_text()
+
+
+def test_the_command_reports_in_json_by_its_status_and_with_no_key(project, monkeypatch):
+    broken = write("docs/PINOUT.md", "No table.")
+    with serving([broken], "Done.", [NEW_PLAN], f"Done, with {KEY}.") as server:
+        words = ("do", f"Plan {KEY}", "--model", server.select("compat", monkeypatch))
+        status, answer = run_json(project.root, *words)
+        assert (status, answer["applied"], answer["unmet"][0]["condition"]) == (1, False, "drift")
+        status, answer = run_json(project.root, *words)
+    assert (status, answer["files"]) == (0, ["docs/DECISIONS.md", "docs/DEVPLAN.md"])
+    assert answer["commit"] == git(project.root, "rev-parse", "HEAD").strip()
+    assert KEY not in json.dumps(answer) + git(project.root, "show")
 
 
 def test_what_is_lacking_is_named_before_any_work(project, tmp_path):
