@@ -154,6 +154,7 @@ def _text(intent: dict[str, Any]) -> str:
 
 
 def _prove(text: str, libraries: Libraries, netlist: Netlist) -> None:
+    """Compares parts and connections. Names may have been made unique, and values put on one line."""
     try:
         circuit = build_circuit(parse_intent(text), libraries, title="")
     except IntentError as error:
