@@ -18,6 +18,7 @@ from copperhead.review.places import Atlas, Place
 from copperhead.review.views import View
 
 _FORBIDDEN = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
+_MOST_PLAIN = 1_000_000  # characters
 _MEANINGS = {
     "wired-parts": "Share of small parts' signal pins that a wire joins",
     "label-reliance": "Share of connections within a group that labels make",
@@ -53,20 +54,22 @@ def page_html(content: Content, root: Path, version: str) -> str:
         atlas=atlas,
         sections=sections(content.report, atlas),
         meanings=_MEANINGS,
-        views=[*map(_view_data, content.views)],
+        views=[_view_data(view, first=view is content.views[0]) for view in content.views],
         style=style,
         script=script,
         policy=f"{_FORBIDDEN}; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
     )
 
 
-def _view_data(view: View) -> dict[str, Any]:
+def _view_data(view: View, *, first: bool) -> dict[str, Any]:
+    """The first drawing is not packed, so that it is there once the page has loaded, as a preview needs."""
+    packed = base64.b64encode(gzip.compress(view.drawing.encode(), 6, mtime=0)).decode()
     return {
         "kind": view.kind,
         "title": view.title,
         "extent": _rounded(view.extent),
         "parts": [[ref, _rounded(box)] for ref, box in view.parts],
-        "drawing": base64.b64encode(gzip.compress(view.drawing.encode(), 6, mtime=0)).decode(),
+        **({"plain": view.drawing} if first and len(view.drawing) < _MOST_PLAIN else {"packed": packed}),
     }
 
 

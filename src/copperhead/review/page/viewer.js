@@ -70,7 +70,7 @@ class Viewer {
     if (!isNew) return;
     const drawing = this.svg.querySelector(".drawing");
     drawing.replaceChildren();
-    const markup = await unpacked(this.view.drawing);
+    const markup = this.view.plain ?? (await unpacked(this.view.packed));
     if (number === this.number) drawing.innerHTML = markup;
   }
 
