@@ -24,7 +24,14 @@ def original(tmp_path_factory):
     intent = resistors()
     intent["parts"][0]["fields"] = {"Mfr. Part #": "RC0603FR-071KL", "LCSC Part": "C21190"}
     intent["parts"][1]["value"] = AWKWARD_VALUE
-    chip = {"libId": "Device:R", "value": "0", "footprint": "", "group": "Main", "dnp": True, "onBoard": False}
+    chip = {
+        "libId": "Device:R",
+        "value": "0",
+        "footprint": "",
+        "group": "Main",
+        "dnp": True,
+        "onBoard": False,
+    }
     intent["parts"].append({"ref": "R3", **chip})
     project = drafted(tmp_path_factory.mktemp("person"), intent | {"noConnect": ["R3.*"]})
     project.board.write_text(board_text(project, routed=False, extra=JOINS_A))
@@ -154,3 +161,14 @@ def test_a_list_that_kicad_cut_short_is_old_only_until_the_board_is_worse(origin
 
     assert marks(board, 1) == marks(board, 2)
     assert marks(replace(board, tracks=()), 1) - marks(board, 1)
+
+
+def test_a_length_that_kicad_measures_differently_on_each_run_stays_old(original):
+    board = read_board(original / "board.kicad_pcb")
+
+    def marks(actual, net):
+        words = f"Track length out of range (min length 16.5000 mm; actual {actual} mm)"
+        found = Violation("length_out_of_range", "error", words, (Item(f"Track [{net}]", (actual, 0)),))
+        return DrcMarks(board, DrcReport((found,), (), (), "9"), None).of(found)
+
+    assert marks(15.6462, "/A") == marks(15.6149, "/A") != marks(15.6149, "/B")

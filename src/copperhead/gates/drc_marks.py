@@ -23,6 +23,8 @@ _OPEN = "unconnected_items"
 # KiCad lists no more than about this many violations of one type, and which ones is a matter of chance.
 _MOST_LISTED = {"clearance": 499, _OPEN: 499}
 _USUALLY_LISTED = 199
+# KiCad measures a whole path a little differently on each run.
+_OF_A_PATH = ("length_out_of_range", "skew_out_of_range", "diff_pair_uncoupled_length_too_long")
 _LENGTH = re.compile(r"\d+[.,]\d+(?= mm)")
 
 
@@ -41,6 +43,9 @@ class DrcMarks:
         if kind in self._cut_short:
             state = self.wiring if kind in self._parity else self._layout
             return (f"drc {kind}: too many to list, on {state}",)
+        if kind in _OF_A_PATH:
+            limit = _LENGTH.findall(violation.description)[:1]
+            return (numbered(f"drc {kind}: {'; '.join([*_nets(violation), *limit])}", self._seen),)
         names = sorted(
             self._names.get(item.uuid) or self._names.get(_place(item.at), _place(item.at))
             for item in violation.items
@@ -79,8 +84,7 @@ class DrcMarks:
 
     def _open(self, violation: Violation) -> tuple[str, ...]:
         """KiCad names any two items of the pieces. The pieces themselves are the same on every run."""
-        named = (net for item in violation.items for net in re.findall(r"\[(.*)\]", item.description))
-        net = next(named, "")
+        net = next(iter(_nets(violation)), "")
         pieces = self._islands.get(net, ())
         if _OPEN in self._cut_short:
             return pieces or (f"drc {_OPEN}: too many to list, on {self._layout}",)
@@ -107,6 +111,10 @@ class DrcMarks:
         uses = Counter(uuid for _, uuid, _ in named)
         by_uuid = {uuid: name for name, uuid, _ in named if uuid and uses[uuid] == 1}
         return {_place(at): name for name, _, at in sorted(named)} | by_uuid
+
+
+def _nets(violation: Violation) -> list[str]:
+    return sorted({net for item in violation.items for net in re.findall(r"\[(.*)\]", item.description)})
 
 
 def _place(at: Point) -> str:
