@@ -5,8 +5,15 @@ import shapely
 from support.stock_boards import HEADER, HOLE, R0402, R0805, RULES, SOIC, board, drc_of, part
 
 from copperhead.board.measures import ground_taken
-from copperhead.board.silkscreen.references import printed_reference, with_legends, with_readable_references
+from copperhead.board.shapes import text_shape, via_shape
+from copperhead.board.silkscreen.references import (
+    printed_reference,
+    with_legends,
+    with_readable_references,
+    with_references_off_vias,
+)
 from copperhead.board.silkscreen.title import with_title
+from copperhead.kicad.board_items import Via
 from copperhead.kicad.board_rules import Limits, Rules
 
 
@@ -34,6 +41,13 @@ def mixed():
             part("H1", HOLE, (26, 16)),
         )
     )
+
+
+def test_a_reference_leaves_the_place_where_a_via_has_since_been_put():
+    before = labelled(board(part("R1", R0805, (10, 10))))
+    via = Via(labels(before)["R1"].at, 0.6, 0.3, "GND")
+    after = with_references_off_vias(replace(before, vias=(via,)), RULES)
+    assert not text_shape(labels(after)["R1"]).intersects(via_shape(via))
 
 
 def test_kicad_has_no_complaint_about_references_or_title(tmp_path, mixed):

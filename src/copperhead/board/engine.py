@@ -19,7 +19,12 @@ from copperhead.board.pours.filling import filled
 from copperhead.board.pours.planes import with_planes
 from copperhead.board.routing.router import route
 from copperhead.board.shapes import outline_shape, text_shape
-from copperhead.board.silkscreen.references import printed_reference, with_legends, with_readable_references
+from copperhead.board.silkscreen.references import (
+    printed_reference,
+    with_legends,
+    with_readable_references,
+    with_references_off_vias,
+)
 from copperhead.board.silkscreen.room import body_of
 from copperhead.board.silkscreen.title import with_title
 from copperhead.board.sync.clearing import cleared, without_stranded
@@ -64,7 +69,7 @@ def laid_out(board: Board, job: Job) -> Board:
         tried.append((len(open_connections(routed)), routed))
         if not tried[-1][0]:
             break
-    return min(tried, key=lambda result: result[0])[1]
+    return with_references_off_vias(min(tried, key=lambda result: result[0])[1], job.rules)
 
 
 def revised(before: Board, board: Board, changes: Changes, job: Job, *, edited: bool = False) -> Board:

@@ -35,6 +35,13 @@ def with_readable_references(board: Board, refs: frozenset[str], rules: Rules) -
     return _with_texts(board, texts | _labels(board, "Reference", words, refs, rules))
 
 
+def with_references_off_vias(board: Board, rules: Rules) -> Board:
+    """For a board that was labelled before it was routed. A drilled reference is better than a hidden one."""
+    shown = frozenset(part.ref for part in board.footprints if printed_reference(part))
+    again = with_readable_references(board, shown, rules)
+    return again if all(printed_reference(part) for part in again.footprints if part.ref in shown) else board
+
+
 def with_legends(board: Board, rules: Rules) -> Board:
     """Moves values such as START or 12V IN to the silkscreen. It comes before the references."""
     uses = Counter(part.value for part in board.footprints)
