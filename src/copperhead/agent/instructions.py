@@ -17,11 +17,11 @@ from copperhead.gates import readings
 from copperhead.gates.constraints import MEASURED
 from copperhead.gates.firmware import LINE_FORM
 from copperhead.gates.freshness import State, standing
-from copperhead.gates.result import indented
 from copperhead.gates.stages import Unmet
 from copperhead.project import docs
 from copperhead.project.constraints import read_constraints
 from copperhead.project.project import Project
+from copperhead.words import indented
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("copperhead.agent", "prompts"),

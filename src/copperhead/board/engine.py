@@ -32,13 +32,13 @@ from copperhead.board.sync.homeless import homeless
 from copperhead.board.sync.parts import Changes
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.design.circuit import Circuit, NetKind
-from copperhead.design.faults import listing
 from copperhead.design.layout import LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.kicad import board_setup
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Rules
 from copperhead.kicad.markup import literal
+from copperhead.words import listing
 
 ATTEMPTS = 3
 

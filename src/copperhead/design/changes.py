@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from copperhead.design.circuit import natural
-from copperhead.design.faults import listing
 from copperhead.design.net_names import is_given
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
+from copperhead.words import listing
 
 _Pin = tuple[str, str]
 

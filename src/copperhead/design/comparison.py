@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from copperhead.design.circuit import Circuit, Endpoint, Net, natural
-from copperhead.design.faults import listing
 from copperhead.design.terminals import stacks
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.netlist import Netlist, NetlistNet
+from copperhead.words import listing
 
 
 def differences(circuit: Circuit, netlist: Netlist) -> list[str]:

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from copperhead.design.circuit import natural
-from copperhead.design.faults import did_you_mean, listing, nearest
+from copperhead.design.faults import did_you_mean, nearest
 from copperhead.design.terminals import stacks
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.symbols import Pin, Symbol
+from copperhead.words import listing
 
 _SUPPLY_NAME = re.compile(r"[AD]?(V|GND)|\+?\dV", re.IGNORECASE)
 _ALL_LISTED = 16  # pins

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from copperhead.errors import CopperheadError
+from copperhead.words import counted, listing
 
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
 
@@ -32,7 +33,7 @@ class IntentError(CopperheadError):
         lines = [f"{number}. {fault}" for number, fault in enumerate(self.faults[:_SHOWN], 1)]
         if count > _SHOWN:
             lines.append(f"... and {count - _SHOWN} more.")
-        heading = f"The intent has {count} fault{'s' * (count != 1)}:"
+        heading = f"The intent has {counted(count, 'fault')}:"
         super().__init__("\n".join([heading, *lines, "Mend the intent and draft again."]))
 
 
@@ -63,12 +64,6 @@ def nearest(word: str, choices: Iterable[str], limit: int = 3) -> list[str]:
         limit=limit,
     )
     return [match[0] for match in matches]
-
-
-def listing(words: Sequence[str], joiner: str = "and", limit: int = 40) -> str:
-    if len(words) > limit:
-        return f"{', '.join(words[:limit])} and {len(words) - limit} more"
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def did_you_mean(words: Sequence[str]) -> str:

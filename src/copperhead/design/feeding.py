@@ -13,11 +13,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from copperhead.design.circuit import Circuit, natural
-from copperhead.design.faults import listing
 from copperhead.design.net_names import is_ground
 from copperhead.design.roles import letters
 from copperhead.design.values import quantity
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
+from copperhead.words import listing
 
 # By reference letters.
 _SOURCES = {"J", "P", "CN", "CON", "CONN", "JACK", "USB", "BUS", "BT", "BAT", "A", "PS", "SC", "T", "TR"}

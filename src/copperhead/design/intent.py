@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
-from copperhead.design.faults import Fault, IntentError, Place, listing, nearest
+from copperhead.design.faults import Fault, IntentError, Place, nearest
 from copperhead.design.model import Hints, InlinePin, InlineSymbol, Intent, IntentNet, IntentPart
+from copperhead.words import listing
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails

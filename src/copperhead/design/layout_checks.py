@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 
 from copperhead.design.circuit import natural
-from copperhead.design.faults import Fault, Place, did_you_mean, listing, nearest
+from copperhead.design.faults import Fault, Place, did_you_mean, nearest
 from copperhead.design.layout import LayoutIntent, Outline, nets_called
 from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
 from copperhead.kicad.markup import as_typed
+from copperhead.words import listing
 
 MAX_TRACK_WIDTH = 10
 

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ValidationError
 
 from copperhead.design import layout
-from copperhead.design.faults import Fault, IntentError, Place, listing, nearest
+from copperhead.design.faults import Fault, IntentError, Place, nearest
 from copperhead.design.intent import _complaint, _load
 from copperhead.design.layout import LayoutIntent
 from copperhead.design.layout_checks import wish_faults
 from copperhead.kicad.board_items import Board
+from copperhead.words import listing
 
 if TYPE_CHECKING:
     from pydantic_core import ErrorDetails

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from copperhead.design.circuit import OWN_LIBRARY
-from copperhead.design.faults import Faults, did_you_mean, listing, nearest
+from copperhead.design.faults import Faults, did_you_mean, nearest
 from copperhead.design.groups import heading_names
 from copperhead.design.inline import inline_symbol
 from copperhead.design.model import Intent, IntentPart
@@ -15,6 +15,7 @@ from copperhead.errors import SetupError
 from copperhead.kicad import install
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.symbols import Symbol
+from copperhead.words import listing
 
 _NOT_IN_A_SYMBOL_NAME = re.compile(r'[:/\\"<>{}]')
 _NOT_IN_A_REFERENCE = re.compile(r"[.{}]|^[#\s]|[?\s]$")

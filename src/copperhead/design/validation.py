@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from copperhead.design.circuit import Circuit, Net, Part, TitleBlock, natural
-from copperhead.design.faults import Faults, IntentError, did_you_mean, listing, nearest
+from copperhead.design.faults import Faults, IntentError, did_you_mean, nearest
 from copperhead.design.groups import group_key, heading_names
 from copperhead.design.mending import ready_to_draw, use_matters
 from copperhead.design.model import Hints, Intent
@@ -14,6 +14,7 @@ from copperhead.design.part_checks import check_groups, find_symbols
 from copperhead.design.wiring import build_nets
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.symbols import Symbol
+from copperhead.words import listing
 
 __all__ = ["IntentError", "build_circuit"]
 

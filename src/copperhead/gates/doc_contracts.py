@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from copperhead.errors import FormatError
 from copperhead.gates.drift import footprint_of
 from copperhead.gates.footprints import why_missing
-from copperhead.gates.result import listed
 from copperhead.gates.unmet import Unmet
 from copperhead.kicad.libraries import Libraries
 from copperhead.project import docs, markdown
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 # "Power budget" is one, and so is "Budget and limits"; "Budget headphone amplifier" is a product.
 _BUDGETS = re.compile(r"\bbudgets\b|\bbudget\b(?! (?!and\b|for\b|of\b|per\b|by\b|summary\b|table\b)\w)", re.I)

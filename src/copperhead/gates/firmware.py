@@ -14,9 +14,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from copperhead.firmware.ports import port_pins, spellings
-from copperhead.gates.result import listed
 from copperhead.kicad.netlist import Netlist
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 LINE_FORM = "#define PIN_LED PD2 /* U1.32 LED */"
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from copperhead.design.circuit import natural
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt, listed
+from copperhead.gates.result import Finding, GateResult, attempt
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 
 def footprints(project: Project) -> GateResult:

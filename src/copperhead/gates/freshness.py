@@ -10,11 +10,12 @@ from copperhead.design.intent import parse_intent
 from copperhead.errors import CopperheadError, FormatError
 from copperhead.gates import readings
 from copperhead.gates.circuit import circuit_of
-from copperhead.gates.result import Finding, GateResult, attempt, listed
+from copperhead.gates.result import Finding, GateResult, attempt
 from copperhead.project import files, records
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 from copperhead.project.records import DraftRecord
+from copperhead.words import listed
 
 WAYS_FORWARD = (
     "`copperhead draft schematic --force` draws it again from the intent and keeps a copy of the edited "

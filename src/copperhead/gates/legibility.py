@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from copperhead.gates.result import counted, indented
 from copperhead.legibility.check import Assessment, Finding, Settings, assess
 from copperhead.project.project import Project
+from copperhead.words import counted, indented
 
 
 def settings(project: Project) -> Settings:

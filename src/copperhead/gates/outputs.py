@@ -16,10 +16,10 @@ from copperhead.fab.parts import Part, parts_to_buy
 from copperhead.gates import readings
 from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drift import footprint_of
-from copperhead.gates.result import listed
 from copperhead.kicad.board_reading import read_board
 from copperhead.project import docs, files
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 MANIFEST_VERSION = 1
 

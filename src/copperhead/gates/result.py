@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -15,10 +15,10 @@ from copperhead.kicad.reports import Violation
 from copperhead.project.baseline import read_baseline
 from copperhead.project.project import Project
 from copperhead.project.waivers import read_waivers
+from copperhead.words import counted, indented
 
 Severity = Literal["error", "warning", "waived", "baseline", "note"]
 
-SHOWN = 20  # findings of one gate in text; JSON has them all
 DESIGN = "design"  # the gate whose warnings a person is meant to mend or waive, and so show their ids
 
 _ORDER = ("error", "warning", "waived", "baseline", "note")
@@ -172,19 +172,3 @@ def numbered(mark: str, seen: Counter[str]) -> str:
     """Tells equal marks apart, so that one old error does not cover a second of its kind."""
     seen[mark] += 1
     return mark if seen[mark] == 1 else f"{mark} #{seen[mark]}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def indented(items: Sequence[object], most: int = SHOWN) -> list[str]:
-    return [f"  {item}" for item in _first(items, most)]
-
-
-def listed(items: Sequence[object], most: int = 8, separator: str = ", ") -> str:
-    return separator.join(_first(items, most))
-
-
-def _first(items: Sequence[object], most: int) -> list[str]:
-    return [*map(str, items[:most]), *[f"and {len(items) - most} more"] * (len(items) > most)]

@@ -18,11 +18,12 @@ from copperhead.gates.freshness import WAYS_FORWARD, State, freshness, standing
 from copperhead.gates.legibility import by_kind, finding_text, settings
 from copperhead.gates.outputs import bill, package_fault
 from copperhead.gates.rails import rails
-from copperhead.gates.result import counted, listed, raise_if_unequipped
+from copperhead.gates.result import raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
 from copperhead.kicad.board_reading import read_board
 from copperhead.project import docs, files
 from copperhead.project.project import Project
+from copperhead.words import counted, listed
 
 __all__ = ["NOTHING_TO_PROGRAM", "STAGES", "Unmet", "remarks", "unmet"]
 

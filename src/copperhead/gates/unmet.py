@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from copperhead.gates.result import GateResult, counted, listed, raise_if_unequipped
+from copperhead.gates.result import GateResult, raise_if_unequipped
+from copperhead.words import counted, listed
 
 
 class Unmet(NamedTuple):

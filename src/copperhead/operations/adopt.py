@@ -8,11 +8,12 @@ from typing import Any
 
 from copperhead.gates import readings
 from copperhead.gates.check import check
-from copperhead.gates.result import Finding, GateResult, counted, indented, listed
+from copperhead.gates.result import Finding, GateResult
 from copperhead.operations.adopted_docs import bom_change, pinout_change
 from copperhead.project.baseline import baseline_change, baseline_path
 from copperhead.project.discovery import find_design
 from copperhead.project.project import Project
+from copperhead.words import counted, indented, listed
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,11 @@ from copperhead.design.importing.nets import unique_names
 from copperhead.design.roles import Role, role_by_letters
 from copperhead.errors import FormatError
 from copperhead.fab.fields import sourcing_of
-from copperhead.gates.result import listed
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
 from copperhead.project import docs
 from copperhead.project.markdown import plain
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 _BOM_COLUMNS = ("Refdes", "Value", "Footprint", "MPN", "LCSC", "Rationale")
 

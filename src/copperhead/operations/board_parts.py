@@ -13,11 +13,11 @@ from copperhead.errors import CopperheadError
 from copperhead.gates import readings
 from copperhead.gates.check import missing_schematic
 from copperhead.gates.footprints import misfits
-from copperhead.gates.result import indented, listed
 from copperhead.kicad import cli
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.libraries import Libraries
 from copperhead.project.project import Project
+from copperhead.words import indented, listed
 
 
 class SchematicParts:

@@ -8,8 +8,9 @@ from typing import Any
 from copperhead.board.connectivity import OpenConnection
 from copperhead.board.shapes import track_line
 from copperhead.board.sync.parts import Changes
-from copperhead.gates.result import Finding, GateResult, counted, indented, listed
+from copperhead.gates.result import Finding, GateResult
 from copperhead.kicad.board_items import Board
+from copperhead.words import counted, indented, listed
 
 _OPEN_ADVICE = (
     "Route them in KiCad, or allow a larger size, four layers or finer rules in layout.intent.json, "

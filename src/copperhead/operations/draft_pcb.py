@@ -15,7 +15,7 @@ from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc import drc
 from copperhead.gates.freshness import freshness
-from copperhead.gates.result import Finding, GateResult, counted, listed, raise_if_unequipped
+from copperhead.gates.result import Finding, GateResult, raise_if_unequipped
 from copperhead.kicad.board_dialect import KICAD_6, Dialect
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board, read_board_with_text
@@ -27,6 +27,7 @@ from copperhead.project.board_record import record_change
 from copperhead.project.layout_demands import layout_demands, names_in
 from copperhead.project.layout_doc import with_draft_quality
 from copperhead.project.project import Project
+from copperhead.words import counted, listed
 
 __all__ = ["BoardReport", "draft_pcb"]
 

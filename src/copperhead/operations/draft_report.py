@@ -7,9 +7,10 @@ from typing import Any
 
 from copperhead.design.circuit import Circuit
 from copperhead.gates.legibility import assessment_text
-from copperhead.gates.result import DESIGN, Finding, GateResult, counted, indented, listed
+from copperhead.gates.result import DESIGN, Finding, GateResult
 from copperhead.legibility.check import Assessment
 from copperhead.schematic.result import Draft
+from copperhead.words import counted, indented, listed
 
 _NOT_JUDGED = GateResult(DESIGN, skipped="nothing was drawn")
 

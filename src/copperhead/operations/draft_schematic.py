@@ -24,7 +24,7 @@ from copperhead.gates.footprints import misfits
 from copperhead.gates.freshness import WAYS_FORWARD, State, standing
 from copperhead.gates.legibility import legibility
 from copperhead.gates.rails import unfed
-from copperhead.gates.result import Finding, indented, listed
+from copperhead.gates.result import Finding
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.legibility.check import Assessment
@@ -36,6 +36,7 @@ from copperhead.project.project import Project
 from copperhead.project.records import DraftRecord
 from copperhead.schematic import engine
 from copperhead.schematic.result import Draft
+from copperhead.words import indented, listed
 
 __all__ = ["DraftReport", "SheetsChangedError", "draft_schematic"]
 

@@ -10,10 +10,10 @@ from copperhead.fab.suppliers import SUPPLIERS, doubts, numbering_cautions, plac
 from copperhead.fab.tables import Batch
 from copperhead.gates import outputs
 from copperhead.gates.freshness import freshness
-from copperhead.gates.result import counted, indented
 from copperhead.operations.export_folder import order_path
 from copperhead.project import files
 from copperhead.project.project import Project
+from copperhead.words import counted, indented
 
 
 @dataclass(frozen=True)

@@ -25,13 +25,14 @@ from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc import drc
 from copperhead.gates.erc import erc
 from copperhead.gates.freshness import freshness
-from copperhead.gates.result import GateResult, counted, indented, listed
+from copperhead.gates.result import GateResult
 from copperhead.kicad import cli
 from copperhead.kicad.board_items import EDGE, Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.picture import png_of
 from copperhead.operations.export_folder import list_name, replace_package, withdraw_package
 from copperhead.project.project import Project
+from copperhead.words import counted, indented, listed
 
 _BESIDE_COPPER = ("F.Mask", "B.Mask", "F.Paste", "B.Paste", "F.SilkS", "B.SilkS", EDGE)
 _MEND = (

@@ -18,7 +18,6 @@ from copperhead.design.validation import build_circuit
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import readings
 from copperhead.gates.erc import annotation
-from copperhead.gates.result import counted, indented, listed
 from copperhead.kicad import tables
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
@@ -31,6 +30,7 @@ from copperhead.operations.adopted_docs import bom_change, pinout_change, subsys
 from copperhead.project import files
 from copperhead.project.discovery import find_design
 from copperhead.project.project import Project
+from copperhead.words import counted, indented, listed
 
 _LIBRARY_FILE = f"{IMPORTED_LIBRARY}.kicad_sym"
 _ROW = tables.Row(IMPORTED_LIBRARY, f"${{KIPRJMOD}}/{_LIBRARY_FILE}", description="Taken from the sheets")

@@ -15,7 +15,7 @@ from copperhead.gates.footprints import misfits
 from copperhead.gates.freshness import State, freshness, standing
 from copperhead.gates.outputs import manifest_path, package_fault
 from copperhead.gates.regressions import errors_of, new_warnings, regression
-from copperhead.gates.result import GateResult, counted, indented, listed, raise_if_unequipped
+from copperhead.gates.result import GateResult, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
@@ -25,6 +25,7 @@ from copperhead.operations.set_fields import OFFER_IMPORT
 from copperhead.project import files
 from copperhead.project.board_record import is_untouched
 from copperhead.project.project import Project
+from copperhead.words import counted, indented, listed
 
 NO_CIRCUIT = (
     "There is no schematic to change. Adopt a KiCad project with `copperhead init`, or start one with "

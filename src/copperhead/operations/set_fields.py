@@ -16,7 +16,6 @@ from copperhead.fab.fields import NUMBERS, meaning
 from copperhead.gates import readings
 from copperhead.gates.footprints import misfits
 from copperhead.gates.freshness import State, standing
-from copperhead.gates.result import listed
 from copperhead.kicad.field_editing import with_fields, with_listed_fields
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.markup import literal
@@ -25,6 +24,7 @@ from copperhead.kicad.sheets import Sheet
 from copperhead.project import docs
 from copperhead.project.bom_editing import with_cells
 from copperhead.project.project import Project
+from copperhead.words import listed
 
 OFFER_IMPORT = (
     "To add, remove or rewire parts, edit the sheet in KiCad, or let copperhead draw it: `copperhead import` "

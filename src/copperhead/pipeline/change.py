@@ -18,7 +18,6 @@ from copperhead.agent.redaction import Redactor
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.freshness import State, standing
-from copperhead.gates.result import listed
 from copperhead.kicad import install
 from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange, has_circuit
 from copperhead.operations.set_fields import OFFER_IMPORT
@@ -30,6 +29,7 @@ from copperhead.pipeline.summary import inline, item
 from copperhead.project import files, git
 from copperhead.project.project import Project
 from copperhead.project.scratch import Scratch
+from copperhead.words import listed
 
 if TYPE_CHECKING:
     from pydantic_ai.models import Model

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from copperhead.agent.outcome import Usage
-from copperhead.gates.result import counted, indented, listed
 from copperhead.gates.unmet import Unmet
 from copperhead.pipeline.summary import cost, item, quoted
+from copperhead.words import counted, indented, listed
 
 _SHOWN_CHANGES = 60
 

@@ -15,7 +15,7 @@ from copperhead.gates import outputs, readings
 from copperhead.gates.assumptions import assumptions
 from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.check import CheckReport
-from copperhead.gates.result import listed, raise_if_unequipped
+from copperhead.gates.result import raise_if_unequipped
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.markup import as_typed
@@ -27,6 +27,7 @@ from copperhead.project.project import Project
 from copperhead.review import history, parts
 from copperhead.review.unadopted import checked
 from copperhead.review.views import View, board_views, sheet_views
+from copperhead.words import listed
 
 _Result = TypeVar("_Result")
 _LIMITS = "Nothing on this page was simulated or measured, and no part was compared with its datasheet."

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from copperhead.gates.check import CheckReport
-from copperhead.gates.result import Finding, GateResult, counted
+from copperhead.gates.result import Finding, GateResult
 from copperhead.legibility.check import Assessment
 from copperhead.review.places import Atlas, Place
+from copperhead.words import counted
 
 MOST_OF_A_KIND = 200
 

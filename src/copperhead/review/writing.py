@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from copperhead.errors import CopperheadError, SetupError
-from copperhead.gates.result import counted, indented
 from copperhead.project import files, git
 from copperhead.project.project import Project
 from copperhead.review.content import Content, gather
 from copperhead.review.html import page_html
 from copperhead.review.unadopted import with_design
+from copperhead.words import counted, indented
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from copperhead.agent.tools.inspection import drawn_sheet
 from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
 from copperhead.design.changes import changes
 from copperhead.gates import readings
-from copperhead.gates.result import indented, listed
 from copperhead.operations import set_fields as operation
+from copperhead.words import indented, listed
 
 
 class SetFields(Arguments):

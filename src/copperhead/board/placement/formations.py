@@ -25,11 +25,11 @@ from copperhead.board.placement.traits import (
     upright_angle,
 )
 from copperhead.board.placement.wiring import Wiring
-from copperhead.design.faults import listing
 from copperhead.design.roles import Role
 from copperhead.errors import CopperheadError
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, opposite, turned
 from copperhead.kicad.board_items import Pose
+from copperhead.words import listing
 
 Style = tuple[Member, ...]
 

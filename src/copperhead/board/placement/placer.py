@@ -21,13 +21,13 @@ from copperhead.board.placement.search import Outcome, search
 from copperhead.board.placement.wiring import Wiring
 from copperhead.board.shapes import outline_shape
 from copperhead.design.circuit import Circuit, natural
-from copperhead.design.faults import listing
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.geometry import Point
 from copperhead.kicad.board_items import Board, PlacedFootprint, Pose
 from copperhead.kicad.board_rules import Rules
 from copperhead.kicad.footprint_placing import moved
+from copperhead.words import listing
 
 _SHEET_MIDDLE = (148.5, 105.0)  # of A4
 _SHEET_MARGIN = 15

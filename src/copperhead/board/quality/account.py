@@ -11,10 +11,10 @@ from copperhead.board.quality.demands import Demand, demands_text
 from copperhead.board.quality.remarks import Remark
 from copperhead.board.wishes.broken import broken_wishes, stated_kinds
 from copperhead.design.circuit import Circuit
-from copperhead.design.faults import listing
 from copperhead.design.layout import LayoutIntent
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Rules
+from copperhead.words import listing
 
 _MOST_BROKEN = 6  # shown of one kind
 

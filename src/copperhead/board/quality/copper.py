@@ -13,10 +13,10 @@ from copperhead.board.measures import ROUNDING, place_text, shown_net, stretches
 from copperhead.board.placement.wiring import Wiring
 from copperhead.board.quality.remarks import Remark, net_list
 from copperhead.board.shapes import outline_shape, pad_shape, track_line
-from copperhead.design.faults import listing
 from copperhead.design.layout import LayoutIntent, nets_called, width_for
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Rules
+from copperhead.words import listing
 
 _USB_LINE = re.compile(r"(.*(?:USB|D))_?(?:([+P])|[-MN])(\d?|_\w+)", re.IGNORECASE)
 _USB_SKEW = 1.25  # mm, the usual limit for high speed; full speed bears far more

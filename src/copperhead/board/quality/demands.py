@@ -9,10 +9,10 @@ from typing import NamedTuple
 from copperhead.board.least_gap import least_gap
 from copperhead.board.measures import shown_net, track_length, trunk_width
 from copperhead.board.quality.remarks import as_text
-from copperhead.design.faults import listing
 from copperhead.design.layout import LayoutIntent, nets_called
 from copperhead.design.layout_checks import mentions
 from copperhead.kicad.board_items import Board
+from copperhead.words import listing
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) ?(?:mm)? ?[x×] ?(\d+(?:\.\d+)?) ?mm")
 _LAYERS = re.compile(r"\b(\d+|two|four)[- ](?:copper )?layers?\b", re.IGNORECASE)

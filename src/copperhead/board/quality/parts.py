@@ -16,10 +16,10 @@ from copperhead.board.silkscreen.references import printed_reference
 from copperhead.board.silkscreen.room import is_mechanical
 from copperhead.board.wishes.places import AT_EDGE
 from copperhead.design.circuit import natural
-from copperhead.design.faults import listing
 from copperhead.design.roles import Role
 from copperhead.geometry import Point
 from copperhead.kicad.board_items import Board
+from copperhead.words import listing
 
 # Rules of thumb, in mm and mm².
 _BYPASS_REACH = 5.0

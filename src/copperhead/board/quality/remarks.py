@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from copperhead.board.measures import shown_net
-from copperhead.design.faults import listing
+from copperhead.words import listing
 
 _MARKUP = re.compile(r"[\\`*<\[\]|~&]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from copperhead.design.advice.devices import Device, Terminal
 from copperhead.design.advice.survey import Advice, Survey, refs_of, subject_of
-from copperhead.design.faults import listing
 from copperhead.design.roles import Role, letters
 from copperhead.design.values import quantity
+from copperhead.words import listing
 
 _KIND = "missing-bypass"
 _BULK_FARADS = 47e-6  # from this on, a polarised capacitor is too slow to be the only one

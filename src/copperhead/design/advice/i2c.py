@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from copperhead.design.advice.devices import Device, Terminal
 from copperhead.design.advice.survey import Advice, Survey, refs_of, subject_of
-from copperhead.design.faults import listing
 from copperhead.design.net_names import is_given
 from copperhead.design.roles import Role
+from copperhead.words import listing
 
 _LINE = re.compile(r"(?:(?<![A-Z])|I2C|IIC|TWI)(SDA|SCL)(?![A-Z])")
 _BUS_PIN = re.compile(r"(I2C\d?_?)?(SD[AIO]|SCLK?|SCK|SPC|SPI_\w+|CCLK|CDIN|MOSI|/)+")

@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from copperhead.design.advice.devices import Device, Terminal
 from copperhead.design.advice.rail_names import GROUND, POSITIVE, UNKNOWN, Level, named_level
 from copperhead.design.circuit import Circuit, natural
-from copperhead.design.faults import listing
 from copperhead.design.net_names import is_given
 from copperhead.design.roles import Role
+from copperhead.words import listing
 
 
 @dataclass(frozen=True)

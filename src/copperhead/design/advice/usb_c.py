@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from copperhead.design.advice.devices import Device, Terminal
 from copperhead.design.advice.survey import Advice, Survey
-from copperhead.design.faults import listing
 from copperhead.design.roles import Role
+from copperhead.words import listing
 
 # Resistances with their tolerances, from the USB Type-C specification. A source's depend on its voltage.
 _SINK_OHMS = ((5100, 0.1),)
