@@ -5,7 +5,8 @@ from __future__ import annotations
 from copperhead.design.advice import advise
 from copperhead.design.from_netlist import circuit_from
 from copperhead.gates import readings
-from copperhead.gates.result import DESIGN, Finding, GateResult, attempt, finding_id, with_waivers
+from copperhead.gates.accepted import with_waivers
+from copperhead.gates.result import DESIGN, Finding, GateResult, attempt, finding_id
 from copperhead.project.project import Project
 
 

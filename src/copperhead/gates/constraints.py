@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterator
 from copperhead.board.least_gap import least_gap
 from copperhead.design.values import same_value
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
+from copperhead.gates.accepted import with_baseline
+from copperhead.gates.result import Finding, GateResult, attempt
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.netlist import Netlist

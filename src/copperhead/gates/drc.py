@@ -8,12 +8,13 @@ from pathlib import Path
 
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
+from copperhead.gates.accepted import with_waivers
 from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
 from copperhead.gates.drc_marks import DrcMarks
 from copperhead.gates.erc import annotation
 from copperhead.gates.places import BoardPlaces
-from copperhead.gates.result import Finding, GateResult, Severity, attempt, from_violation, with_waivers
+from copperhead.gates.result import Finding, GateResult, Severity, attempt, from_violation
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation

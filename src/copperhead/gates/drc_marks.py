@@ -12,7 +12,8 @@ from functools import cached_property
 
 from copperhead.board.connectivity import islands
 from copperhead.design.circuit import natural
-from copperhead.gates.result import Finding, numbered
+from copperhead.gates.accepted import numbered
+from copperhead.gates.result import Finding
 from copperhead.geometry import Point
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.netlist import Netlist

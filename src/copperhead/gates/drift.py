@@ -10,7 +10,8 @@ from copperhead.design.circuit import natural
 from copperhead.design.values import same_value
 from copperhead.errors import FormatError
 from copperhead.gates import readings
-from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
+from copperhead.gates.accepted import with_baseline
+from copperhead.gates.result import Finding, GateResult, attempt
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
 from copperhead.project import docs
 from copperhead.project.docs import BomRow, Cell, PinoutRow

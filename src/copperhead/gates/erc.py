@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from copperhead.gates import readings
+from copperhead.gates.accepted import with_waivers
 from copperhead.gates.erc_marks import ErcMarks
 from copperhead.gates.places import SheetPlaces
-from copperhead.gates.result import Finding, GateResult, attempt, from_violation, with_waivers
+from copperhead.gates.result import Finding, GateResult, attempt, from_violation
 from copperhead.kicad.sheets import Sheet
 from copperhead.project.project import Project
 

@@ -9,7 +9,7 @@ import re
 from collections import Counter
 
 from copperhead.design.net_names import is_given
-from copperhead.gates.result import numbered
+from copperhead.gates.accepted import numbered
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.netlist import Netlist, NetlistNet
 from copperhead.kicad.reports import Item, Violation

@@ -10,8 +10,9 @@ from copperhead.design.feeding import unfed_rails
 from copperhead.design.intent import parse_intent
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
+from copperhead.gates.accepted import with_waivers
 from copperhead.gates.circuit import circuit_of
-from copperhead.gates.result import Finding, GateResult, attempt, finding_id, with_waivers
+from copperhead.gates.result import Finding, GateResult, attempt, finding_id
 from copperhead.kicad.netlist import Netlist
 from copperhead.project import files
 from copperhead.project.libraries import ProjectLibraries

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.board.wishes.broken import broken_wishes
+from copperhead.gates.accepted import with_baseline
 from copperhead.gates.board_inputs import wishes_for
-from copperhead.gates.result import Finding, GateResult, attempt, with_baseline
+from copperhead.gates.result import Finding, GateResult, attempt
 from copperhead.kicad.board_reading import read_board
 from copperhead.project.project import Project
 
