@@ -5,7 +5,6 @@ from __future__ import annotations
 import click
 
 from copperhead.cli import common
-from copperhead.cli.design_commands import _given
 
 
 @click.command()
@@ -21,7 +20,7 @@ def init(root_sheet: str | None, accept: bool) -> None:
     """
     from copperhead.operations.adopt import adopt
 
-    report = adopt(common.current_project(), _given(root_sheet), accept=accept)
+    report = adopt(common.current_project(), common.given_path(root_sheet), accept=accept)
     common.show(report.as_json(), report.as_text(), ok=report.ok)
 
 
@@ -38,5 +37,5 @@ def import_(root_sheet: str | None, force: bool) -> None:
     """
     from copperhead.operations.import_schematic import import_schematic
 
-    report = import_schematic(common.current_project(), _given(root_sheet), force=force)
+    report = import_schematic(common.current_project(), common.given_path(root_sheet), force=force)
     common.show(report.as_json(), report.as_text())

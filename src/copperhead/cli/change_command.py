@@ -5,7 +5,8 @@ from __future__ import annotations
 import click
 
 from copperhead.cli.common import current_project, show
-from copperhead.cli.pipeline_commands import MODEL_HELP, progress_lines
+from copperhead.cli.pipeline_commands import MODEL_HELP
+from copperhead.cli.progress import progress_lines
 
 
 @click.command()

@@ -80,6 +80,16 @@ def repo_dir() -> Path:
     return Path(click.get_current_context().meta.get("copperhead.repo", ".")).expanduser()
 
 
+def given_path(name: str | None) -> Path | None:
+    """A relative path counts from the project if the file is there, and otherwise from the working folder."""
+    from pathlib import Path
+
+    if name is None:
+        return None
+    in_project = repo_dir() / name
+    return (in_project if in_project.exists() else Path(name)).absolute()
+
+
 def current_project() -> Project:
     from copperhead.project.project import Project
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
 from copperhead.cli import common
-from copperhead.cli.pipeline_commands import progress_lines
+from copperhead.cli.progress import progress_lines
 
 
 @click.group(cls=common.Group)
@@ -29,7 +28,7 @@ def draft_schematic(intent: str | None, force: bool, keep: bool) -> None:
     from copperhead.operations.draft_schematic import draft_schematic
 
     project = common.current_project()
-    report = draft_schematic(project, intent_file=_given(intent), force=force, keep=keep)
+    report = draft_schematic(project, intent_file=common.given_path(intent), force=force, keep=keep)
     common.show(report.as_json(), report.as_text())
 
 
@@ -104,15 +103,7 @@ def score_schematic(file: str | None) -> None:
     from copperhead.gates.legibility import legibility
 
     project = common.current_project()
-    root = _given(file) or project.schematic
+    root = common.given_path(file) or project.schematic
     if not root.is_file():
         raise SetupError(f"There is no schematic at {root}. Name a .kicad_sch file, or draft one first.")
     click.echo(common.json_text(legibility(project, root).score.as_json()))
-
-
-def _given(name: str | None) -> Path | None:
-    """A relative path counts from the project if the file is there, and otherwise from the working folder."""
-    if name is None:
-        return None
-    in_project = common.repo_dir() / name
-    return (in_project if in_project.exists() else Path(name)).absolute()

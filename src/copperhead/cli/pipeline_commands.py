@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
 
 from copperhead.cli.common import current_project, repo_dir, show, wants_json
+from copperhead.cli.progress import progress_lines
 
 if TYPE_CHECKING:
     from copperhead.pipeline.result import CreateResult
@@ -85,18 +83,3 @@ def _show_run(result: CreateResult, more: dict[str, object], closing: str) -> No
     else:
         lines = [f"Complete: {', '.join(result.completed)}."]
     show(result.as_json() | more, "\n".join([*lines, closing]), ok=result.ok)
-
-
-@contextmanager
-def progress_lines() -> Iterator[Callable[[str], None]]:
-    """Lines on stderr; a terminal also gets a spinner, since a model may think for minutes."""
-    if not sys.stderr.isatty():
-        yield lambda line: click.echo(line, err=True)
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
-
-    console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
-    with Progress(SpinnerColumn(), TimeElapsedColumn(), console=console, transient=True) as spinner:
-        spinner.add_task("", total=None)
-        yield console.print

@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from copperhead.cli import common
-from copperhead.cli.pipeline_commands import progress_lines
+from copperhead.cli.progress import progress_lines
 
 
 @click.command()
