@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -81,7 +80,7 @@ def import_schematic(project: Project, sheet: Path | None = None, *, force: bool
         raise CopperheadError(f"{project.relative(root)} has no part. Draw the circuit in KiCad first.")
     libraries = _WithRescued(root.parent)
     intent = describe(sheets, netlist, libraries.finder)
-    text = _text(intent)
+    text = files.intent_json(intent)
     _prove(text, libraries, netlist)
     groups: dict[str, list[str]] = {}
     for part in intent["parts"]:
@@ -140,17 +139,6 @@ class _WithRescued(Libraries):
         grown = len(self.finder.rescued) > len(self._earlier)
         library = {self._file: library_text(self.finder.rescued.values())} if grown else {}
         return {**library, self._table_file: tables.merge(table, "symbols", [_ROW])}
-
-
-def _text(intent: dict[str, Any]) -> str:
-    """A line for each part and net, so that a change to one is one line of a diff."""
-
-    def shown(key: str, value: Any) -> str:
-        if key in ("parts", "nets") and value:
-            return "[\n" + ",\n".join(f"    {json.dumps(one, ensure_ascii=False)}" for one in value) + "\n  ]"
-        return json.dumps(value, ensure_ascii=False)
-
-    return "{\n" + ",\n".join(f'  "{key}": {shown(key, value)}' for key, value in intent.items()) + "\n}\n"
 
 
 def _prove(text: str, libraries: Libraries, netlist: Netlist) -> None:

@@ -69,6 +69,17 @@ def json_text(value: object) -> str:
     return json.dumps(value, indent=2, ensure_ascii=False) + "\n"
 
 
+def intent_json(intent: Mapping[str, Any]) -> str:
+    """A part, net or wish to a line, so that a change to one is one line of a diff."""
+
+    def member(value: object) -> str:
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            return "[\n" + ",\n".join(f"    {member(item)}" for item in value) + "\n  ]"
+        return json.dumps(value, ensure_ascii=False)
+
+    return "{\n" + ",\n".join(f"  {member(key)}: {member(value)}" for key, value in intent.items()) + "\n}\n"
+
+
 def digest(content: str | bytes) -> str:
     """A hash that a byte-order mark or a checkout with Windows line ends does not change."""
     return hashlib.sha256(_bytes(content).removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")).hexdigest()

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from typing import Annotated
-
-from pydantic import BeforeValidator
 
 from copperhead.agent.tools.files import safety_copy
 from copperhead.agent.tools.intent_patch import Json, Patch, patched
-from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, Workspace, tool
 from copperhead.design.intent import IntentError
 from copperhead.errors import CopperheadError
 from copperhead.gates.freshness import State, standing
@@ -31,16 +28,11 @@ WEIGH = (
 )
 
 
-def _decoded(value: object) -> object:
-    """Models send an object as a string of JSON, and fill an argument that they do not use with "" or {}."""
-    return (json.loads(value) if value and isinstance(value, str) else value) or None
-
-
 class DraftSchematic(Arguments):
-    intent: Annotated[Json | None, BeforeValidator(_decoded)] = None
+    intent: Annotated[Json | None, MayBeText] = None
     """The whole circuit: {version: 1, parts: [{ref, libId, value, footprint, group}],
     nets: [{name, kind, pins}], noConnect, symbols, hints}. It replaces the saved one."""
-    patch: Annotated[Patch | None, BeforeValidator(_decoded)] = None
+    patch: Annotated[Patch | None, MayBeText] = None
     """A change to the saved intent, or to the whole intent that was last refused."""
 
 
@@ -54,7 +46,9 @@ def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
     intent = _wanted(workspace, arguments)
     copy = {} if intent is None else safety_copy(project, project.intent)
     try:
-        report = operation.draft_schematic(project, intent_text=None if intent is None else _as_text(intent))
+        report = operation.draft_schematic(
+            project, intent_text=None if intent is None else files.intent_json(intent)
+        )
     except operation.SheetsChangedError as error:
         raise CopperheadError(f"{error} That choice is a person's: stop here, and say so.") from None
     except IntentError as error:
@@ -88,14 +82,3 @@ def _after_refusal(workspace: Workspace, arguments: DraftSchematic, intent: Json
     if intent is None:
         return "No file was changed. Mend the intent with a `patch`."
     return "No file was changed, and this patch is dropped. Send it again, corrected."
-
-
-def _as_text(intent: Json) -> str:
-    """A part or net to a line, which reads and diffs well."""
-
-    def member(value: object) -> str:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return "[\n" + ",\n".join(f"    {member(item)}" for item in value) + "\n  ]"
-        return json.dumps(value, ensure_ascii=False)
-
-    return "{\n" + ",\n".join(f"  {member(key)}: {member(value)}" for key, value in intent.items()) + "\n}\n"

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from copperhead.agent.tools.drafting import _decoded
 from copperhead.agent.tools.inspection import drawn_sheet
-from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, Workspace, tool
 from copperhead.design.changes import changes
 from copperhead.gates import readings
 from copperhead.operations import set_fields as operation
@@ -18,7 +17,7 @@ from copperhead.words import indented, listed
 class SetFields(Arguments):
     refs: list[str] = Field(min_length=1)
     """The parts, such as ["R1", "R2"]. Each gets all of the fields."""
-    fields: Annotated[dict[str, str], Field(min_length=1), BeforeValidator(_decoded)]
+    fields: Annotated[dict[str, str], Field(min_length=1), MayBeText]
     """New texts by name, such as {"Value": "4k7", "Footprint": "Resistor_SMD:R_0603_1608Metric",
     "MPN": ""}. An empty text clears a field, and a new field is hidden."""
 

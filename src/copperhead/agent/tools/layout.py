@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import json
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator
-
-from copperhead.agent.tools.drafting import _decoded
 from copperhead.agent.tools.files import safety_copy
-from copperhead.agent.tools.tool import Answer, Arguments, Workspace, tool
+from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, Workspace, tool
 from copperhead.errors import CopperheadError
 from copperhead.kicad import cli
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.picture import png_of
+from copperhead.project import files
 from copperhead.project.board_record import is_untouched
 
 REPAIR = (
@@ -23,7 +20,7 @@ REPAIR = (
 
 
 class DraftPcb(Arguments):
-    wishes: Annotated[dict[str, Any] | None, BeforeValidator(_decoded)] = None
+    wishes: Annotated[dict[str, Any] | None, MayBeText] = None
     """The whole of layout.intent.json, such as {version: 1, size: [50, 40], layers: 2, edges: {J1: left}}.
     It replaces the saved one."""
     afresh: bool = False
@@ -44,11 +41,7 @@ def draft_pcb(workspace: Workspace, arguments: DraftPcb) -> Answer:
             "`afresh`, and say in LAYOUT.md what they should move."
         )
     if arguments.wishes is not None:
-        members = (
-            f"  {json.dumps(key)}: {json.dumps(wish, ensure_ascii=False)}"
-            for key, wish in arguments.wishes.items()
-        )
-        text = "{\n" + ",\n".join(members) + "\n}\n"
+        text = files.intent_json(arguments.wishes)
     copy = {} if text is None else safety_copy(project, project.layout_intent)
     report = operation.draft_pcb(project, force=arguments.afresh, wishes_text=text)
     project.write_all(copy)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import cleandoc
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.project.project import Project
@@ -37,6 +38,14 @@ class Answer:
     finished: bool = False  # the stage's contract is met
     picture: bytes | None = None  # a PNG
     whole: bool = False  # of use only in full, however long
+
+
+def _decoded(value: object) -> object:
+    """Models send an object as a string of JSON, and fill an argument that they do not use with "" or {}."""
+    return (json.loads(value) if value and isinstance(value, str) else value) or None
+
+
+MayBeText = BeforeValidator(_decoded)
 
 
 class Arguments(BaseModel):
