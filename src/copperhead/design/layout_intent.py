@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ValidationError
 
 from copperhead.design import layout
 from copperhead.design.faults import Fault, IntentError, Place, nearest
-from copperhead.design.intent import _complaint, _load
+from copperhead.design.intent_json import complaint, keys_of, load_object, schema_text
 from copperhead.design.layout import LayoutIntent
 from copperhead.design.layout_checks import wish_faults
 from copperhead.kicad.board_items import Board
@@ -48,7 +47,7 @@ def parse_wishes(text: str, board: Board | None = None) -> LayoutIntent:
             [Fault((), 'It has to be one object: {"version": 1, "size": [50, 40], "layers": 2}.')]
         )
     try:
-        data = _load(text)
+        data = load_object(text)
     except IntentError as error:
         raise WishError([Fault((), fault) for fault in error.faults]) from None
     if str(data.get("layers")) in ("2", "4"):
@@ -67,8 +66,7 @@ def parse_wishes(text: str, board: Board | None = None) -> LayoutIntent:
 
 def json_schema() -> str:
     """The text of `layout.schema.json`, which ships beside this module."""
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **LayoutIntent.model_json_schema()}
-    return json.dumps(schema, indent=2) + "\n"
+    return schema_text(LayoutIntent)
 
 
 def _shape_faults(data: dict[str, Any]) -> list[Fault]:
@@ -97,7 +95,7 @@ def _worded(data: dict[str, Any], problem: ErrorDetails) -> Fault:
         return Fault(place, f"has to be a pair, such as {_PAIRS.get(key, '[1, 2]')}.")
     if kind in ("float_parsing", "float_type"):
         return Fault(place, "has to be a plain number. Lengths are in mm and currents in A, without a unit.")
-    return Fault(place, _complaint(problem))
+    return Fault(place, complaint(problem))
 
 
 def _place_in(data: dict[str, Any], steps: Place) -> tuple[Place, Any]:
@@ -115,7 +113,7 @@ def _place_in(data: dict[str, Any], steps: Place) -> tuple[Place, Any]:
 
 def _unknown_key(place: Place, holder: dict[str, Any]) -> str:
     model: type[BaseModel] = _MODELS[str(place[0]) if len(place) > 1 else ""] or LayoutIntent
-    keys = [field.alias for field in model.model_fields.values() if field.alias and field.alias != "$schema"]
+    keys = keys_of(model)
     if meant := nearest(str(place[-1]), (key for key in keys if key not in holder), 1):
         return f'is not a known key. Did you mean "{meant[0]}"?'
     return f"is not a known key. Remove it; the keys here are {listing(keys)}."
