@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +55,4 @@ def _copy_example(project: Project) -> None:
         raise SetupError(f"{project.root} is in use. Name a new or empty folder: `copperhead demo DIR`.")
     sources = (path for path in sorted(EXAMPLE.rglob("*")) if path.is_file())
     project.write_all({path.relative_to(EXAMPLE): path.read_bytes() for path in sources})
-    git.ensure_repository(project.root)
-    if not (project.root / ".git").exists():
-        # A demo must add no commit to a repository that it happens to lie in.
-        subprocess.run(["git", "init", "--quiet"], cwd=project.root, check=True)
+    git.init(project.root)  # a demo must add no commit to a repository that it happens to lie in

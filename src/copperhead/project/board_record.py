@@ -23,7 +23,7 @@ class BoardRecord:
 
 
 def board_record(project: Project) -> BoardRecord:
-    stored = files.read_versioned(_path(project), records.VERSION).get("board")
+    stored = records.entry(project, "board")
     if not isinstance(stored, dict) or stored.get("path") != project.relative(project.board):
         return BoardRecord()
     return BoardRecord(
@@ -33,15 +33,10 @@ def board_record(project: Project) -> BoardRecord:
 
 def record_change(project: Project, record: BoardRecord) -> dict[Path, str]:
     """What `Project.write_all` needs to store the record."""
-    others = files.read_versioned(_path(project), records.VERSION)
-    return {_path(project): files.json_text({"version": records.VERSION, **others, "board": asdict(record)})}
+    return records.entry_change(project, "board", asdict(record))
 
 
 def is_untouched(project: Project) -> bool:
     """The engine made all of the board, so nobody's work is lost if it starts afresh."""
     record = board_record(project)
     return record.origin == "engine" and record.hash == files.file_digest(project.board)
-
-
-def _path(project: Project) -> Path:
-    return project.state_dir / "records.json"

@@ -29,7 +29,11 @@ def ensure_repository(root: Path) -> None:
     """A folder that an enclosing repository ignores gets a repository of its own."""
     enclosed = _run(root, "rev-parse", "--show-prefix")
     if enclosed.returncode or (enclosed.stdout.strip() and not _run(root, "check-ignore", ".").returncode):
-        _must(root, "init", "--quiet")
+        init(root)
+
+
+def init(root: Path) -> None:
+    _must(root, "init", "--quiet")
 
 
 def commit(root: Path, paths: Sequence[str], message: str) -> str | None:

@@ -26,9 +26,18 @@ class DraftRecord:
     kept: bool = False  # a person has since taken the sheets over
 
 
+def entry(project: Project, key: str) -> Any:
+    return _read(project).get(key)
+
+
+def entry_change(project: Project, key: str, value: object) -> dict[Path, str]:
+    """What `Project.write_all` needs to store one entry, and to keep all others."""
+    return {_path(project): files.json_text({"version": VERSION, **_read(project), key: value})}
+
+
 def draft_record(project: Project) -> DraftRecord | None:
     """The last draft of the configured schematic, if there was one."""
-    stored = _read(project).get("schematic")
+    stored = entry(project, "schematic")
     if stored is None:
         return None
     try:
@@ -50,17 +59,17 @@ def draft_record(project: Project) -> DraftRecord | None:
 
 def draft_change(project: Project, record: DraftRecord) -> dict[Path, str]:
     """What `Project.write_all` needs to store the record."""
-    return _change(project, "schematic", asdict(record))
+    return entry_change(project, "schematic", asdict(record))
 
 
 def brief_record(project: Project) -> dict[str, str] | None:
     """The `path` and `hash` of the brief that the project was started from."""
-    stored = _read(project).get("brief")
+    stored = entry(project, "brief")
     return stored if isinstance(stored, dict) else None
 
 
 def record_brief(project: Project, path: str, text: str) -> None:
-    project.write_all(_change(project, "brief", {"path": path, "hash": files.digest(text)}))
+    project.write_all(entry_change(project, "brief", {"path": path, "hash": files.digest(text)}))
 
 
 def intent_digest(text: str) -> str:
@@ -96,7 +105,3 @@ def _path(project: Project) -> Path:
 
 def _read(project: Project) -> dict[str, Any]:
     return files.read_versioned(_path(project), VERSION)
-
-
-def _change(project: Project, key: str, value: object) -> dict[Path, str]:
-    return {_path(project): files.json_text({"version": VERSION, **_read(project), key: value})}
