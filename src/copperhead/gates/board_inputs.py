@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Mapping
 from typing import Any
 
 from copperhead.design.circuit import Circuit, TitleBlock
-from copperhead.design.comparison import differences
 from copperhead.design.from_netlist import circuit_from
-from copperhead.design.intent import parse_intent
 from copperhead.design.layout import LayoutIntent
 from copperhead.design.layout_checks import with_pad_numbers
 from copperhead.design.layout_intent import parse_wishes
-from copperhead.errors import CopperheadError, FormatError
+from copperhead.errors import FormatError
 from copperhead.gates import readings
-from copperhead.gates.circuit import circuit_of
+from copperhead.gates.circuit import intended_circuit
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_rules import Rules, rules_of
 from copperhead.kicad.custom_rules import with_custom_rules
 from copperhead.project import files
-from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 
 
@@ -34,13 +30,9 @@ def circuit_for(project: Project) -> Circuit:
     if not has_schematic(project):
         return Circuit((), (), (), TitleBlock(project.board.stem))
     netlist = readings.netlist(project.schematic)
-    if project.intent.exists() and all(part.on_board for part in netlist.parts.values()):
-        with contextlib.suppress(CopperheadError):
-            intent = parse_intent(files.read_text(project.intent))
-            circuit = circuit_of(project, intent, ProjectLibraries(project))
-            if not differences(circuit, netlist):
-                return circuit
-    return circuit_from(netlist, readings.sheets(project.schematic))
+    all_on_board = all(part.on_board for part in netlist.parts.values())
+    intended = intended_circuit(project, netlist) if all_on_board else None
+    return intended or circuit_from(netlist, readings.sheets(project.schematic))
 
 
 def wishes_for(project: Project, board: Board, text: str | None = None) -> LayoutIntent:

@@ -5,11 +5,15 @@ from __future__ import annotations
 import contextlib
 
 from copperhead.design.circuit import Circuit
+from copperhead.design.comparison import differences
+from copperhead.design.intent import parse_intent
 from copperhead.design.model import Intent
 from copperhead.design.validation import build_circuit
-from copperhead.errors import FormatError
+from copperhead.errors import CopperheadError, FormatError
 from copperhead.kicad.libraries import Libraries
-from copperhead.project import docs
+from copperhead.kicad.netlist import Netlist
+from copperhead.project import docs, files
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 
 
@@ -22,3 +26,13 @@ def circuit_of(project: Project, intent: Intent, libraries: Libraries) -> Circui
     with contextlib.suppress(FormatError):  # the architecture stage names an unreadable SUBSYSTEMS.md
         subsystems = docs.subsystems(project)
     return build_circuit(intent, libraries, title=project.schematic.stem, subsystems=subsystems)
+
+
+def intended_circuit(project: Project, netlist: Netlist) -> Circuit | None:
+    """That of the project's intent, as long as it describes this netlist."""
+    if project.intent.exists():
+        with contextlib.suppress(CopperheadError):
+            intent = parse_intent(files.read_text(project.intent))
+            circuit = circuit_of(project, intent, ProjectLibraries(project))
+            return None if differences(circuit, netlist) else circuit
+    return None

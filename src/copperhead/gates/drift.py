@@ -131,8 +131,7 @@ def _agrees(cell: Cell, net: NetlistNet) -> bool:
         return True
     if _UNCONNECTED.fullmatch(cell.text):
         return net.unconnected
-    # KiCad picks the pin that an unlabelled net is named after, and the author may have picked another.
-    spellings = (f"Net-({pin.ref}-{end})" for pin in net.pins for end in (f"Pad{pin.number}", pin.name))
     # A draft labels such a net after one of its pins where no wire can join them.
     made_up = net.local_name.startswith(("Net-(", *(f"{pin.ref}_" for pin in net.pins)))
-    return made_up and cell.text in spellings
+    # KiCad picks the pin that an unlabelled net is named after, and the author may have picked another.
+    return made_up and cell.text in net.names_after_pins

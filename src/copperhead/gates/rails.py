@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
-
 from copperhead.design.circuit import Circuit
-from copperhead.design.comparison import differences
 from copperhead.design.feeding import unfed_rails
-from copperhead.design.intent import parse_intent
-from copperhead.errors import CopperheadError
 from copperhead.gates import readings
 from copperhead.gates.accepted import with_waivers
-from copperhead.gates.circuit import circuit_of
+from copperhead.gates.circuit import intended_circuit
 from copperhead.gates.result import Finding, GateResult, attempt, finding_id
 from copperhead.kicad.netlist import Netlist
-from copperhead.project import files
-from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 
 
 def rails(project: Project) -> GateResult:
     def judge() -> list[Finding]:
         netlist = readings.netlist(project.schematic)
-        return list(unfed(project, netlist, _intended(project, netlist)).values())
+        # Only the intent knows of a rail that has no power pin.
+        return list(unfed(project, netlist, intended_circuit(project, netlist)).values())
 
     return attempt("rails", judge)
 
@@ -38,13 +32,3 @@ def unfed(project: Project, netlist: Netlist, circuit: Circuit | None) -> dict[s
         for rail in found
     )
     return dict(zip(names, with_waivers(project, findings), strict=True))
-
-
-def _intended(project: Project, netlist: Netlist) -> Circuit | None:
-    """Only the intent knows of a rail that has no power pin. It counts while it describes this netlist."""
-    if project.intent.exists():
-        with contextlib.suppress(CopperheadError):
-            intent = parse_intent(files.read_text(project.intent))
-            circuit = circuit_of(project, intent, ProjectLibraries(project))
-            return None if differences(circuit, netlist) else circuit
-    return None

@@ -45,6 +45,11 @@ class NetlistNet:
     def unconnected(self) -> bool:
         return self.name.startswith("unconnected-(")
 
+    @property
+    def names_after_pins(self) -> list[str]:
+        """Each name that KiCad could make up for it."""
+        return [f"Net-({pin.ref}-{end})" for pin in self.pins for end in (f"Pad{pin.number}", pin.name)]
+
     def is_named(self, name: str) -> bool:
         return name in (self.name, self.local_name)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -13,8 +12,7 @@ from copperhead.design.roles import Role, role_by_letters
 from copperhead.errors import FormatError
 from copperhead.fab.fields import sourcing_of
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
-from copperhead.project import docs
-from copperhead.project.markdown import plain
+from copperhead.project import docs, markdown
 from copperhead.project.project import Project
 from copperhead.words import listed
 
@@ -55,7 +53,12 @@ def subsystems_change(project: Project, members: Mapping[str, Sequence[str]]) ->
         line
         for group, refs in members.items()
         if headings and not any(heading_names(heading, group) for heading in headings)
-        for line in (f"## {_escaped(group)}", "", f"Imported with {_escaped(listed(refs, 30))}.", "")
+        for line in (
+            f"## {markdown.cell(group)}",
+            "",
+            f"Imported with {markdown.cell(listed(refs, 30))}.",
+            "",
+        )
     ]
     return _added(project, "SUBSYSTEMS.md", lines[:-1]) if lines else {}
 
@@ -89,21 +92,14 @@ def _net_cell(net: NetlistNet, name: str) -> str:
         return "NC"
     if name:
         return name if f"/{net.name}".endswith(f"/{name}") else ""
-    spellings = [f"Net-({one.ref}-{end})" for one in net.pins for end in (f"Pad{one.number}", one.name)]
     if len(net.pins) == 1:
         return ""
-    return net.name if net.name in spellings else spellings[0]
+    return net.name if net.name in net.names_after_pins else net.names_after_pins[0]
 
 
 def _table(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
-    lines = [columns, ["---"] * len(columns), *([*map(_escaped, row)] for row in rows)]
+    lines = [columns, ["---"] * len(columns), *([*map(markdown.cell, row)] for row in rows)]
     return [f"| {' | '.join(cells)} |" for cells in lines]
-
-
-def _escaped(text: str) -> str:
-    text = " ".join(text.split())
-    special = r"[|<\\]" if plain(text) == text else r"[|<\\*_`\[&]"
-    return re.sub(special, r"\\\g<0>", text)
 
 
 def _added(project: Project, name: str, lines: list[str]) -> dict[Path, bytes]:
