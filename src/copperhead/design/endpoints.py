@@ -10,7 +10,7 @@ from functools import cached_property
 from copperhead.design.circuit import natural
 from copperhead.design.faults import did_you_mean, nearest
 from copperhead.design.terminals import stacks
-from copperhead.kicad.markup import as_typed
+from copperhead.kicad.markup import as_typed, spoken
 from copperhead.kicad.symbols import Pin, Symbol
 from copperhead.words import listing
 
@@ -32,10 +32,10 @@ class Pinout:
         """A number wins over a name. Letter case and overbars count only where they tell two pins apart."""
         if word in self.pins:
             return [self.pins[word]]
-        plain = _plain(word)
+        plain = spoken(word)
         if exact := [pin for pin in self._by_name.get(plain, []) if as_typed(pin.name) == word]:
             return exact
-        if numbered := [pin for number, pin in self.pins.items() if _plain(number) == plain]:
+        if numbered := [pin for number, pin in self.pins.items() if spoken(number) == plain]:
             return numbered if len(numbered) == 1 else []
         # An overbar may be left out but not added, as `~{Q}` is another signal than `Q`.
         named = [pin for pin in self._by_name.get(plain, []) if "~" in pin.name or "~" not in word]
@@ -48,7 +48,7 @@ class Pinout:
         if len(self.pins) <= _ALL_LISTED:
             return f"Its pins are {self.describe(self.pins)}."
         names = {pin.name for pin in self.pins.values() if pin.name}
-        within = sorted(name for name in names if _plain(word) in re.split(r"[/(), ]", _plain(name)))
+        within = sorted(name for name in names if spoken(word) in re.split(r"[/(), ]", spoken(name)))
         close = dict.fromkeys([*within[:3], *nearest(word, names)] if not word.isdecimal() else [])
         meant = [f"{name} ({listing(self._numbers(name), limit=4)})" for name in close]
         supplies = [number for number, pin in self.pins.items() if pin.type.startswith("power")]
@@ -76,9 +76,5 @@ class Pinout:
         found = defaultdict(list)
         for pin in self.pins.values():
             if pin.name:
-                found[_plain(pin.name)].append(pin)
+                found[spoken(pin.name)].append(pin)
         return found
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[~_^]\{([^{}]*)\}", r"\1", as_typed(name)).strip().casefold()

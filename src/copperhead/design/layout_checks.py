@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 
 from copperhead.design.circuit import natural
@@ -11,7 +10,7 @@ from copperhead.design.faults import Fault, Place, did_you_mean, nearest
 from copperhead.design.layout import LayoutIntent, Outline, nets_called
 from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
-from copperhead.kicad.markup import as_typed
+from copperhead.kicad.markup import as_typed, spoken
 from copperhead.words import listing
 
 MAX_TRACK_WIDTH = 10
@@ -35,7 +34,7 @@ def wish_faults(wishes: LayoutIntent, board: Board | None) -> Iterator[Fault]:
 def pads_called(footprint: PlacedFootprint, word: str) -> list[BoardPad]:
     """By number, or else by the pin's name, whose letter case and overbar need not be typed."""
     numbered = [pad for pad in footprint.pads if word and pad.number == word]
-    return numbered or [pad for pad in footprint.pads if word and _plain(pad.pin_name) == _plain(word)]
+    return numbered or [pad for pad in footprint.pads if word and spoken(pad.pin_name) == spoken(word)]
 
 
 def with_pad_numbers(wishes: LayoutIntent, board: Board) -> LayoutIntent:
@@ -48,10 +47,6 @@ def with_pad_numbers(wishes: LayoutIntent, board: Board) -> LayoutIntent:
         exact = pads[0].number if len({pad.number for pad in pads}) == 1 else pads[0].pin_name
         near.append(wish.model_copy(update={"pin": f"{ref}.{exact}"}))
     return wishes.model_copy(update={"near": near}) if near else wishes
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[~_^]\{([^{}]*)\}", r"\1", as_typed(name)).casefold()
 
 
 def mentions(wishes: LayoutIntent) -> Iterator[tuple[Place, str]]:

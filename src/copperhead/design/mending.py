@@ -19,10 +19,11 @@ from itertools import count
 from copperhead.design import pin_geometry
 from copperhead.design.boxes import draw_box, usual_direction
 from copperhead.design.circuit import OWN_LIBRARY, natural
-from copperhead.design.terminals import GRID, PITCH, Terminal, spot, terminals
+from copperhead.design.terminals import GRID, PITCH, Terminal, terminals
 from copperhead.geometry import Box, Point
 from copperhead.kicad.sexpr import Node, Quoted, dump, node
-from copperhead.kicad.symbol_syntax import renamed, without
+from copperhead.kicad.sheet_items import snap
+from copperhead.kicad.symbol_syntax import renamed
 from copperhead.kicad.symbols import Symbol
 
 _DRAWN = ("unit_name", "polyline", "rectangle", "circle", "arc", "bezier", "text", "text_box")
@@ -90,13 +91,13 @@ def _drop_idle_copies(units: list[_Unit], used: frozenset[str]) -> None:
 
 
 def _settle_types(unit: _Unit, used: frozenset[str]) -> None:
-    crowd = Counter(spot(terminal.head.at) for terminal in unit.terminals)
+    crowd = Counter(snap(terminal.head.at) for terminal in unit.terminals)
     for terminal in list(unit.terminals):
         head, in_use = terminal.head, bool(terminal.numbers & used)
         if head.type == "no_connect":
             if in_use:
                 terminal.change(type="passive")
-            elif crowd[spot(head.at)] > 1:
+            elif crowd[snap(head.at)] > 1:
                 terminal.change(hidden=True)
         elif head.hidden and not in_use and head.type != "power_in":
             unit.terminals.remove(terminal)
@@ -118,7 +119,7 @@ def _align(unit: _Unit) -> None:
     unit.drawing = [_shifted(item, -dx, dy) for item in unit.drawing]  # in a library, y points up
     unit.outlines = [[(x - dx, y - dy) for x, y in line] for line in unit.outlines]
     for terminal in unit.terminals:
-        terminal.change(at=spot((terminal.head.at[0] - dx, terminal.head.at[1] - dy)))
+        terminal.change(at=snap((terminal.head.at[0] - dx, terminal.head.at[1] - dy)))
 
 
 def _shifted(item: Node, dx: float, dy: float) -> Node:
@@ -174,17 +175,17 @@ def _redraw(unit: _Unit, symbol: Symbol) -> None:
 
 def _park_unconnectable(unit: _Unit) -> None:
     """Gives each hidden `no_connect` pin a grid point of its own, if need be near the body's middle."""
-    taken = {spot(terminal.head.at) for terminal in unit.visible}
+    taken = {snap(terminal.head.at) for terminal in unit.visible}
     corners = [point for line in unit.outlines for point in line] or [(0, 0)]
     x, y = (round(figure / GRID) for figure in Box.around(corners).centre)
     rings = (range(-ring, ring + 1) for ring in count())
-    places = (spot(((x + dx) * GRID, (y + dy) * GRID)) for ring in rings for dx in ring for dy in ring)
+    places = (snap(((x + dx) * GRID, (y + dy) * GRID)) for ring in rings for dx in ring for dy in ring)
     for terminal in unit.terminals:
         if terminal.head.hidden:
-            if spot(terminal.head.at) in taken or pin_geometry.off_grid(terminal.head.at) != (0, 0):
+            if snap(terminal.head.at) in taken or pin_geometry.off_grid(terminal.head.at) != (0, 0):
                 free = next(place for place in places if place not in taken)
                 terminal.change(at=free, length=min(terminal.head.length, PITCH))
-            taken.add(spot(terminal.head.at))
+            taken.add(snap(terminal.head.at))
 
 
 def _is_same(unit: _Unit, symbol: Symbol, number: int) -> bool:
@@ -194,7 +195,7 @@ def _is_same(unit: _Unit, symbol: Symbol, number: int) -> bool:
 
 def _assemble(symbol: Symbol, units: list[_Unit]) -> Symbol:
     """Each unit gets its own copy of what they shared, so that an added unit inherits nothing."""
-    source = without(symbol.source, "symbol")
+    source = symbol.source.without("symbol")
     if len(units) > len(symbol.units) and "ki_locked" not in symbol.properties:  # units cannot be swapped
         effects = node("effects", node("font", node("size", GRID, GRID)))
         source.append(node("property", Quoted("ki_locked"), Quoted(""), node("at", 0, 0, 0), effects))

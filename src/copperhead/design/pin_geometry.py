@@ -6,8 +6,9 @@ import math
 from collections import defaultdict
 from itertools import pairwise
 
-from copperhead.design.terminals import GRID, PITCH, Terminal, spot
+from copperhead.design.terminals import GRID, PITCH, Terminal
 from copperhead.geometry import Box, Direction, Point, opposite
+from copperhead.kicad.sheet_items import snap
 from copperhead.kicad.symbols import Pin
 
 Outlines = list[list[Point]]
@@ -17,7 +18,7 @@ _MOST_ADDED = 2 * PITCH  # a pin lengthened by more would strike through the dra
 
 
 def off_grid(point: Point) -> Point:
-    return spot((math.remainder(point[0], GRID), math.remainder(point[1], GRID)))
+    return snap((math.remainder(point[0], GRID), math.remainder(point[1], GRID)))
 
 
 def straighten(terminals: list[Terminal], outlines: Outlines) -> bool:
@@ -30,7 +31,7 @@ def straighten(terminals: list[Terminal], outlines: Outlines) -> bool:
         _snap(terminal)
         if not _free(terminal, outlines):
             return False
-    tips = {spot(terminal.head.at) for terminal in terminals}
+    tips = {snap(terminal.head.at) for terminal in terminals}
     gap = _least_gap(terminals)
     return len(tips) == len(terminals) and gap > _TOLERANCE and gap >= min(gap_before, PITCH) - _TOLERANCE
 
@@ -74,7 +75,7 @@ def _least_gap(terminals: list[Terminal], only: Pin | None = None) -> float:
 def _lengthen(terminal: Terminal, by: float) -> None:
     pin = terminal.head
     tip = pin.at[0] + pin.outward[0] * by, pin.at[1] + pin.outward[1] * by
-    terminal.change(at=spot(tip), outward=pin.outward, length=round(pin.length + by, 4))
+    terminal.change(at=snap(tip), outward=pin.outward, length=round(pin.length + by, 4))
 
 
 def _snap(terminal: Terminal) -> None:
@@ -85,7 +86,7 @@ def _snap(terminal: Terminal) -> None:
     reach = _along(pin.at, pin.outward)
     _lengthen(terminal, math.ceil(reach / GRID - _TOLERANCE) * GRID - reach)
     x, y = (round(figure / GRID) * GRID for figure in terminal.head.at)
-    terminal.change(at=spot((x, y)))
+    terminal.change(at=snap((x, y)))
 
 
 def _free(terminal: Terminal, outlines: Outlines) -> bool:
@@ -95,7 +96,7 @@ def _free(terminal: Terminal, outlines: Outlines) -> bool:
     if buried <= GRID + _TOLERANCE:
         return True
     if _buried(pin.at, opposite(pin.outward), outlines) <= _TOLERANCE:  # drawn the wrong way round
-        terminal.change(at=spot(pin.root), outward=opposite(pin.outward))
+        terminal.change(at=snap(pin.root), outward=opposite(pin.outward))
     elif buried <= _MOST_ADDED:
         _lengthen(terminal, buried + GRID)
     elif not _bend(terminal, outlines):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Point
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP
 from copperhead.kicad.sexpr import Node, node
-from copperhead.kicad.symbol_syntax import pin_with, with_child
+from copperhead.kicad.sheet_items import snap
+from copperhead.kicad.symbol_syntax import pin_with
 from copperhead.kicad.symbols import Pin, Symbol
 
 GRID = 1.27
@@ -41,16 +42,11 @@ class Terminal:
         return [_written(pin, source) for pin, source in zip(self.pins, self.sources, strict=True)]
 
 
-def spot(point: Point) -> Point:
-    """The point as finely as KiCad stores it."""
-    return round(point[0], 4), round(point[1], 4)
-
-
 def terminals(symbol: Symbol, unit: int) -> list[Terminal]:
     pairs = zip(symbol.unit_pins(unit), symbol.unit_items(unit, "pin"), strict=True)
     found: dict[object, Terminal] = {}
     for index, (pin, source) in enumerate(sorted(pairs, key=lambda pair: pair[0].hidden)):
-        key: object = spot(pin.at)
+        key: object = snap(pin.at)
         if pin.type == "no_connect":  # KiCad joins such a pin to nothing
             key = index
         elif pin.hidden and pin.type == "power_in" and key not in found:  # old symbols heap these anywhere
@@ -74,5 +70,5 @@ def stacks(symbol: Symbol) -> dict[str, frozenset[str]]:
 
 
 def _written(pin: Pin, source: Node) -> Node:
-    source = with_child(source, node("at", pin.at[0], -pin.at[1], _ANGLE[pin.outward]))
-    return pin_with(with_child(source, node("length", pin.length)), hidden=pin.hidden, type=pin.type)
+    source = source.with_child(node("at", pin.at[0], -pin.at[1], _ANGLE[pin.outward]))
+    return pin_with(source.with_child(node("length", pin.length)), hidden=pin.hidden, type=pin.type)

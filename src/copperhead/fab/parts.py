@@ -1,8 +1,4 @@
-"""The parts to buy, and where each goes.
-
-Needs: a board, a netlist, or both.
-Ensures: parts that are not fitted, and features of the board such as holes and test points, are left out.
-"""
+"""The parts to buy, and where each goes. Parts that are not fitted, holes and test points are left out."""
 
 from __future__ import annotations
 
@@ -17,6 +13,7 @@ from copperhead.design.values import quantity
 from copperhead.fab.fields import Sourcing, sourcing_of
 from copperhead.geometry import Box, Point, turned
 from copperhead.kicad.board_items import Board, BoardPad, PlacedFootprint
+from copperhead.kicad.footprint_placing import stored_point
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.netlist import Netlist, NetlistPart
 
@@ -143,15 +140,15 @@ def _spot(footprint: PlacedFootprint, origin: Point) -> Spot | None:
     if not pads or "exclude_from_pos_files" in footprint.attributes:
         return None
 
-    def unturned(point: Point) -> Point:
-        return turned((point[0] - pose.at[0], point[1] - pose.at[1]), -pose.angle)
-
-    x, y = pose.on_board(Box.around(unturned(corner) for pad in pads for corner in _corners(pad)).centre)
+    x, y = pose.on_board(
+        Box.around(stored_point(pose, corner) for pad in pads for corner in _corners(pad)).centre
+    )
     return Spot(
         centre=(round(x - origin[0], 4), round(origin[1] - y, 4)),
         angle=pose.angle,
         back=pose.back,
-        two_pads_in_line=len(pads) == 2 and Box.around(unturned(pad.at) for pad in pads).height < 0.01,
+        two_pads_in_line=len(pads) == 2
+        and Box.around(stored_point(pose, pad.at) for pad in pads).height < 0.01,
         through_hole=all(pad.type == "thru_hole" for pad in pads),
     )
 

@@ -21,3 +21,8 @@ def net_text(name: str) -> str:
 def as_typed(text: str) -> str:
     """Undoes `literal` and `net_text` on text that is read back from a sheet or a netlist."""
     return text.replace("{slash}", "/").replace(_BREAK, "")
+
+
+def spoken(name: str) -> str:
+    """The same for names of a pin that differ in letter case, overbars, subscripts and superscripts."""
+    return re.sub(r"[~_^]\{([^{}]*)\}", r"\1", as_typed(name)).strip().casefold()

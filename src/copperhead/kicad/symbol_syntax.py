@@ -69,7 +69,7 @@ def for_kicad_8(item: Node) -> Node:
     if head == "effects":
         return _effects(item, item.flag("hide"))
     if head in ("pin_names", "pin_numbers"):
-        return node(*without(item, "hide"), "hide" if item.flag("hide") else None)
+        return node(*item.without("hide"), "hide" if item.flag("hide") else None)
     if head == "fill" and item.value("type") in _HATCHES:
         return node("fill", node("type", "none"))
     result = Node()
@@ -83,25 +83,9 @@ def for_kicad_8(item: Node) -> Node:
     return result
 
 
-def without(item: Node, *words: str) -> Node:
-    """The node less these children and bare words."""
-
-    def named(part: object) -> bool:
-        return part.atom(0) in words if isinstance(part, Node) else type(part) is str and part in words
-
-    return Node([item[0], *(part for part in item[1:] if not named(part))])
-
-
-def with_child(item: Node, child: Node) -> Node:
-    """The node with `child` in place of its namesake, or added."""
-    if not item.child(child[0]):
-        return Node([*item, child])
-    return Node(child if _is(part, child[0]) else part for part in item)
-
-
 def pin_with(pin: Node, *, hidden: bool, type: str | None = None) -> Node:
     """The pin shown or hidden, and of another electrical type."""
-    result = without(pin, "hide")
+    result = pin.without("hide")
     result[1] = type or result[1]
     if hidden:
         result.insert(next((i for i, part in enumerate(result) if _is(part, "name")), len(result)), "hide")
@@ -127,7 +111,7 @@ def _property(item: Node) -> Node:
 
 def _effects(effects: Node, hidden: bool) -> Node:
     effects = effects or node("effects", node("font", node("size", 1.27, 1.27)))
-    return node(*without(effects, "hide"), node("hide", True) if hidden else None)
+    return node(*effects.without("hide"), node("hide", True) if hidden else None)
 
 
 def _pins(pin: Node) -> list[Node]:
@@ -136,7 +120,7 @@ def _pins(pin: Node) -> list[Node]:
     if not (stack := _STACK.fullmatch(pin.value("number"))):
         return [pin]
     numbers = [number for piece in stack[1].split(",") for number in _numbers(piece.strip())]
-    pins = [with_child(pin, node("number", Quoted(number), *pin.child("number")[2:])) for number in numbers]
+    pins = [pin.with_child(node("number", Quoted(number), *pin.child("number")[2:])) for number in numbers]
     below = "no_connect" if pin.atom(1) == "no_connect" else "passive"
     return pins[:1] + [pin_with(other, hidden=True, type=below) for other in pins[1:]]
 

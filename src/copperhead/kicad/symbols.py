@@ -50,6 +50,10 @@ class Symbol:
         return self.source.properties()
 
     @property
+    def description(self) -> str:
+        return self.properties.get("Description") or self.properties.get("ki_description", "")
+
+    @property
     def is_power(self) -> bool:
         return bool(self.source.child("power"))
 

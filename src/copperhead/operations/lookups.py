@@ -49,11 +49,10 @@ class Pinout:
         return sorted(once.values(), key=lambda pin: natural(pin.number))
 
     def as_json(self) -> dict[str, Any]:
-        fields = self.symbol.properties
         return {
             "id": self.symbol.lib_id,
-            "description": fields.get("Description") or fields.get("ki_description", ""),
-            "footprint": fields.get("Footprint", ""),
+            "description": self.symbol.description,
+            "footprint": self.symbol.properties.get("Footprint", ""),
             "units": len(self.symbol.units),
             "pins": [
                 {

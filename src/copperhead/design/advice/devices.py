@@ -54,7 +54,7 @@ class Device:
             for number, pin in {pin.number: pin for pin in part.symbol.pins}.items()
         ]
         about = part.symbol.properties
-        self.description = about.get("Description") or about.get("ki_description", "")
+        self.description = part.symbol.description
         self._words = f"{part.symbol.lib_id} {part.value} {self.description} {about.get('ki_keywords', '')}"
 
     def says(self, pattern: str) -> bool:
