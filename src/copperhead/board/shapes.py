@@ -124,6 +124,11 @@ def area_within(rings: Sequence[Ring]) -> BaseGeometry:
     return reduce(shapely.symmetric_difference, map(ring_shape, rings), nothing)
 
 
+def outline_rings(board: Board) -> list[Ring]:
+    """The outer edge and each cut-out."""
+    return [tuple(ring.coords) for ring in shapely.get_rings(shapely.get_parts(outline_shape(board)))]
+
+
 def outline_shape(board: Board) -> BaseGeometry:
     """The board itself, less its cut-outs. Empty if nothing on Edge.Cuts is closed."""
     edges = [item for item in board.all_graphics if item.layer == EDGE]

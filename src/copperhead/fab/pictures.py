@@ -34,7 +34,7 @@ def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
     drawing = plot[plot.find("<g") : plot.rindex("</svg>")] if "<g" in plot else ""
     drawing = re.sub(r"(?<=:)#[0-9A-F]{6}", lambda colour: COLOURS.get(colour[0], colour[0]), drawing)
     drawing = drawing.replace("-opacity:0.4000", "-opacity:1")
-    path = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring) + "Z" for ring in outline)
+    path = svg_path(outline)
     turn = f"translate({2 * box.centre[0]:.3f} 0) scale(-1 1)" if back else "scale(1)"
     view = f"{box.centre[0] - width / 2:.3f} {box.top:.3f} {width:.3f} {box.height:.3f}"
     # A white surround hides what overhangs the edge. A clip would take the renderer many times as long.
@@ -45,3 +45,7 @@ def dressed(plot: str, outline: Sequence[Ring], *, back: bool) -> str:
         f'<path d="{path}" fill="{BARE}" fill-rule="evenodd"/>{drawing}'
         f'<path d="{surround} {path}" fill="white" fill-rule="evenodd"/></g></svg>'
     )
+
+
+def svg_path(outline: Sequence[Ring]) -> str:
+    return " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring) + "Z" for ring in outline)

@@ -152,7 +152,7 @@ def _notes(project: Project, plan: Plan) -> Iterator[str]:
         )
     if has_schematic(project) and any(found.kind == "stale" for found in freshness(project).findings):
         yield "The board follows a schematic that is older than its intent. Run `copperhead draft schematic`."
-    if project.board.with_name(f"~{project.board.name}.lck").exists():
+    if files.is_open_in_kicad(project.board):
         yield "KiCad has the board open. Use File > Revert there before you save."
 
 

@@ -202,7 +202,7 @@ def _cautions(project: Project, inline: list[str], drafted_text: str | None) -> 
                 f"{project.relative(project.intent)} differs from the intent that was drawn, so `check` "
                 "will call the schematic stale. Copy the drawn one over it to make the change last.",
             )
-    if project.schematic.with_name(f"~{project.schematic.name}.lck").exists():
+    if files.is_open_in_kicad(project.schematic):
         yield Finding(
             "open-in-kicad", "KiCad has the schematic open. Use File > Revert there before you save."
         )

@@ -9,10 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import shapely
-
 from copperhead.board.least_gap import least_gap
-from copperhead.board.shapes import outline_shape
+from copperhead.board.shapes import outline_rings, outline_shape
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.fab import jlcpcb, note, pictures
 from copperhead.fab.archive import undated, zipped
@@ -172,8 +170,7 @@ def _archive(path: Path, board: Board) -> bytes:
 
 
 def _pictures(path: Path, board: Board) -> dict[str, bytes]:
-    rings = shapely.get_rings(shapely.get_parts(outline_shape(board)))
-    outline = [tuple(ring.coords) for ring in rings]
+    outline = outline_rings(board)
     front, back = cli.plot_board_svg(path, pictures.FRONT_VIEW, pictures.BACK_VIEW)
     return {
         note.TOP: png_of(pictures.dressed(front, outline, back=False)),

@@ -232,7 +232,7 @@ def _open_in_kicad(project: Project, changes: Mapping[Path, bytes | None]) -> li
     return [
         f"KiCad has {project.relative(path)} open. Use File > Revert there before you save."
         for path in (project.schematic, project.board)
-        if path.with_name(f"~{path.name}.lck").exists() and any(path.suffix == new.suffix for new in changes)
+        if files.is_open_in_kicad(path) and any(path.suffix == new.suffix for new in changes)
     ]
 
 

@@ -89,6 +89,10 @@ def file_digest(path: Path) -> str | None:
     return digest(path.read_bytes()) if path.is_file() else None
 
 
+def is_open_in_kicad(path: Path) -> bool:
+    return path.with_name(f"~{path.name}.lck").exists()
+
+
 def write_atomic(path: Path, content: str | bytes) -> None:
     try:
         _stage(path, content)

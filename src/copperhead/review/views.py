@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
 
-import shapely
-
-from copperhead.board.shapes import outline_shape, pad_shape
+from copperhead.board.shapes import outline_rings, pad_shape
 from copperhead.fab import pictures
 from copperhead.geometry import Box, Point
 from copperhead.kicad import cli
@@ -67,8 +65,7 @@ def board_views(path: Path, board: Board) -> list[View]:
     bodies = [(part, _body(part)) for part in board.footprints]
     boxes = [*filter(None, [board.extent]), *(box for _, box in bodies)]
     extent = Box.around([corner for box in boxes for corner in box.corners] or [(0, 0)]).grown(1)
-    rings = shapely.get_rings(shapely.get_parts(outline_shape(board)))
-    outline = " ".join("M" + " ".join(f"{x:.3f},{y:.3f}" for x, y in ring.coords) + "Z" for ring in rings)
+    outline = pictures.svg_path(outline_rings(board))
     views = []
     for name, plot in zip((FRONT, BACK), plots, strict=True):
         back = name == BACK

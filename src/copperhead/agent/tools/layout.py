@@ -49,15 +49,12 @@ def draft_pcb(workspace: Workspace, arguments: DraftPcb) -> Answer:
 
 
 def side_of_board(workspace: Workspace, *, back: bool) -> Answer:
-    import shapely
-
-    from copperhead.board.shapes import outline_shape
+    from copperhead.board.shapes import outline_rings
     from copperhead.fab import pictures
 
     path = workspace.project.board
-    if not path.exists() or (shape := outline_shape(read_board(path))).is_empty:
+    if not path.exists() or not (outline := outline_rings(read_board(path))):
         raise CopperheadError("There is no board with an outline yet. Make it with draft_pcb.")
-    outline = [tuple(ring.coords) for ring in shapely.get_rings(shapely.get_parts(shape))]
     (plot,) = cli.plot_board_svg(path, pictures.BACK_VIEW if back else pictures.FRONT_VIEW)
     caption = "The back of the board, turned over from left to right." if back else "The front of the board."
     return Answer(caption, picture=png_of(pictures.dressed(plot, outline, back=back)))
