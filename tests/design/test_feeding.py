@@ -84,6 +84,14 @@ def test_a_rail_without_a_power_pin_is_judged_when_the_intent_declares_it():
     assert names(unfed_rails(netlist_of(circuit), circuit)) == ["+5V"]
 
 
+def test_a_power_pin_alone_on_its_rail_is_unfed():
+    intent = intent_of(
+        {"U1": LOAD["U1"], "J1": HEADER}, {"+5V": "U1.VCC", "GND": "U1.GND J1.2"}, noConnect=["U1.*", "J1.*"]
+    )
+    intent["nets"][0]["stub"] = True
+    assert names(unfed_rails(netlist_of(circuit_of(intent)))) == ["+5V"]
+
+
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda folder: folder.name)
 def test_no_false_alarm_on_the_examples(example):
     circuit = circuit_of(json.loads((example / "schematic.intent.json").read_bytes()))

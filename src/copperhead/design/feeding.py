@@ -68,9 +68,9 @@ def unfed_rails(netlist: Netlist, circuit: Circuit | None = None) -> list[UnfedR
     nets, declared = [], set()
     for net in netlist.nets:
         kind = kinds.get(str(net.pins[0])) if net.pins else None
-        if len(net.pins) > 1 and not net.unconnected and kind != "ground" and not _is_return(net):
+        if not net.unconnected and kind != "ground" and not _is_return(net):
             nets.append(net)
-            if kind == "power":
+            if kind == "power" and len(net.pins) > 1:  # a lone test point draws nothing
                 declared.add(net.name)
     feeds = _spread(netlist, nets, declared)
     unfed = []
