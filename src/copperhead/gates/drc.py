@@ -10,7 +10,7 @@ from copperhead.errors import CopperheadError
 from copperhead.gates import readings
 from copperhead.gates.accepted import with_waivers
 from copperhead.gates.board_inputs import has_schematic
-from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
+from copperhead.gates.drc_gaps import REFILL, beyond_outline, switched_off, unfilled
 from copperhead.gates.drc_marks import DrcMarks
 from copperhead.gates.erc import annotation
 from copperhead.gates.places import BoardPlaces
@@ -83,6 +83,7 @@ def _findings(project: Project) -> Iterator[Finding]:
             replace(finding, detail=f"{finding.detail}. {_SYNC}") if found.type == "net_conflict" else finding
         )
     yield from marks.unlisted()
+    yield from switched_off(project)
     yield from beyond_outline(board)
     yield from unfilled(project, board)
 
