@@ -42,6 +42,24 @@ def test_a_constraint_is_compared_with_a_measured_figure_or_is_unchecked(board, 
     assert ([finding.kind for finding in result.findings], result.ok) == ([verdict], verdict != "violated")
 
 
+@pytest.mark.parametrize(
+    ("budgets", "verdicts"),
+    [
+        ({"minTrackWidthMm": 0.3}, ["met", "violated"]),
+        ({"min_track_width_mm": 0.2}, ["met", "met"]),
+        ({"board.width_mm": 20}, ["met", "violated"]),
+        ({"board.width_mm": 100}, ["met"]),
+    ],
+)
+def test_a_budget_is_held_the_right_way_round_whatever_an_author_records(board, budgets, verdicts):
+    (board.state_dir / "constraints.json").unlink(missing_ok=True)
+    record_constraint(board, "board.width_mm", {"max": 100})
+    board.update_config(budgets=budgets)
+    found = [finding.kind for finding in constraints(board).findings]
+    board.update_config(budgets={})
+    assert found == verdicts
+
+
 def test_check_fails_on_a_forbidden_pin_and_lists_what_it_cannot_measure(tmp_path):
     project = drafted(tmp_path)
     project.update_config(budgets={"board_width_mm": 10})

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
+from itertools import starmap
+from typing import Any
 
 from copperhead.board.least_gap import least_gap
 from copperhead.design.values import same_value
@@ -47,15 +49,27 @@ def constraints(project: Project) -> GateResult:
 
 def _findings(project: Project) -> Iterator[Finding]:
     recorded = read_constraints(project)
-    names = {constraint.name for constraint in recorded}
+    # An author can record a constraint, so one must not stand in for a person's budget that says otherwise.
     budgets = (
-        Constraint(name, max=limit) if type(limit) in (int, float) else Constraint(name, value=limit)
-        for name, limit in project.config.budgets.items()
-        if name not in names
+        budget
+        for budget in starmap(_budget, project.config.budgets.items())
+        if not any(_states(constraint, budget) for constraint in recorded)
     )
     for constraint in [*recorded, *budgets]:
         verdicts = [*_limits(project, constraint), *_prohibitions(project, constraint)]
         yield from verdicts or [_unchecked(constraint, "it states no limit")]
+
+
+def _budget(name: str, limit: Any) -> Constraint:
+    if type(limit) not in (int, float):
+        return Constraint(name, value=limit)
+    is_least = not {"min", "minimum"}.isdisjoint(_split(name))
+    return Constraint(name, min=limit) if is_least else Constraint(name, max=limit)
+
+
+def _states(constraint: Constraint, budget: Constraint) -> bool:
+    limits = ((budget.min, constraint.min), (budget.max, constraint.max), (budget.value, constraint.value))
+    return constraint.name == budget.name and all(wanted in (None, given) for wanted, given in limits)
 
 
 def _limits(project: Project, constraint: Constraint) -> Iterator[Finding]:
@@ -125,5 +139,8 @@ def _unchecked(constraint: Constraint, why: str) -> Finding:
 
 def _words(name: str) -> frozenset[str]:
     """Makes `maxBoardWidthMm` the same as `board.width_mm`. The unit is a word, so inches never match."""
-    words = (word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name))
-    return frozenset(_SYNONYMS.get(word, word) for word in words) - _FILLER
+    return frozenset(_SYNONYMS.get(word, word) for word in _split(name)) - _FILLER
+
+
+def _split(name: str) -> list[str]:
+    return [word.lower().removesuffix("s") for word in re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", name)]
