@@ -4,7 +4,18 @@ from dataclasses import replace
 
 import pytest
 from support.demos import demo
-from support.projects import R_0603, blinker, drafted, edit, example, part, run, run_json, snapshot
+from support.projects import (
+    R_0603,
+    blinker,
+    drafted,
+    edit,
+    example,
+    part,
+    run,
+    run_json,
+    snapshot,
+    with_board,
+)
 from support.stock_boards import rectangle
 
 from copperhead.agent.tools.registry import TOOLS
@@ -215,3 +226,17 @@ def test_a_pin_without_a_pad_is_named_before_layout_begins(project):
 def test_a_drafted_board_that_is_gone_fails_even_without_git(project):
     project.board.unlink()
     assert [found.kind for found in drc(project).errors] == ["missing"]
+
+
+def test_a_persons_wishes_are_copied_in_the_same_write_that_replaces_them(tmp_path):
+    project = with_board(tmp_path)
+    project.layout_intent.write_text('{"size": [90, 90]}')
+
+    def interrupt(line):
+        if "DRC" in line:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        draft_pcb(project, wishes_text='{"size": [50, 50]}', progress=interrupt)
+    copies = project.state_dir.glob("backups/*/layout.intent.json")
+    assert [path.read_text() for path in copies] == ['{"size": [90, 90]}']

@@ -60,7 +60,8 @@ def draft_pcb(
             )
         changes = _changes(project, plan, text, wishes_text)
         saved = project.backup_change([project.board] * _loses_something(project, plan, before, text))
-        written = [path for path in project.write_all(changes | saved) if path not in saved]
+        kept = saved | ({} if wishes_text is None else project.safety_copy(project.layout_intent))
+        written = [path for path in project.write_all(changes | kept) if path not in kept]
         progress("Running KiCad's DRC")
         report = _judged(project, plan, before)
         written += project.write_all(_account(project, plan, report))

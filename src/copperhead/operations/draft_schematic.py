@@ -81,7 +81,8 @@ def draft_schematic(
         changes = _changes(project, draft, copies, text) | ({project.intent: text} if adopt else {})
         # Asked again, since a person may have saved a sheet while the draft was being proved.
         saved = project.backup_change([*_work_at_risk(project, draft, force), *copies.edited])
-        changed = [path for path in project.write_all(changes | saved) if path not in saved]
+        kept = saved | (project.safety_copy(project.intent) if adopt else {})
+        changed = [path for path in project.write_all(changes | kept) if path not in kept]
         copies.remove_empty_folders()
     return replace(
         report,

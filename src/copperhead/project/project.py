@@ -109,6 +109,10 @@ class Project:
         folder = next(folder for folder in folders if not folder.exists())
         return {folder / self.relative(path): path.read_bytes() for path in paths}
 
+    def safety_copy(self, path: Path) -> dict[Path, bytes]:
+        """For an intent that is about to be replaced, unless copperhead itself wrote it."""
+        return self.backup_change([path]) if path.is_file() and path not in self.written else {}
+
     @property
     def written(self) -> list[Path]:
         """What copperhead wrote or removed since its last commit, and nobody has touched since.

@@ -91,6 +91,13 @@ def test_an_edit_needs_one_exact_match(use, folder):
     assert use("read_file", path="a.md").text == "1k\n1k\n\\1 Ω\n"
 
 
+def test_a_persons_text_is_copied_though_a_draft_has_added_to_it(use, folder):
+    (folder / "a.md").write_text("Mine.")
+    Project(folder).write("a.md", "Mine. Measured.")
+    use("write_file", path="a.md", content="One.")
+    assert [path.read_text() for path in folder.glob(".copperhead/backups/*/a.md")] == ["Mine. Measured."]
+
+
 def test_a_persons_text_is_copied_once_before_it_is_replaced(use, folder):
     (folder / "a.md").write_text("Mine.")
     use("write_file", path="a.md", content="One.")

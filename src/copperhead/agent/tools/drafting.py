@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from copperhead.agent.tools.files import safety_copy
 from copperhead.agent.tools.intent_patch import Json, Patch, patched
 from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, Workspace, tool
 from copperhead.design.intent import IntentError
@@ -44,7 +43,6 @@ def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
     if not project.intent.exists() and standing(project).state is State.PERSONS:
         raise CopperheadError(NOT_OURS)
     intent = _wanted(workspace, arguments)
-    copy = {} if intent is None else safety_copy(project, project.intent)
     try:
         report = operation.draft_schematic(
             project, intent_text=None if intent is None else files.intent_json(intent)
@@ -53,7 +51,6 @@ def draft_schematic(workspace: Workspace, arguments: DraftSchematic) -> Answer:
         raise CopperheadError(f"{error} That choice is a person's: stop here, and say so.") from None
     except IntentError as error:
         return Answer(f"{error}\n{_after_refusal(workspace, arguments, intent)}", failed=True)
-    project.write_all(copy)
     workspace.refused_intent = None
     advice = [REPAIR] * bool(report.legibility.counts["error"]) + [WEIGH] * bool(report.design.warnings)
     return Answer("\n".join([report.as_text(), *advice]), wrote=True)

@@ -13,7 +13,7 @@ from pydantic import Field
 from copperhead.agent.tools import guard
 from copperhead.agent.tools.tool import ANSWER_CHARACTERS, Answer, Arguments, Workspace, tool
 from copperhead.errors import CopperheadError
-from copperhead.project.files import read_text
+from copperhead.project.files import digest, file_digest, read_text
 from copperhead.project.project import Project
 
 _PAGE_CHARACTERS = ANSWER_CHARACTERS - 200
@@ -121,14 +121,12 @@ def _text(path: Path, given: str) -> str:
     return read_text(path)
 
 
-def safety_copy(project: Project, path: Path) -> dict[Path, bytes]:
-    """A file that this run did not write may be a person's work that git does not have yet."""
-    return project.backup_change([path]) if path.is_file() and path not in project.written else {}
-
-
 def _save(workspace: Workspace, path: Path, text: str) -> Answer:
     project = workspace.project
-    project.write_all({path: text, **safety_copy(project, path)})
+    # A file that a draft has added to may still hold a person's words, which git does not have yet.
+    is_own = file_digest(path) in (None, workspace.saved.get(path))
+    project.write_all({path: text, **project.backup_change([] if is_own else [path])})
+    workspace.saved[path] = digest(text)
     said = f"Wrote {project.relative(path)}."
     if path == project.intent:
         workspace.refused_intent = None

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Annotated, Any
 
-from copperhead.agent.tools.files import safety_copy
 from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, Workspace, tool
 from copperhead.errors import CopperheadError
 from copperhead.kicad import cli
@@ -42,9 +41,7 @@ def draft_pcb(workspace: Workspace, arguments: DraftPcb) -> Answer:
         )
     if arguments.wishes is not None:
         text = files.intent_json(arguments.wishes)
-    copy = {} if text is None else safety_copy(project, project.layout_intent)
     report = operation.draft_pcb(project, force=arguments.afresh, wishes_text=text)
-    project.write_all(copy)
     return Answer("\n".join([report.as_text(), *[REPAIR] * (not report.ok)]), wrote=True)
 
 

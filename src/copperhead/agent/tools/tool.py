@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from inspect import cleandoc
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
@@ -28,6 +29,7 @@ class Workspace:
     # A failed draft changes no file, so its intent waits here for the patch that mends it.
     refused_intent: dict[str, Any] | None = None
     change: PendingChange | None = None  # what `finish` asks about in place of a stage's contract
+    saved: dict[Path, str] = field(default_factory=dict)  # the hash of what the file tools last wrote there
 
 
 @dataclass(frozen=True)
