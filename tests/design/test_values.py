@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copperhead.design.roles import ohms
 from copperhead.design.values import quantity, same_value
 
 FAMILIES = [
@@ -45,3 +46,10 @@ def test_any_text_equals_itself_and_order_does_not_matter(a, b):
 def test_the_leading_figure_is_given_in_its_base_unit():
     assert quantity("4.7 mH 2A") == (Decimal("0.0047"), "H")
     assert quantity("Green") is None
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("1meg", 1e6), ("2.2 Meg", 2.2e6), ("10m", 0.01), ("4k7", 4700)]
+)
+def test_a_resistance_in_meg_is_no_shunt(value, expected):
+    assert ohms(value) == pytest.approx(expected)

@@ -53,7 +53,7 @@ _LETTERS = {
 _ROLE = {letters: role for role, listed in _LETTERS.items() for letters in listed.split()}
 _TWO_PINS = {Role.RESISTOR, Role.CAPACITOR, Role.FUSE, Role.LED}
 _TRANSISTOR_PINS = ({"B", "C", "E"}, {"G", "D", "S"}, {"G", "C", "E"})
-_RESISTANCE = re.compile(r"\s*(\d*[.,]?\d+|(?=R\d))\s*([RrkKMm]?)(\d*)")
+_RESISTANCE = re.compile(r"\s*(\d*[.,]?\d+|(?=R\d))\s*((?i:meg)|[RrkKMm]?)(\d*)")
 _OHMS = {"k": 1e3, "K": 1e3, "M": 1e6, "m": 1e-3}
 
 
@@ -120,7 +120,9 @@ def ohms(value: str) -> float | None:
     if not (match := _RESISTANCE.match(value)):
         return None
     whole, unit, rest = match[1].replace(",", ".") or "0", match[2], match[3]
-    return float(f"{whole}.{rest}" if rest and "." not in whole else whole) * _OHMS.get(unit, 1)
+    return float(f"{whole}.{rest}" if rest and "." not in whole else whole) * _OHMS.get(
+        "M" if unit[1:] else unit, 1
+    )
 
 
 def is_negative(rail: Net) -> bool:
