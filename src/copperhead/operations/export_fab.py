@@ -124,7 +124,9 @@ def _design_cautions(project: Project, board: Board, verdict: GateResult) -> Ite
     yield from (finding.detail for finding in freshness(project).errors if finding.kind == "stale")
     if not has_schematic(project):
         yield "The project has no schematic, so the board was compared with none."
-    elif errors := erc(project).without_baseline.errors:
+    elif (electrical := erc(project)).failure:
+        yield f"ERC {electrical.headline}"
+    elif errors := electrical.without_baseline.errors:
         yield f"The schematic has {counted(len(errors), 'ERC error')}. `copperhead check` lists them."
     yield from faults_beyond_stages(project)
     if waived := sum(finding.severity == "waived" for finding in verdict.findings):
