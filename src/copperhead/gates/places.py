@@ -44,7 +44,8 @@ class SheetPlaces:
 class BoardPlaces:
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._copper = {item.uuid: item for item in (*board.pads, *board.tracks, *board.vias) if item.uuid}
+        copper: list[BoardPad | Track | Via] = [*board.pads, *board.tracks, *board.vias]
+        self._copper = {item.uuid: item for item in copper if item.uuid}
         self._pours = {zone.uuid for zone in board.all_zones}
 
     def point_of(self, violation: Violation) -> Point | None:

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from copperhead.agent import instructions
 from copperhead.agent.tools import registry
-from copperhead.agent.tools.tool import Answer, Tool, Toolbox, Workspace
+from copperhead.agent.tools.tool import CHANGE, Answer, Tool, Toolbox, Workspace
 from copperhead.errors import CopperheadError
 from copperhead.mcp_server import guidance
 from copperhead.project.project import Project
@@ -76,7 +76,7 @@ class _Session:
 
     async def list_prompts(self, context: _Context, params: object) -> types.ListPromptsResult:
         about = {topic: f"Work on the {topic} stage of this board." for topic in guidance.TOPICS}
-        about[guidance.CHANGE] = "Change this board's design."
+        about[CHANGE] = "Change this board's design."
         return types.ListPromptsResult(
             prompts=[types.Prompt(name=topic, description=text) for topic, text in about.items()]
         )
