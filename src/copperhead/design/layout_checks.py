@@ -33,8 +33,9 @@ def wish_faults(wishes: LayoutIntent, board: Board | None) -> Iterator[Fault]:
 
 def pads_called(footprint: PlacedFootprint, word: str) -> list[BoardPad]:
     """By number, or else by the pin's name, whose letter case and overbar need not be typed."""
-    numbered = [pad for pad in footprint.pads if word and pad.number == word]
-    return numbered or [pad for pad in footprint.pads if word and spoken(pad.pin_name) == spoken(word)]
+    pads = footprint.pads if word else ()
+    numbered = [pad for pad in pads if pad.number == word]
+    return numbered or [pad for pad in pads if spoken(word) in map(spoken, pad.pin_names)]
 
 
 def with_pad_numbers(wishes: LayoutIntent, board: Board) -> LayoutIntent:
@@ -44,7 +45,8 @@ def with_pad_numbers(wishes: LayoutIntent, board: Board) -> LayoutIntent:
     for wish in wishes.near:
         ref, _, word = wish.pin.partition(".")
         pads = pads_called(parts[ref], word)
-        exact = pads[0].number if len({pad.number for pad in pads}) == 1 else pads[0].pin_name
+        name = next((name for name in pads[0].pin_names if spoken(name) == spoken(word)), word)
+        exact = pads[0].number if len({pad.number for pad in pads}) == 1 else name
         near.append(wish.model_copy(update={"pin": f"{ref}.{exact}"}))
     return wishes.model_copy(update={"near": near}) if near else wishes
 
@@ -135,7 +137,7 @@ def _grid_faults(wishes: LayoutIntent) -> Iterator[Fault]:
             if ref in seen:
                 yield Fault(("grids", index, "parts", at), f"{ref} has a place in a grid already. Keep one.")
             seen.add(ref)
-        across, down = grid.pitch if isinstance(grid.pitch, tuple) else (grid.pitch, grid.pitch)
+        across, down = grid.pitches
         columns = min(grid.columns or len(grid.parts), len(grid.parts))
         span = (columns - 1) * across, (math.ceil(len(grid.parts) / columns) - 1) * down
         if room and not _fits(span, room):

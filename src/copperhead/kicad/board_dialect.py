@@ -22,7 +22,7 @@ _NEWER = {
     KICAD_7: ("thermal_bridge_angle", "net_tie_pad_groups", "private_layers", "fp_text_box", "render_cache"),
     KICAD_8: ("teardrops", "unlocked"),
     KICAD_9: ("embedded_fonts", "embedded_files", "placement", "margins", "tenting", "component_classes"),
-    _NETS_BY_NAME: ("duplicate_pad_numbers_are_jumpers", "jumper_pad_groups", "point", "units"),
+    _NETS_BY_NAME: ("duplicate_pad_numbers_are_jumpers", "jumper_pad_groups", "knockout", "point", "units"),
 }
 
 

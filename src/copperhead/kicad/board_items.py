@@ -83,6 +83,11 @@ class BoardPad:
     mask_margin: float | None = None  # its own or its footprint's, which overrides the board's
 
     @property
+    def pin_names(self) -> tuple[str, str]:
+        """KiCad 10 adds the number to the name when it updates a board, and no file says whether it has."""
+        return self.pin_name, self.pin_name.removesuffix(f"_{self.number}")
+
+    @property
     def copper_layers(self) -> tuple[str, ...]:
         return tuple(layer for layer in self.layers if layer.endswith(".Cu"))
 

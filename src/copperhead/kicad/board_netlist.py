@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from copperhead.kicad.netlist import pin_name
 from copperhead.kicad.sexpr import Node, parse
 
 _NOT_COPIED = ("Reference", "Value", "Footprint", "Component Class")
@@ -41,10 +42,12 @@ BoardNetlist = tuple[Component, ...]
 def parse_board_netlist(data: bytes) -> BoardNetlist:
     """Reads the `kicadsexpr` export, which is what "Update PCB from Schematic" works from."""
     export = parse(data.decode())
+    tool = export.child("design").value("tool")
     pins: dict[str, dict[str, Connection]] = defaultdict(dict)
     for net in export.child("nets").children("net"):
         for pin in net.children("node"):
-            connection = Connection(net.value("name"), pin.value("pinfunction"), pin.value("pintype"))
+            name = pin_name(pin.value("pinfunction"), pin.value("pin"), tool)
+            connection = Connection(net.value("name"), name, pin.value("pintype"))
             pins[pin.value("ref")].setdefault(pin.value("pin"), connection)
     components = export.child("components").children("comp")
     return tuple(_component(item, pins[item.value("ref")]) for item in components)

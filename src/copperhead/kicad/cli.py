@@ -5,6 +5,7 @@ KiCad takes a child sheet that is missing or damaged for an empty one, and says 
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import os
 import re
@@ -19,6 +20,7 @@ from typing import TypeVar
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.kicad import install
 from copperhead.kicad.board_netlist import BoardNetlist, parse_board_netlist
+from copperhead.kicad.environment import in_english
 from copperhead.kicad.netlist import Netlist, parse_netlist
 from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
 
@@ -123,6 +125,16 @@ def step(board: Path) -> tuple[bytes, set[str]]:
     return model, set(re.findall(r"Could not add 3D model (?:for|to) (.+)\.", said))
 
 
+def refuse_byte_order_mark(source: Path) -> None:
+    """Some editors add one. KiCad then refuses a board or a root sheet, and takes a child sheet for empty."""
+    with source.open("rb") as stream:
+        if stream.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8:
+            raise FormatError(
+                f"{source} cannot be loaded by KiCad, since it starts with a byte-order mark. "
+                'Save it from a text editor as "UTF-8" and not as "UTF-8 with BOM".'
+            )
+
+
 def _files(words: list[str], source: Path) -> dict[str, bytes]:
     with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
         _run(words, source, folder + os.sep)
@@ -147,6 +159,7 @@ def _report(
 def _run(words: list[str], source: Path, output: Path | str) -> str:
     if not source.is_file():
         raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
+    refuse_byte_order_mark(source)
     status, said = _spawn([*words, "--output", str(output), str(source.absolute())], source.stat().st_size)
     if status == 0:
         return said
@@ -166,17 +179,15 @@ def _run(words: list[str], source: Path, output: Path | str) -> str:
 
 def _spawn(words: Sequence[str], size: int = 0) -> tuple[int, str]:
     limit, command = _time_limit(size), install.command()
-    # Without a UTF-8 locale KiCad cannot open a path with accents.
-    locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
     # A file rather than a pipe, which a stray child of kicad-cli could hold open for ever.
-    with tempfile.TemporaryFile() as said:
+    with tempfile.TemporaryFile() as said, in_english() as environment:
         try:
             process = subprocess.Popen(
                 [*command, *words],
                 stdin=subprocess.DEVNULL,
                 stdout=said,
                 stderr=said,
-                env=os.environ | {"LC_ALL": locale},
+                env=environment,
                 start_new_session=True,
             )
         except OSError as error:

@@ -60,11 +60,16 @@ def demos_folder() -> Path | None:
 
 def settings_folder() -> Path | None:
     """The folder with the user's library tables, or None if this user has never run KiCad."""
-    folders = _newest_first(list(_settings_home().glob("[0-9]*.[0-9]*")))
+    folders = settings_folders()
     if len(folders) > 1:
         own = [folder for folder in folders if folder.name.startswith(f"{_stock_major()}.")]
         folders = own or folders
     return folders[0] if folders else None
+
+
+def settings_folders() -> list[Path]:
+    """One for each release that this user has run, the newest first."""
+    return _newest_first(list(settings_home().glob("[0-9]*.[0-9]*")))
 
 
 def third_party_folder() -> Path:
@@ -121,7 +126,7 @@ def _share_folders(kind: str) -> list[Path]:
     return [*folders, *_SHARED_FOLDERS]
 
 
-def _settings_home() -> Path:
+def settings_home() -> Path:
     platform: str = sys.platform
     if chosen := os.environ.get("KICAD_CONFIG_HOME"):
         return Path(chosen)

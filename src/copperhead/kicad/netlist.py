@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -76,8 +77,16 @@ def parse_netlist(xml: bytes) -> Netlist:
     parts = {part.ref: part for part in map(_part, export.iterfind("components/comp"))}
     sheets = {as_typed(sheet.get("name", "")) for sheet in export.iterfind("design/sheet")}
     deepest_first = sorted(sheets | {part.sheet for part in parts.values()} | {"/"}, key=len, reverse=True)
-    nets = tuple(_net(net, deepest_first) for net in export.iterfind("nets/net"))
+    tool = export.findtext("design/tool", "")
+    nets = tuple(_net(net, deepest_first, tool) for net in export.iterfind("nets/net"))
     return Netlist(parts, nets)
+
+
+def pin_name(function: str, number: str, tool: str) -> str:
+    """From KiCad 10 on a netlist calls pin 2, VIN, `VIN_2`. `tool` is its maker, such as `Eeschema 9.0.8`."""
+    if not (major := re.search(r"\d+", tool)) or int(major[0]) < 10:
+        return function
+    return function.removesuffix(f"_{number}")
 
 
 def _text(text: str | None) -> str:
@@ -106,14 +115,15 @@ def _part(comp: ElementTree.Element) -> NetlistPart:
     )
 
 
-def _net(net: ElementTree.Element, sheets: list[str]) -> NetlistNet:
+def _net(net: ElementTree.Element, sheets: list[str], tool: str) -> NetlistNet:
     name = as_typed(net.get("name", ""))
     local_name = next((name.removeprefix(sheet) for sheet in sheets if name.startswith(sheet)), name)
-    return NetlistNet(name, tuple(dict.fromkeys(map(_pin, net.iterfind("node")))), local_name)
+    pins = (_pin(item, tool) for item in net.iterfind("node"))
+    return NetlistNet(name, tuple(dict.fromkeys(pins)), local_name)
 
 
-def _pin(item: ElementTree.Element) -> NetlistPin:
+def _pin(item: ElementTree.Element, tool: str) -> NetlistPin:
     kind, _, mark = item.get("pintype", "").partition("+")
-    return NetlistPin(
-        item.get("ref", ""), item.get("pin", ""), _text(item.get("pinfunction")), kind, bool(mark)
-    )
+    number = item.get("pin", "")
+    name = _text(pin_name(item.get("pinfunction", ""), number, tool))
+    return NetlistPin(item.get("ref", ""), number, name, kind, bool(mark))

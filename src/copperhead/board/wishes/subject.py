@@ -34,7 +34,7 @@ class Subject:
     def pads(self, pin: str) -> list[BoardPad]:
         ref, _, number = pin.partition(".")
         parts = self.parts([ref])
-        found = [pad for part in parts for pad in part.pads if number in (pad.number, pad.pin_name)]
+        found = [pad for part in parts for pad in part.pads if number in (pad.number, *pad.pin_names)]
         self._complaints += [f"{ref} has no pin {number}."] * bool(parts and not found)
         return [pad for pad in found if pad.number == number] or found
 
