@@ -115,7 +115,7 @@ def test_the_outline_is_measured_around_its_curves(tmp_path, shape, box):
 def test_an_unrouted_board_fails_though_its_project_ignores_open_connections(tmp_path):
     project = with_board(tmp_path, routed=False)
     ignored = dict.fromkeys(("unconnected_items", "clearance", "silk_overlap"), "ignore")
-    settings = {"board": {"design_settings": {"rule_severities": ignored}}}
+    settings = {"meta": {"version": 1}, "board": {"design_settings": {"rule_severities": ignored}}}
     project.board.with_suffix(".kicad_pro").write_text(json.dumps(settings))
     result = drc(project)
     assert [found.severity for found in result.findings if found.kind == "ignored_check"] == [
