@@ -109,6 +109,10 @@ class Box(NamedTuple):
         return self.left <= point[0] <= self.right and self.top <= point[1] <= self.bottom
 
 
+def hull(boxes: Iterable[Box]) -> Box:
+    return Box.around(corner for box in boxes for corner in box.corners)
+
+
 class Orientation(NamedTuple):
     """A symbol's turn (degrees, anticlockwise) and then its mirror: "", "x" or "y"."""
 

@@ -4,7 +4,7 @@ import pytest
 import shapely
 from support.stock_boards import HEADER, HOLE, R0402, R0805, RULES, SOIC, board, drc_of, part
 
-from copperhead.board.measures import ground_taken
+from copperhead.board.measures import area_taken
 from copperhead.board.shapes import text_shape, via_shape
 from copperhead.board.silkscreen.references import (
     printed_reference,
@@ -65,9 +65,9 @@ def test_each_reference_is_upright_and_nearest_its_own_part_and_a_holes_is_hidde
     assert (found["D1"].layer, found["D1"].justify) == ("B.SilkS", {"mirror"})
     for ref, text in found.items():
         alike = [one for one in mixed.footprints if one.ref[0] == ref[0]]
-        assert min(alike, key=lambda one: ground_taken(one).distance(shapely.Point(text.at))).ref == ref
+        assert min(alike, key=lambda one: area_taken(one).distance(shapely.Point(text.at))).ref == ref
         side = [one for one in mixed.footprints if one.pose.back == (ref == "D1")]
-        assert not any(ground_taken(one).contains(shapely.Point(text.at)) for one in side)
+        assert not any(area_taken(one).contains(shapely.Point(text.at)) for one in side)
 
 
 def test_a_row_is_labelled_alike(mixed):

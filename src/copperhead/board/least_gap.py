@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.shapes import pad_shape, track_line
+from copperhead.board.shapes import pad_shape, track_line, via_layers
 from copperhead.kicad.board_items import Board
 
 _REACHES = (0.25, 1.0)  # mm; the short one settles a dense board, on which the long one has many pairs
@@ -26,7 +26,6 @@ def least_gap(board: Board) -> float | None:
 
 def _copper(board: Board, layer: str) -> Iterator[tuple[str, BaseGeometry, float]]:
     """Each item's net, its core, and how far its copper reaches beyond the core."""
-    depth = board.copper_layers.index
     for footprint in board.footprints:
         for pad in footprint.pads:
             if layer in pad.layers and pad.type != "np_thru_hole":
@@ -35,7 +34,7 @@ def _copper(board: Board, layer: str) -> Iterator[tuple[str, BaseGeometry, float
         if track.layer == layer:
             yield track.net, track_line(track), track.width / 2
     for via in board.vias:
-        if min(map(depth, via.ends)) <= depth(layer) <= max(map(depth, via.ends)):
+        if layer in via_layers(via, board):
             yield via.net, shapely.Point(via.at), via.diameter / 2
     for zone in board.all_zones:
         for ring in (fill.ring for fill in zone.fills if fill.layer == layer):

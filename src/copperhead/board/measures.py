@@ -33,7 +33,7 @@ class Stretch(NamedTuple):
     at_pad: bool  # it is a neck-down
 
 
-def ground_taken(part: PlacedFootprint) -> BaseGeometry:
+def area_taken(part: PlacedFootprint) -> BaseGeometry:
     """Its courtyard, or else the box around its pads and its drawing."""
     courtyard = courtyard_shape(part, "F.CrtYd").union(courtyard_shape(part, "B.CrtYd"))
     if not courtyard.is_empty:
@@ -43,7 +43,7 @@ def ground_taken(part: PlacedFootprint) -> BaseGeometry:
 
 
 def box_of(part: PlacedFootprint) -> Box:
-    return Box(*ground_taken(part).bounds)
+    return Box(*area_taken(part).bounds)
 
 
 def gaps_to_edges(part: PlacedFootprint, board: Board) -> dict[Side, float]:

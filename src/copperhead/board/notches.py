@@ -13,6 +13,7 @@ from itertools import pairwise
 
 import shapely
 
+from copperhead.board.shapes import notch_ends
 from copperhead.geometry import Point
 from copperhead.kicad.board_items import EDGE, Board, Graphic, PlacedFootprint
 from copperhead.kicad.footprint_writing import with_layer_renamed
@@ -25,7 +26,7 @@ _ON_THE_LINE = 0.005
 def with_notches(board: Board, refs: frozenset[str]) -> Board:
     graphics, footprints = board.graphics, []
     for footprint in board.footprints:
-        ends = _free_ends([item for item in footprint.graphics if item.layer == EDGE])
+        ends = notch_ends(footprint)
         if ends and footprint.ref in refs:
             opened = _opened(graphics, ends[0], ends[1]) if len(ends) == 2 else None
             graphics = opened or graphics
@@ -39,15 +40,10 @@ def with_gaps_closed(before: Board, after: Board) -> Board:
     kept = {(part.uuid, part.fp_id) for part in after.footprints}
     lines = []
     for footprint in (part for part in before.footprints if (part.uuid, part.fp_id) not in kept):
-        edges = [item for item in footprint.graphics if item.layer == EDGE]
-        if len(ends := _free_ends(edges)) == 2:
-            lines.append(Graphic(EDGE, tuple(ends), edges[0].width))
+        if len(ends := notch_ends(footprint)) == 2:
+            width = next(item.width for item in footprint.graphics if item.layer == EDGE)
+            lines.append(Graphic(EDGE, tuple(ends), width))
     return replace(after, graphics=(*after.graphics, *lines)) if lines else after
-
-
-def _free_ends(edges: list[Graphic]) -> list[Point]:
-    ends = [end for item in edges for end in (item.points[0], item.points[-1])]
-    return [end for end in ends if sum(math.dist(end, other) < 0.02 for other in ends) == 1]
 
 
 def _opened(graphics: tuple[Graphic, ...], one: Point, other: Point) -> tuple[Graphic, ...] | None:

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from copperhead.design.layout import LayoutIntent, RuleSet
 from copperhead.kicad.board_items import Board
-from copperhead.kicad.board_rules import Limits, NetClass, Rules
+from copperhead.kicad.board_rules import DEFAULT_CLASS, Limits, NetClass, Rules
 
 SMALLEST_DRILL = 0.2
+CHEAP_DRILL = 0.3  # fabs charge more for smaller holes
+_LEAST_TO_EDGE = 0.2  # the cutter wanders, and would bare the copper
 
 # The narrowest pad on a board, and the track and clearance that are then sturdier at no cost in room.
 _ROOMY = ((1.0, 0.4, 0.25), (0.5, 0.25, 0.2))
@@ -27,7 +29,7 @@ def _rule_set(
         # A pad between two tracks has room for one spoke, which conducts and solders well enough.
         min_resolved_spokes=1,
     )
-    return Rules(limits, NetClass("Default", gap, track, *via, diff_pair_width=track, diff_pair_gap=gap))
+    return Rules(limits, NetClass(DEFAULT_CLASS, gap, track, *via, diff_pair_width=track, diff_pair_gap=gap))
 
 
 RULE_SETS: dict[RuleSet, Rules] = {
@@ -35,6 +37,11 @@ RULE_SETS: dict[RuleSet, Rules] = {
     "coarse": _rule_set(least=0.25, gap=0.3, track=0.4, via=(1.0, 0.5), margins=(0.5, 0.3)),
     "fine": _rule_set(least=0.127, gap=0.127, track=0.127, via=(0.45, 0.2), margins=(0.3, 0.2)),
 }
+
+
+def edge_clearance(rules: Rules) -> float:
+    """What new copper keeps from a cut edge. Older projects state none."""
+    return max(rules.limits.min_copper_edge_clearance, _LEAST_TO_EDGE)
 
 
 def wished_limits(wishes: LayoutIntent) -> Limits:

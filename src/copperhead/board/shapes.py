@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache, reduce
@@ -152,6 +153,13 @@ def _enclosed(ink: Polygon) -> Polygon:
 def courtyard_shape(footprint: PlacedFootprint, layer: str) -> BaseGeometry:
     """Empty if it has none on that layer, F.CrtYd or B.CrtYd."""
     return area_within(closed_rings([item for item in footprint.graphics if item.layer == layer]))
+
+
+def notch_ends(footprint: PlacedFootprint) -> list[Point]:
+    """The ends of its lines on Edge.Cuts that meet no other. A plain notch has two."""
+    lines = [item.points for item in footprint.graphics if item.layer == EDGE]
+    ends = [end for line in lines for end in (line[0], line[-1])]
+    return [end for end in ends if sum(math.dist(end, other) < _JOIN_GAP for other in ends) == 1]
 
 
 def closed_rings(graphics: list[Graphic]) -> list[Ring]:

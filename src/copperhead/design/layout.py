@@ -59,6 +59,11 @@ class Grid(Strict):
     columns: int | None = Field(None, ge=1, description="Left out, they form one row.")
     pitch: Length | tuple[Length, Length] = Field(description="One figure, or across and down.")
 
+    @property
+    def pitches(self) -> tuple[float, float]:
+        """Across and down."""
+        return self.pitch if isinstance(self.pitch, tuple) else (self.pitch, self.pitch)
+
 
 class Beside(Strict):
     """Parts that lie wholly on one side of others, such as buttons under a display."""

@@ -10,7 +10,7 @@ from support.breadboard import stock
 from support.stock_boards import HEADER, R0402, R0805, RULES, SOIC, drc_of
 from support.unplaced import C0603, USB_C, Kit, parts_of, wishes_of
 
-from copperhead.board.measures import box_of, gaps_to_edges, ground_taken
+from copperhead.board.measures import area_taken, box_of, gaps_to_edges
 from copperhead.board.shapes import area_within, outline_shape, pad_shape
 from copperhead.board.silkscreen.references import printed_reference, with_readable_references
 from copperhead.board.wishes.broken import broken_wishes
@@ -27,7 +27,7 @@ def assert_sound(board):
     assert all(outline.buffer(-0.29).contains(pad_shape(pad)) for pad in board.pads)
     for a, b in combinations(board.footprints, 2):
         if a.pose.back == b.pose.back:
-            assert ground_taken(a).intersection(ground_taken(b)).area < 1e-3, (a.ref, b.ref)
+            assert area_taken(a).intersection(area_taken(b)).area < 1e-3, (a.ref, b.ref)
 
 
 def gap(board, a, b):

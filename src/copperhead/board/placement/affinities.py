@@ -9,7 +9,6 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from itertools import product
 
 from copperhead.board.placement.plan import Affinities, Bond, Spot, Tie
 from copperhead.board.placement.wiring import Pin, Wiring
@@ -18,6 +17,7 @@ from copperhead.kicad.board_rules import Rules
 
 _BULK = 1.1e-6  # F: a larger capacitor serves its rail sooner than one pin
 _FAR_FROM_PIN = 3.0  # mm, past which a bypass capacitor is pulled twice as hard
+_QUIET = 25  # mm from a source of noise
 _PAIR = re.compile(r"(D[+-]|D[PMN]|_[PN])\d?$")
 _SWITCH_PIN = re.compile(r"(SW|LX|PH|PHASE|L)_?[A-D]?\d?$", re.IGNORECASE)
 _SENSE_PIN = re.compile(r"FB|ADJ|COMP|SENSE|^VC$", re.IGNORECASE)
@@ -144,9 +144,8 @@ def _tie_capacitors(wiring: Wiring, found: Affinities) -> None:
             if choices := _sites_for(ref, sites, wiring):
                 site = min(choices, key=lambda pin: (served[pin], -_loneliness(pin, served, wiring)))
                 small = wiring.amount(ref) < 30e-6 and not wiring.says(ref, "polari")
-                weight = (2.0 if not small else 3.5 if served[site] else 6.0) / (
-                    1 + (wiring.kind[net] == "signal")
-                )
+                weight = 2.0 if not small else 3.5 if served[site] else 6.0
+                weight /= 2 if wiring.kind[net] == "signal" else 1
                 served[site] += 1
                 _serve(found, ref, site.ref)
                 _pull(found, own, [site], weight)
@@ -228,12 +227,11 @@ def _keep_quiet(wiring: Wiring, found: Affinities, coils: list[str]) -> None:
     """Microphones and antennas stay away from switching inductors, and microphones from the power inlet."""
     inlets = [ref for ref in wiring.having(Role.CONNECTOR) if wiring.says(ref, "barrel|usb")]
     for ref in wiring.refs:
-        noisy = inlets * wiring.says(ref, "microphone") + coils * wiring.says(
-            ref, "microphone|antenna|RF_Mod"
-        )
-        found.ties += [
-            Tie(Spot(a), Spot(b), 2.0, Bond.BEYOND, 25) for a, b in product([ref], noisy) if a != b
-        ]
+        if wiring.says(ref, "microphone|antenna|RF_Mod"):
+            noisy = inlets + coils if wiring.says(ref, "microphone") else coils
+            found.ties += [
+                Tie(Spot(ref), Spot(other), 2.0, Bond.BEYOND, _QUIET) for other in noisy if other != ref
+            ]
 
 
 def _find_hosts(wiring: Wiring, found: Affinities) -> None:

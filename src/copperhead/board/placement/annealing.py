@@ -11,13 +11,14 @@ from copperhead.board.placement.costs import cost, crowding, miss, overhang, set
 from copperhead.board.placement.records import GRID, Record, Table, Tables
 
 _NO_LIMIT = 1e18
-_MODULUS = 2147483647
+_MULTIPLIER, _MODULUS = 48271, 2147483647  # of Park and Miller's generator, the same on any machine
+_TRIES = 12  # places for a body once it is in hand
 
 
 @inner
 def _chance(t: Tables) -> float:
     state = t.state[0]
-    state.seed = state.seed * 48271 % _MODULUS
+    state.seed = state.seed * _MULTIPLIER % _MODULUS
     return float(state.seed / _MODULUS)
 
 
@@ -126,6 +127,7 @@ def _join_row(t: Tables, body: Record) -> None:
 
 @inner
 def _vary(t: Tables, body: Record) -> None:
+    """One draw decides on another shape, and on a step, a jump to a partner or anywhere, a leap or a row."""
     state, draw = t.state[0], _chance(t)
     if 0.35 < draw < 0.88:
         body.shape = body.first_shape + _pick(t, body.shapes)
@@ -165,6 +167,7 @@ def _vary_together(t: Tables, head: Record) -> None:
 
 @inner
 def _mark_company(t: Tables, index: int) -> None:
+    """Marks as moving either its neighbourhood or all that serves it."""
     head, by_place = t.bodies[index], _chance(t) < 0.4
     reach_x, reach_y = 1 + 12 * _chance(t), 1 + 12 * _chance(t)
     for other in range(len(t.bodies)):
@@ -190,6 +193,7 @@ def _swap(t: Tables, a: Record, b: Record, temperature: float) -> None:
 
 @inner
 def _board_cost(state: Record) -> float:
+    """For its area, and more if it is too small for the parts, long and thin, or on end."""
     long, short = max(state.width, state.height), min(state.width, state.height)
     area = long * short
     odd = 3 * max(long - 1.7 * short, 0.0) + 4 * (state.height - short)
@@ -249,7 +253,7 @@ def anneal(t: Tables, loose: Table, temperature: float, moves: int) -> None:
                 _mark_company(t, index)
             _grasp(t)
             before = cost(t, _NO_LIMIT)
-            for _ in range(12):
+            for _ in range(_TRIES):
                 if t.state[0].moving > 1:
                     _vary_together(t, body)
                 else:

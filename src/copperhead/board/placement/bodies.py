@@ -13,13 +13,13 @@ from dataclasses import replace
 import shapely
 from shapely.ops import nearest_points
 
+from copperhead.board.placement.boxes import box_at
 from copperhead.board.placement.edges import EDGES, Berth
 from copperhead.board.placement.formations import Formation, single, turned_member
 from copperhead.board.placement.frame import Frame
-from copperhead.board.placement.pieces import box_at, hull
-from copperhead.board.placement.plan import Body, Hold, Member, Shape
+from copperhead.board.placement.plan import HEADER_PITCH, Body, Hold, Member, Shape
 from copperhead.board.placement.wiring import Wiring
-from copperhead.geometry import Box, Point
+from copperhead.geometry import Box, Point, hull
 from copperhead.kicad.board_items import Pose
 
 _LOW, _MID, _HIGH = Hold.LOW_EDGE, Hold.MIDDLE, Hold.HIGH_EDGE
@@ -28,7 +28,7 @@ _HOLE_PLACES = (
     *((_MID, _LOW), (_MID, _HIGH), (_LOW, _MID), (_HIGH, _MID)),
 )
 _BACK_COST = 8.0  # a second side is a second pass of assembly
-_SIDEWAYS_TEXT = 0.6
+_SIDEWAYS_TEXT = 0.3
 
 
 def fixed_body(ref: str, wiring: Wiring) -> Body:
@@ -51,7 +51,7 @@ def _shapes(formation: Formation) -> Iterator[Shape]:
             own = tuple(turned_member(member, turn) for member in members)
             label = own[0].label
             sideways = label is not None and label.height > label.width
-            yield Shape(own, turn, style, cost + _SIDEWAYS_TEXT * sideways * 0.5, cover=formation.cover)
+            yield Shape(own, turn, style, cost + _SIDEWAYS_TEXT * sideways, cover=formation.cover)
 
 
 def _held(shape: Shape, edge: str, inset: float, cost: float, twin: float | None = None) -> Shape:
@@ -81,7 +81,7 @@ def rim_body(formation: Formation, berth: Berth, wiring: Wiring, frame: Frame) -
     shapes = []
     for shape in _shapes(formation):
         boxes = [box_at(wiring.pieces[m.ref].box, m.pose) for m in shape.members]
-        box = hull(boxes + [shape.cover] * (shape.cover is not None))  # type: ignore[list-item]
+        box = hull([*boxes, shape.cover] if shape.cover else boxes)
         for edge, cost in berth.edges.items():
             along, across = (box.height, box.width) if edge in ("left", "right") else (box.width, box.height)
             if along < across - 1 and len(formation.turns) > 1:
@@ -101,7 +101,7 @@ def _twin(shape: Shape, edge: str, inset: float, wiring: Wiring) -> Shape:
     pads = box_at(Box.around(pad.at for pad in piece.pads), member.pose)
     upright = edge in ("left", "right")
     start, length = (pads.top, pads.height) if upright else (pads.left, pads.width)
-    offset = -2.54 * (round(length / 2.54) // 2 + 0.5) - start
+    offset = -HEADER_PITCH * (round(length / HEADER_PITCH) // 2 + 0.5) - start
     outer = {"left": pads.left, "top": pads.top, "right": pads.right, "bottom": pads.bottom}[edge]
     members = (turned_member(member, 0, (-outer, 0) if upright else (0, -outer)),)
     return _held(replace(shape, members=members), edge, inset - abs(outer), 0.0, offset)

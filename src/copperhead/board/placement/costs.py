@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 
 from copperhead.board.compiling import inner
-from copperhead.board.placement.plan import Bond, Hold
+from copperhead.board.placement.plan import HEADER_PITCH, Bond, Hold
 from copperhead.board.placement.records import (
     ACROSS,
     CELL,
@@ -24,13 +24,14 @@ from copperhead.board.placement.records import (
 )
 
 NEIGHBOURLY = 3.0  # mm: parts with a smaller gap are seen as a row
-_HALF_PITCH = 1.27
+_HALF_PITCH = HEADER_PITCH / 2
 _SNUG_ROOM = 0.55  # of the usual room, between a chip and what belongs at its pins
 _AISLE = 2.0  # mm more that part one circuit from the next, where there is room
 _RECESS = 25.0  # for each mm of board that stands in front of a part at the edge
 _SQUEEZE = 1.6
 _HARDEST_INK = 7.0  # ink gives way before a courtyard does
 _TOUCH = 1e-4
+_UNREACHED = 1e9  # the length of the wire at the root of a net's tree
 
 
 @inner
@@ -88,7 +89,7 @@ def span_net(t: Tables, net: Record) -> float:
         wire = t.wires[index]
         wire.x0 = wire.x1 = t.pins[wire.pin].x
         wire.y0 = wire.y1 = t.pins[wire.pin].y
-        wire.length, wire.joined = 1e9, 0
+        wire.length, wire.joined = _UNREACHED, 0
     total, last = 0.0, first
     for _ in range(net.count - 1):
         t.wires[last].joined = 1
@@ -274,7 +275,7 @@ def _tangle(t: Tables, limit: float) -> float:
     state, total = t.state[0], 0.0
     for index in range(state.signal_wires):
         wire = t.wires[index]
-        if wire.length > 1e8:
+        if wire.length == _UNREACHED:
             continue
         if not t.nets[wire.net].dirty:
             for place in range(state.moving):

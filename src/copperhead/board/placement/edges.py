@@ -10,6 +10,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from copperhead.board.placement.openings import Opening, antenna_of, nose_of, opening_of
+from copperhead.board.placement.plan import HEADER_PITCH
 from copperhead.board.placement.traits import is_mounting_hole, key_cap
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.layout import LayoutIntent
@@ -89,7 +90,7 @@ def _twins(headers: list[str], wiring: Wiring, wishes: LayoutIntent) -> list[str
     def is_long(ref: str) -> bool:
         piece = wiring.pieces[ref]
         length = max(piece.copper.width, piece.copper.height)
-        return abs(piece.pitch - 2.54) < 0.01 and length > 2.54 * (_LONG_HEADER - 1)
+        return abs(piece.pitch - HEADER_PITCH) < 0.01 and length > HEADER_PITCH * (_LONG_HEADER - 1)
 
     long = list(filter(is_long, headers))
     wished = [EDGES.index(wishes.edges[ref]) for ref in long if ref in wishes.edges]

@@ -57,9 +57,8 @@ def families_of(
         return wiring.role[ref] == Role.SWITCH or is_lamp(ref, wiring)
 
     for grid in wishes.grids:
-        pitch = grid.pitch if isinstance(grid.pitch, tuple) else (grid.pitch, grid.pitch)
         if loose.issuperset(grid.parts):
-            adopt([Family(_in_rows(grid.parts, grid.columns or len(grid.parts)), pitch=pitch)])
+            adopt([Family(_in_rows(grid.parts, grid.columns or len(grid.parts)), pitch=grid.pitches)])
     keys = among(lambda ref: key_cap(ref, wiring))
     adopt([Family(_matrix(keys, wiring) or _in_rows(keys, _square(len(keys), 5)))] if len(keys) > 1 else [])
     adopt(_rows(_alike(among(shown), lambda ref: wiring.group[ref], wiring), wiring))

@@ -12,9 +12,11 @@ from itertools import product
 
 import shapely
 
+from copperhead.board.placement.boxes import box_at, point_at
 from copperhead.board.placement.families import Family
-from copperhead.board.placement.pieces import Piece, Space, box_at, claims_at, hull, point_at
+from copperhead.board.placement.pieces import Piece, Space, claims_at
 from copperhead.board.placement.plan import Member
+from copperhead.board.placement.records import GRID
 from copperhead.board.placement.traits import (
     is_display,
     is_knob,
@@ -27,7 +29,7 @@ from copperhead.board.placement.traits import (
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.roles import Role
 from copperhead.errors import CopperheadError
-from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, opposite, turned
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, hull, opposite, turned
 from copperhead.kicad.board_items import Pose
 from copperhead.words import listing
 
@@ -155,11 +157,13 @@ def _cell(lead: str, family: Family, wiring: Wiring, side: Direction, turn: int,
         angle = _toward(ref, net, way, wiring, (0, 90, 180, 270))
         angle = (180 - angle) % 360 if behind and angle % 180 == 0 else angle
         size = box_at(own.box, _centred(own, (0, 0), angle, behind))
-        aside = (place - (len(followers) - 1) / 2) * _up((size.height if side[0] else size.width) + _GAP)
+        aside = (place - (len(followers) - 1) / 2) * _up_to_grid(
+            (size.height if side[0] else size.width) + _GAP
+        )
         if side[0]:
-            at = (_up(box.right + _GAP - size.left), aside)
+            at = (_up_to_grid(box.right + _GAP - size.left), aside)
         else:
-            at = (aside, side[1] * _up(max(box.bottom, -box.top) + _GAP + size.height / 2))
+            at = (aside, side[1] * _up_to_grid(max(box.bottom, -box.top) + _GAP + size.height / 2))
         beside = side[0] or (family.seen and not lying and len(followers) == 1)
         members.append(_labelled(own, _centred(own, at, angle, behind), RIGHT if beside else side))
     return tuple(members)
@@ -201,12 +205,12 @@ def _pitch(family: Family, cells: dict[str, Style], wiring: Wiring) -> Point:
             _KNOB_PITCH if is_knob(lead, wiring) else _LAMP_PITCH if is_lamp(lead, wiring) else _FINGER_PITCH
         )
     gap = 0.0 if is_display(lead, wiring) else 0.8 if family.seen else 0.2
-    across, down = max(_up(whole.width + gap), least), max(_up(whole.height + gap), least)
+    across, down = max(_up_to_grid(whole.width + gap), least), max(_up_to_grid(whole.height + gap), least)
     return (max(across, down),) * 2 if any(row for _, row in family.cells.values()) else (across, down)
 
 
-def _up(length: float) -> float:
-    return math.ceil(2 * length - 1e-6) / 2
+def _up_to_grid(length: float) -> float:
+    return math.ceil(length / GRID - 1e-6) * GRID
 
 
 def _collides(style: Style, wiring: Wiring) -> bool:

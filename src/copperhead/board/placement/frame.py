@@ -12,8 +12,9 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.placement.boxes import strips
 from copperhead.board.placement.outline import wished_edge
-from copperhead.board.placement.pieces import Claim, Space, printed_words, strips
+from copperhead.board.placement.pieces import Claim, Space, printed_words
 from copperhead.board.shapes import area_within, graphic_shape, outline_shape, track_shape, via_shape
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
 from copperhead.geometry import Box, Point

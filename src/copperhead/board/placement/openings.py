@@ -9,9 +9,11 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from copperhead.board.placement.pieces import Piece, box_at, hull
-from copperhead.geometry import Box, Point, turned
-from copperhead.kicad.board_items import EDGE, Pose
+from copperhead.board.placement.boxes import box_at
+from copperhead.board.placement.pieces import Piece
+from copperhead.board.shapes import notch_ends
+from copperhead.geometry import Box, Point, hull, turned
+from copperhead.kicad.board_items import Pose
 
 _SIDEWAYS = re.compile(
     r"horizontal|angled?(?![a-z])|edge_?mount|side_?entry|usb|jack|terminal_?block|screw|bornier|rj\d\d|hdmi"
@@ -100,17 +102,9 @@ def antenna_of(piece: Piece, clearance: float) -> Opening | None:
     return _clear_of_pads(piece, int(pose.angle), edge, clearance)
 
 
-def notch_ends(piece: Piece) -> list[Point]:
-    """The loose ends of a cut-out that the footprint wants in the board's edge."""
-    lines = [item.points for item in piece.footprint.graphics if item.layer == EDGE]
-    ends = [end for line in lines for end in (line[0], line[-1])]
-    loose = [a for a in ends if sum(abs(a[0] - b[0]) + abs(a[1] - b[1]) < 0.02 for b in ends) == 1]
-    return loose if len(loose) == 2 else []
-
-
 def _notched(piece: Piece) -> Opening | None:
-    ends = notch_ends(piece)
-    return _at_line(piece, ends[0], ends[1]) if ends else None
+    ends = notch_ends(piece.footprint)
+    return _at_line(piece, ends[0], ends[1]) if len(ends) == 2 else None
 
 
 def _marked(piece: Piece) -> Opening | None:

@@ -12,9 +12,10 @@ import numpy as np
 import shapely
 
 from copperhead.board.placement import records
+from copperhead.board.placement.boxes import box_at, point_at
 from copperhead.board.placement.costs import NEIGHBOURLY
 from copperhead.board.placement.frame import Frame
-from copperhead.board.placement.pieces import Piece, Space, box_at, claims_at, hull, point_at
+from copperhead.board.placement.pieces import Piece, Space, claims_at
 from copperhead.board.placement.plan import (
     BOARD,
     BODY_CENTRE,
@@ -31,7 +32,7 @@ from copperhead.board.placement.plan import (
 from copperhead.board.placement.records import CELL, CORNER, GRID, LABEL, MARK, PADS, SOLID, Table, Tables
 from copperhead.board.placement.traits import room_of
 from copperhead.board.placement.wiring import Wiring
-from copperhead.geometry import Box, Point
+from copperhead.geometry import Box, Point, hull
 
 _LARGEST_RAIL = 40  # pins; a larger one is everywhere anyway
 _DRAWS = 1024
@@ -127,25 +128,25 @@ class _Packer:
     def _boxes(self, shape: Shape) -> Iterator[Row]:
         at_edge = any(hold not in (Hold.FREE, Hold.AT) for hold in shape.holds)
         if shape.cover:
-            yield box_row(SOLID, shape.cover, Space.FRONT | Space.FRONT_RIM * (not at_edge))
+            yield _box_row(SOLID, shape.cover, Space.FRONT | Space.FRONT_RIM * (not at_edge))
         for member in shape.members:
             piece = self.wiring.pieces[member.ref]
             across, down = (self.problem.roominess * room for room in self.rooms[member.ref])
             room = (down, across) if member.pose.angle % 180 else (across, down)
             side = Space.BACK if member.pose.back != piece.footprint.pose.back else Space.FRONT
-            yield from (box_row(MARK, box_at(mark, member.pose), side) for mark in piece.marks)
+            yield from (_box_row(MARK, box_at(mark, member.pose), side) for mark in piece.marks)
             for box, space in claims_at(piece, member.pose):
                 if not (shape.cover and space == Space.FRONT):
-                    rim = space << 2 if not at_edge and space & side else 0
-                    yield box_row(SOLID, box, space | rim, room if space == side else (0.1, 0.1))
+                    rim = space.rim if not at_edge and space & side else 0
+                    yield _box_row(SOLID, box, space | rim, room if space == side else (0.1, 0.1))
             if member.label and self.problem.labelled and not (shape.cover and side == Space.FRONT):
-                yield box_row(LABEL, member.label, side)
+                yield _box_row(LABEL, member.label, side)
             if piece.pads:
                 copper = box_at(piece.copper, member.pose)
                 if at_edge and self.problem.frame.outline:
-                    yield box_row(SOLID, copper, Space.VOID)
+                    yield _box_row(SOLID, copper, Space.VOID)
                 sides = Space.FRONT | Space.BACK if any(pad.drill for pad in piece.pads) else side
-                yield box_row(PADS, copper.grown(0.15), sides) | {"toll": _toll(piece)}
+                yield _box_row(PADS, copper.grown(0.15), sides) | {"toll": _toll(piece)}
 
     def _offset(self, member: Member, pad: int, net: int) -> Point:
         piece = self.wiring.pieces[member.ref]
@@ -170,9 +171,9 @@ def packed(problem: Problem) -> Tables:
     for hold, place in ((Hold.AT, TOP_LEFT), (Hold.MIDDLE, CENTRE), (Hold.HIGH_EDGE, BOTTOM_RIGHT)):
         packer.add_post(hold, [(Spot(BOARD, place), -1)], [])
     for box, space in problem.frame.obstacles:
-        packer.add_post(Hold.AT, [], [box_row(SOLID, box, space)])
+        packer.add_post(Hold.AT, [], [_box_row(SOLID, box, space)])
     for box, space in problem.frame.words:
-        packer.add_post(Hold.AT, [], [box_row(MARK, box, space)])
+        packer.add_post(Hold.AT, [], [_box_row(MARK, box, space)])
     _break_loops(packer.bodies)
     net_rows: list[Row] = []
     wires: list[Row] = []
@@ -204,7 +205,7 @@ def packed(problem: Problem) -> Tables:
     )
 
 
-def box_row(kind: int, box: Box, space: int, room: Point = (0.0, 0.0)) -> Row:
+def _box_row(kind: int, box: Box, space: int, room: Point = (0.0, 0.0)) -> Row:
     return {"kind": kind, "space": space, "room_x": room[0], "room_y": room[1], **box._asdict()}
 
 

@@ -10,20 +10,19 @@ import math
 from dataclasses import dataclass
 from enum import IntFlag
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.placement.boxes import box_at, strips
 from copperhead.board.shapes import area_within, courtyard_shape, graphic_shape, pad_shape, text_shape
-from copperhead.geometry import Box, Point, turned
+from copperhead.geometry import Box, Point, hull
 from copperhead.kicad.board_items import BoardPad, Graphic, PlacedFootprint, Pose, Text
 
 _COURTYARD_EXCESS = 0.25  # round a footprint that has none
-_BOXY = 0.75  # a shape that fills this much of its box is taken for the box, as a circle is
-_MOST_STRIPS = 6
 _STRAY_INK = 0.05  # mm beyond a courtyard; neighbours hardly ever stand closer
-_BYSTANDERS = ("CrtYd", "SilkS", "Fab")
+_OUTLINING_LAYERS = ("CrtYd", "SilkS", "Fab")
 
 
 class Space(IntFlag):
@@ -34,6 +33,11 @@ class Space(IntFlag):
     FRONT_RIM = 4  # off the board or close to its edge, which only parts at an edge may be
     BACK_RIM = 8
     VOID = 16  # off the board
+
+    @property
+    def rim(self) -> Space:
+        """Of the same sides."""
+        return Space(Space.FRONT_RIM * (Space.FRONT in self) | Space.BACK_RIM * (Space.BACK in self))
 
 
 Claim = tuple[Box, Space]
@@ -69,7 +73,9 @@ class Piece:
         if found and all(side != own for _, side in found) and self._drawn("Fab"):
             found += [(box, own) for box, _ in found]
         if not found:
-            drawn = [Box.around(g.points) for g in self.footprint.graphics if g.layer.endswith(_BYSTANDERS)]
+            drawn = [
+                Box.around(g.points) for g in self.footprint.graphics if g.layer.endswith(_OUTLINING_LAYERS)
+            ]
             whole = hull([*drawn, *self.pad_boxes, *[Box.around([self.footprint.pose.at])] * (not drawn)])
             return [(whole.grown(_COURTYARD_EXCESS), own)]
         covered = shapely.union_all([shapely.box(*box.grown(0.01)) for box, _ in found])
@@ -159,61 +165,9 @@ def printed_words(texts: tuple[Text, ...], layer: str) -> list[BaseGeometry]:
     return [text_shape(text) for text in shown if text.name != "Reference"]
 
 
-def point_at(point: Point, pose: Pose) -> Point:
-    x, y = turned((point[0], -point[1] if pose.back else point[1]), pose.angle)
-    return pose.at[0] + x, pose.at[1] + y
-
-
-def box_at(box: Box, pose: Pose) -> Box:
-    corners = [(x, y) for x in (box.left, box.right) for y in (box.top, box.bottom)]
-    return Box.around(point_at(corner, pose) for corner in corners)
-
-
 def claims_at(piece: Piece, pose: Pose) -> list[Claim]:
     other = {Space.FRONT: Space.BACK, Space.BACK: Space.FRONT} if pose.back else {}
     return [(box_at(box, pose), other.get(space, space)) for box, space in piece.claims]
-
-
-def hull(boxes: list[Box]) -> Box:
-    return Box.around(corner for box in boxes for corner in box.corners)
-
-
-def strips(shape: BaseGeometry, most: int = _MOST_STRIPS, boxy: float = _BOXY) -> list[Box]:
-    """Boxes that cover a shape, and not much more."""
-    boxes = []
-    for part in (part for part in shapely.get_parts(shape) if part.area > 0):
-        whole = Box(*part.bounds)
-        if part.area >= boxy * whole.width * whole.height:
-            boxes.append(whole)
-            continue
-        cuts = sorted({round(float(y), 4) for y in shapely.get_coordinates(part)[:, 1]})
-        if len(cuts) <= most:  # a slanted side needs more than its two ends
-            cuts += _steps(whole, most) * (len(part.exterior.coords) != 2 * len(cuts) + 1 or most > 20)
-        else:
-            cuts = _steps(whole, most)
-        for top, bottom in pairwise(sorted(set(cuts))):
-            band = part.intersection(shapely.box(whole.left, top, whole.right, bottom))
-            boxes += [Box(*each.bounds) for each in shapely.get_parts(band) if each.area > 1e-3]
-    return _stacked(boxes)
-
-
-def _steps(whole: Box, count: int) -> list[float]:
-    return [round(whole.top + whole.height * step / count, 4) for step in range(count + 1)]
-
-
-def _stacked(boxes: list[Box]) -> list[Box]:
-    """Joins boxes of one width that stand on each other."""
-    joined: list[Box] = []
-    for box in sorted(boxes, key=lambda box: (round(box.left, 3), round(box.right, 3), box.top)):
-        last = joined[-1] if joined else None
-        if (
-            last
-            and abs(last.left - box.left) + abs(last.right - box.right) + abs(last.bottom - box.top) < 0.01
-        ):
-            joined[-1] = hull([last, box])
-        else:
-            joined.append(box)
-    return joined
 
 
 def _merged(pads: list[Box]) -> list[Box]:

@@ -14,7 +14,7 @@ from copperhead.board.placement.formations import turned_member
 from copperhead.board.placement.frame import Frame, frame_of
 from copperhead.board.placement.outline import CORNER_RADIUS, edge_graphics, rectangle, wished_edge
 from copperhead.board.placement.packing import Problem
-from copperhead.board.placement.pieces import Piece, hull
+from copperhead.board.placement.pieces import Piece
 from copperhead.board.placement.plan import Member
 from copperhead.board.placement.planning import planned
 from copperhead.board.placement.search import Outcome, search
@@ -23,7 +23,7 @@ from copperhead.board.shapes import outline_shape
 from copperhead.design.circuit import Circuit, natural
 from copperhead.design.layout import MAX_LENGTH, LayoutIntent
 from copperhead.errors import CopperheadError
-from copperhead.geometry import Point
+from copperhead.geometry import Box, Point, hull
 from copperhead.kicad.board_items import Board, PlacedFootprint, Pose
 from copperhead.kicad.board_rules import Rules
 from copperhead.kicad.footprint_placing import moved
@@ -34,6 +34,8 @@ _SHEET_MARGIN = 15
 _MARGIN = 3  # round a person's parts, where they have drawn no outline
 _ROOMIER = 0.3  # for each attempt
 _HOPELESS = 0.92  # of the board's area, in courtyards
+_TIGHTER_TRIES = ((0.5, False, 0.6), (0.3, True, 1.0))  # roominess, whether relaxed, and effort
+_SHORTEST_SIDE = 8  # mm
 
 
 def place(
@@ -103,7 +105,7 @@ def _dictated(
     }
     staying = {ref: _in_frame(each.pose, frame) for ref, each in footprints.items() if ref not in loose}
     for grid in wishes.grids:
-        across, down = grid.pitch if isinstance(grid.pitch, tuple) else (grid.pitch, grid.pitch)
+        across, down = grid.pitches
         cells = {ref: divmod(index, grid.columns or len(grid.parts)) for index, ref in enumerate(grid.parts)}
         known = staying | poses
         for first in [ref for ref in grid.parts if ref in known][:1]:
@@ -132,15 +134,15 @@ def _solved(
 ) -> tuple[Problem, Outcome]:
     roominess = (1 + _ROOMIER * attempt) * (1.0 if wishes.layers == 2 else 0.8)
     staying = [piece.copper.grown(1) for ref, piece in wiring.pieces.items() if ref not in loose]
-    least = (math.ceil(max([8, *(box[side] for box in staying)])) for side in (2, 3))
-    smallest = (next(least), next(least))
+    taken = hull([Box(0, 0, _SHORTEST_SIDE, _SHORTEST_SIDE), *staying])
+    smallest = math.ceil(taken.right), math.ceil(taken.bottom)
     ways = [frame.most] if frame.outline else sorted({frame.most, frame.most[::-1]}, reverse=True)
     ways = [way for way in ways if smallest[0] <= way[0] and smallest[1] <= way[1]] or ways
     homeless = sorted(loose, key=natural)
     if not _is_hopeless(wiring, loose, frame, wishes):
-        for room, relaxed in ((roominess, False), (0.5, False), (0.3, True)):
+        for room, relaxed, effort in ((roominess, False, 1.0), *_TIGHTER_TRIES):
             problem = planned(wiring, loose, frame, wishes, rules, room, relaxed)
-            outcome = search(problem, smallest, ways, attempt, 0.6 if room == 0.5 else 1.0)
+            outcome = search(problem, smallest, ways, attempt, effort)
             if not outcome.homeless:
                 return problem, outcome
         homeless = [ref for index in outcome.homeless for ref in problem.bodies[index].refs]

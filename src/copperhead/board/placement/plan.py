@@ -13,6 +13,8 @@ from copperhead.kicad.board_items import Pose
 CENTRE, TOP_LEFT, BOTTOM_RIGHT, BODY_CENTRE = -1, -2, -3, -4
 BOARD = ""  # in place of a reference: the board itself
 
+HEADER_PITCH = 2.54
+
 
 class Spot(NamedTuple):
     ref: str

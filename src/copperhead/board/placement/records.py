@@ -34,7 +34,7 @@ SHAPE = _fields(
 # A solid box wants `room_x` and `room_y` round it. A track pays `toll` to pass a box of pads.
 BOX = _fields("kind space", "left top right bottom room_x room_y toll")
 PIN = _fields("body net", "x y")
-NET = _fields("first count tangles dirty", "weight")
+NET = _fields("first count dirty", "weight")
 # One for each pin of each net: the branch of the shortest tree that reaches it.
 WIRE = _fields("pin net joined", "x0 y0 x1 y1 length")
 TIE = _fields("a b bond wished", "weight distance")

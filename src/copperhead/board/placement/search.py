@@ -13,6 +13,7 @@ import numpy as np
 
 from copperhead.board.placement.annealing import anneal, audit
 from copperhead.board.placement.packing import Problem, packed
+from copperhead.board.placement.pieces import Space
 from copperhead.board.placement.records import SOLID, Tables
 from copperhead.geometry import Point
 
@@ -30,14 +31,14 @@ _ROUGH = _Stage((50, 3), (0.25, 1.5), (0, 0.5), 70)
 _FINE = _Stage((12, 1.2), (0.8, 5), (0.5, 1), 260)
 _POLISH = _Stage((1.3, 0.1), (5, 60), (1, 1.3), 200)
 _RESCUE = _Stage((4, 0.1), (30, 300), (0.5, 1), 100)
-_STEPS = 24
+_STEPS = 24  # temperatures in a stage
 _STARTS = 16
 _FULL_EFFORT = 55  # bodies; with more, each gets fewer moves
 _FEW = 18  # bodies; more than these are slower to settle
 _PRESSURE = 0.12  # mm of track that a square mm of board is worth
 _DENSEST, _FIRST_DENSITY = 0.9, 0.65  # of the room that parts want, to the board's area
-_CROSSING = 2.0
-_TIGHT = 8
+_CROSSING = 2.0  # mm of track that it is worth to uncross two signals
+_TIGHT = 8  # times the hardness
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,10 @@ class Outcome:
     @property
     def rank(self) -> tuple[bool, float, float]:
         return bool(self.homeless), round(self.missed, 3), self.cost
+
+    @property
+    def is_sound(self) -> bool:
+        return not self.homeless and not round(self.missed, 3)
 
 
 def search(problem: Problem, least: Point, most: list[Point], seed: int, effort: float = 1.0) -> Outcome:
@@ -74,7 +79,7 @@ def search(problem: Problem, least: Point, most: list[Point], seed: int, effort:
     runs.sort(key=lambda run: _outcome(run, problem).cost)
     outcomes: list[Outcome] = []
     for run in runs:
-        if len(outcomes) < len(runs) / 2 or all(each.rank[:2] != (False, 0) for each in outcomes):
+        if len(outcomes) < len(runs) / 2 or not any(each.is_sound for each in outcomes):
             outcomes.append(_finished(run, problem, patience * care))
     return min(outcomes, key=lambda each: each.rank)
 
@@ -82,7 +87,7 @@ def search(problem: Problem, least: Point, most: list[Point], seed: int, effort:
 def _finished(run: Tables, problem: Problem, patience: float) -> Outcome:
     _cool(run, problem, _POLISH, patience)
     for _ in range(2):
-        if (outcome := _outcome(run, problem)).rank[:2] == (False, 0):
+        if (outcome := _outcome(run, problem)).is_sound:
             return outcome
         _cool(run, problem, _RESCUE, patience)
     return _outcome(run, problem)
@@ -95,7 +100,7 @@ def _started(tables: Tables, problem: Problem, least: Point, most: Point, seed: 
     wanted = 0.0
     for shape in shapes:
         boxes = run.boxes[shape["first_box"] : shape["first_box"] + shape["boxes"]]
-        boxes = boxes[(boxes["kind"] == SOLID) & (boxes["space"] & 1 > 0)]
+        boxes = boxes[(boxes["kind"] == SOLID) & (boxes["space"] & Space.FRONT.value > 0)]
         width = np.minimum(boxes["right"], shape["in_right"]) - np.maximum(boxes["left"], shape["in_left"])
         height = np.minimum(boxes["bottom"], shape["in_bottom"]) - np.maximum(boxes["top"], shape["in_top"])
         rooms = (width + 2 * boxes["room_x"]) * (height + 2 * boxes["room_y"]) * (width > 0) * (height > 0)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from copperhead.board.placement.pieces import Piece, hull
+from copperhead.board.placement.pieces import Piece
 from copperhead.board.placement.wiring import Wiring
 from copperhead.design.roles import Role
-from copperhead.geometry import Box, Point
+from copperhead.geometry import Box, Point, hull
 from copperhead.kicad.font import text_width
 
 _KEY_UNIT = 19.05
@@ -58,7 +58,7 @@ def key_cap(ref: str, wiring: Wiring) -> Box | None:
 def room_of(ref: str, wiring: Wiring) -> Point:
     """The free space that it wants beside it and above it, for tracks or for fingers."""
     piece = wiring.pieces[ref]
-    least = 0.45 if piece.is_drilled else 0.2 if is_tiny(piece) else 0.35
+    least = 0.45 if piece.is_drilled else 0.2 if _is_tiny(piece) else 0.35
     if is_knob(ref, wiring):
         return 2.0, 2.0
     if wiring.role[ref] in (Role.SWITCH, Role.POTENTIOMETER) and not key_cap(ref, wiring):
@@ -74,7 +74,7 @@ def room_of(ref: str, wiring: Wiring) -> Point:
     )
 
 
-def is_tiny(piece: Piece) -> bool:
+def _is_tiny(piece: Piece) -> bool:
     return max(piece.box.width, piece.box.height) < 2.5
 
 

@@ -13,8 +13,8 @@ from shapely.affinity import rotate
 from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.lattice import lattice
 from copperhead.board.pours.flooding import Piece
-from copperhead.board.pours.via_sites import lattice
 from copperhead.board.shapes import as_array, polygons_of
 from copperhead.geometry import Box
 

@@ -15,7 +15,8 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from copperhead.board.pours.via_sites import Places, ViaSites
+from copperhead.board.lattice import Places
+from copperhead.board.pours.via_sites import ViaSites
 from copperhead.board.shapes import area_within, pad_centre, pad_shape
 from copperhead.design.roles import Role, role_by_letters
 from copperhead.geometry import turned

@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.rule_sets import edge_clearance
 from copperhead.board.shapes import (
     QUARTER_STEPS,
     Shapes,
@@ -26,7 +27,6 @@ from copperhead.board.shapes import (
 from copperhead.kicad.board_items import EDGE, Board, BoardPad
 from copperhead.kicad.board_rules import Rules
 
-_LEAST_TO_EDGE = 0.2  # mm; older projects state none, and the cutter would bare the copper
 _SLACK = 0.003  # mm, for rounding
 _SHORTFALL = 0.005  # of a round pad's radius, as `shapes` draws it
 _GROWTH_SHORTFALL = 0.011  # of the distance, where shapely takes its longest step around a corner
@@ -136,7 +136,7 @@ def _holes(board: Board, rules: Rules) -> Iterator[Obstacle]:
 
 
 def _bounds(board: Board, rules: Rules, kind: str) -> Iterator[Obstacle]:
-    to_edge = max(rules.limits.min_copper_edge_clearance, _LEAST_TO_EDGE)
+    to_edge = edge_clearance(rules)
     for graphic in board.all_graphics:
         if graphic.layer in (EDGE, "Margin") and len(graphic.points) > 1:
             radius = graphic.width / 2 * (graphic.layer != EDGE)

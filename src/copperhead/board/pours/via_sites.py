@@ -9,24 +9,13 @@ import shapely
 from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.lattice import Places
 from copperhead.board.pours.obstacles import Obstacle, Obstacles
 from copperhead.board.shapes import as_array, hole_shape, pad_shape, text_shape
-from copperhead.geometry import Box, Point
 from copperhead.kicad.board_items import Board, BoardPad, Via
 from copperhead.kicad.board_rules import Rules
 
-Places = NDArray[np.float64]  # a row of x and y for each
-
 _OFF_PAD = 0.2  # mm of solder mask, which keeps the solder from running down the hole
-
-
-def lattice(box: Box, pitch: float, through: Point) -> Places:
-    """The points within the box of a square grid, row by row."""
-    xs, ys = (
-        origin + pitch * np.arange(math.ceil((low - origin) / pitch), math.floor((high - origin) / pitch) + 1)
-        for origin, low, high in zip(through, box[:2], box[2:], strict=True)
-    )
-    return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2).round(3)
 
 
 class ViaSites:

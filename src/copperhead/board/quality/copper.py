@@ -12,6 +12,7 @@ from copperhead.board.connectivity import open_connections, poured
 from copperhead.board.measures import ROUNDING, place_text, shown_net, stretches, track_length, trunk_width
 from copperhead.board.placement.wiring import Wiring
 from copperhead.board.quality.remarks import Remark, net_list
+from copperhead.board.rule_sets import CHEAP_DRILL
 from copperhead.board.shapes import outline_shape, pad_shape, track_line
 from copperhead.design.layout import LayoutIntent, nets_called, width_for
 from copperhead.kicad.board_items import Board
@@ -23,7 +24,6 @@ _USB_SKEW = 1.25  # mm, the usual limit for high speed; full speed bears far mor
 _SHORT_PAIR = 10.0  # mm, too short for its coupling to matter
 _WHOLE = 0.6  # of the board, in one piece
 _LONG_CUT = 25.0  # mm
-_CHEAP_DRILL = 0.3
 
 
 def connections(board: Board) -> Iterator[Remark]:
@@ -120,8 +120,8 @@ def ground_plane(board: Board, wiring: Wiring) -> Iterator[Remark]:
 
 def holes(board: Board) -> Iterator[Remark]:
     drills = [*(via.drill for via in board.vias), *(min(pad.drill) for pad in board.pads if pad.drill)]
-    if min(drills, default=_CHEAP_DRILL) < _CHEAP_DRILL:
-        text = f"The smallest is {min(drills):g} mm. Many fabs charge more below {_CHEAP_DRILL:g} mm."
+    if min(drills, default=CHEAP_DRILL) < CHEAP_DRILL:
+        text = f"The smallest is {min(drills):g} mm. Many fabs charge more below {CHEAP_DRILL:g} mm."
         yield Remark("Holes", text, False)
     vias = shapely.STRtree([shapely.Point(via.at) for via in board.vias])
     pierced = [

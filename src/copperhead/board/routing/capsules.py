@@ -37,8 +37,8 @@ class Probe(NamedTuple):
 
 
 @inner
-def point_gap(x: float, y: float, x1: float, y1: float, x2: float, y2: float) -> float:
-    """The square of the distance from a point to a segment."""
+def squared_gap(x: float, y: float, x1: float, y1: float, x2: float, y2: float) -> float:
+    """From a point to a segment."""
     dx, dy = x2 - x1, y2 - y1
     along = min(max(((x - x1) * dx + (y - y1) * dy) / (dx * dx + dy * dy + 1e-18), 0.0), 1.0)
     dx, dy = x1 + along * dx - x, y1 + along * dy - y
@@ -53,8 +53,8 @@ def segment_gap(ax: float, ay: float, bx: float, by: float, rows: Array, row: in
         vx * (ay - cy) - vy * (ax - cx)
     ) * (vx * (by - cy) - vy * (bx - cx)) < -1e-18:
         return 0.0
-    ends = min(point_gap(ax, ay, cx, cy, dx, dy), point_gap(bx, by, cx, cy, dx, dy))
-    return math.sqrt(min(ends, min(point_gap(cx, cy, ax, ay, bx, by), point_gap(dx, dy, ax, ay, bx, by))))
+    ends = min(squared_gap(ax, ay, cx, cy, dx, dy), squared_gap(bx, by, cx, cy, dx, dy))
+    return math.sqrt(min(ends, min(squared_gap(cx, cy, ax, ay, bx, by), squared_gap(dx, dy, ax, ay, bx, by))))
 
 
 @inner
@@ -150,7 +150,7 @@ def paint(counts: Array, rows: Array, probe: Probe, frame: tuple[float, float, f
             start, end = _span(x1, y1, x2, y2, y, reach)
             for i in range(max(int((start - left) / pitch), 0), min(int((end - left) / pitch) + 1, width)):
                 x = left + i * pitch
-                gap = point_gap(x, y, x1, y1, x2, y2)
+                gap = squared_gap(x, y, x1, y1, x2, y2)
                 for k in range(steps if gap < reach * reach else 0):
                     dx, dy = step * min(2 - k, 1), step * min(k, 1)
                     if gap < keep * keep or segment_gap(x, y, x + dx, y + dy, rows, row) < keep:

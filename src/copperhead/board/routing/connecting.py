@@ -18,7 +18,7 @@ from copperhead.board.routing.copper import Copper
 from copperhead.board.routing.jobs import DROP_REACH, Job
 from copperhead.board.routing.paths import Path, Run, pieces, run_through
 from copperhead.board.routing.prices import Mood, PriceList
-from copperhead.board.routing.search import NEVER, Prices, Window, cheapest, way_back
+from copperhead.board.routing.search import BARRED, NEVER, Prices, Window, cheapest, way_back
 from copperhead.board.routing.terminals import (
     ELBOW,
     HEADING,
@@ -200,7 +200,7 @@ class Connector:
         past = prices.memory * grid.history.reshape(-1)[nodes]
         price = stubs[:, PRICE] + length * (1.1 + past + prices.neck * (stubs[:, WIDTH] < gauge.width))
         price += (room < stubs[:, WIDTH]) * prices.overlap * (1 + past) * (length + grid.track_pitch)
-        usable = np.flatnonzero(price < 1e6)
+        usable = np.flatnonzero(price < BARRED)
         usable = usable[np.argsort(nodes[usable], kind="stable")]
         return np.column_stack([nodes, price, stubs[:, HEADING]])[usable], stubs[usable], owner[usable]
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from copperhead.board.routing.capsules import Probe
+from copperhead.board.rule_sets import CHEAP_DRILL, SMALLEST_DRILL
 from copperhead.kicad.board_rules import Limits, Rules
 
 _FINEST = 0.127  # mm: what any fab etches, for boards that state no minimum
 _LEAST_RING = 0.1  # mm of copper around a via's hole
-_CHEAP_DRILL = 0.3  # mm: fabs charge more for smaller holes
 _NECK = 0.2  # mm: leaves any pad that a low-cost board has
 
 
@@ -62,7 +62,7 @@ def gauge_of(net: str, rules: Rules, paired: bool = False) -> Gauge:
     own_width = wanted.diff_pair_width if paired and net in rules.classes else wanted.track_width
     width = max(own_width, floor) or _NECK
     least = floor if floor >= 0.075 else min(width, _FINEST)
-    drill = max(wanted.via_drill, limits.min_through_hole_diameter) or 0.3
+    drill = max(wanted.via_drill, limits.min_through_hole_diameter) or CHEAP_DRILL
     ring = max(limits.min_via_annular_width, 0.05)
     diameter = round(max(wanted.via_diameter, limits.min_via_diameter, drill + 2 * ring), 6)
     usual = Gauge(
@@ -83,7 +83,9 @@ def _squeezed(usual: Gauge, limits: Limits) -> Gauge:
     """A class's sizes are a preference. People, too, take smaller ones where a board is tight."""
     gauge = replace(usual, neck=usual.least)
     ring = max(limits.min_via_annular_width, _LEAST_RING)
-    drill = max(limits.min_through_hole_diameter, _CHEAP_DRILL if usual.via_drill > _CHEAP_DRILL else 0.2)
+    drill = max(
+        limits.min_through_hole_diameter, CHEAP_DRILL if usual.via_drill > CHEAP_DRILL else SMALLEST_DRILL
+    )
     diameter = round(max(limits.min_via_diameter, drill + 2 * ring), 6)
     if diameter >= usual.via_diameter:
         return gauge

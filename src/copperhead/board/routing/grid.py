@@ -22,6 +22,7 @@ from copperhead.geometry import Box, Point
 _EASY_NODES = 1_200_000  # beyond this a finer grid has to earn its time
 _MOST_BYTES = 380e6
 _QUEUE = 6_000_000
+_FOR_GOOD = HARD << 7  # half a count's range: it stays hard whatever is painted or lifted
 
 
 class Grid:
@@ -49,7 +50,7 @@ class Grid:
         new = [probe for probe in dict.fromkeys(gauge.probes) if probe not in self._counts]
         for probe in new:
             if probe.ring:
-                self._counts[probe] = (self._no_vias * np.uint16(HARD << 7))[None, :, :, None].copy()
+                self._counts[probe] = (self._no_vias * np.uint16(_FOR_GOOD))[None, :, :, None].copy()
             else:
                 self._counts[probe] = np.zeros((*self.shape, 4), np.uint16)
         return new

@@ -7,9 +7,8 @@ A pad with a drop counts as joined to that plane; if the drop fails, a later loo
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import shapely
@@ -25,14 +24,6 @@ from copperhead.kicad.board_items import Board, BoardPad, Track, Via
 DROP_REACH = 2.0  # mm from a pad to a plane that it can drop to
 
 _POUR_RIM = 0.12  # mm
-_PAIRS = (
-    (r"(?<!\bV)(?<!BAT)(?<!BATT)\+(\)?)$", r"-\1"),
-    (r"(?<=[_D\d])P(\d*\)?)$", r"N\1"),
-    (r"(?<=D)P(\d*\)?)$", r"M\1"),
-    (r"(?<=[_D])P(?=_[A-Z0-9]+$)", "N"),
-    (r"(?<=D)P(?=_[A-Z0-9]+$)", "M"),
-    (r"(?<=D)\+(?=_?[A-Z0-9]+$)", "-"),
-)
 
 
 @dataclass(eq=False)
@@ -46,17 +37,6 @@ class Job:
     paths: dict[int, Path] = field(default_factory=dict)  # by number, a host before its branches
     walled_in: set[int] = field(default_factory=set)  # groups that no moving of tracks would free
     missing: int = 0  # links that the last attempt left open, besides those
-
-
-def pairs_among(nets: Iterable[str]) -> dict[str, str]:
-    """Each net of a differential pair, with its partner."""
-    known = {net.upper(): net for net in sorted(nets)}
-    pairs: dict[str, str] = {}
-    for name, net in known.items():
-        for other in (re.sub(pattern, minus, name) for pattern, minus in _PAIRS):
-            if other != name and other in known:
-                pairs |= {net: known[other], known[other]: net}
-    return pairs
 
 
 def jobs_of(

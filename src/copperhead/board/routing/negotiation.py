@@ -27,6 +27,7 @@ _DROP_PATIENCE = 10  # rounds after which a drop gives way
 _SQUEEZE_PATIENCE = 14  # rounds after which the nets that still clash take less room
 _GROWTH, _DEAREST_OVERLAP = 1.3, 60.0
 _QUARREL = 0.35  # added to the history of a place, per round
+_CHECK_WORK = 300  # what it costs to check one path, in nodes
 
 Clashes = dict[Job, list[int]]
 
@@ -34,7 +35,7 @@ Clashes = dict[Job, list[int]]
 class Terms(NamedTuple):
     work: int  # in nodes expanded, of which a core does a few million a second
     overlap: float  # the price of crossing a track in the first round
-    grain: float = 0.0
+    grain: float = 0.0  # as in a mood
 
 
 def negotiate(
@@ -52,7 +53,7 @@ def negotiate(
         mood = Mood(overlap, 1.0, terms.grain, haste, margin, yields=turn > _SQUEEZE_PATIENCE)
         for job in space.each(todo):
             still = [number for number in todo[job] if space.clashes(job.paths[number])]
-            if (turn == 0 or still) and (turn == 0 or space.work < limit):
+            if turn == 0 or (still and space.work < limit):
                 space.rip(job, still)
                 if not (job.is_drop and turn > _DROP_PATIENCE):
                     connector.complete(job, mood)
@@ -94,7 +95,7 @@ def _clashing(space: Workspace) -> Clashes:
     nodes = [np.empty(0, np.int64)]
     for job in space.jobs:
         for number, path in job.paths.items():
-            space.work += 300
+            space.work += _CHECK_WORK
             for layer, segment, probe, near in space.clashes(path):
                 found[job] = list(dict.fromkeys([*found.get(job, []), number]))
                 cut = pieces(segment, grid.pitch * spread)[0]

@@ -25,6 +25,7 @@ from copperhead.board.routing.capsules import (
     STOPS_VIAS,
     Array,
 )
+from copperhead.board.rule_sets import edge_clearance
 from copperhead.kicad.board_items import BACK, EDGE, FRONT, Board, BoardPad, Graphic, PlacedFootprint
 from copperhead.kicad.board_rules import Rules
 
@@ -32,7 +33,7 @@ COPPER = STOPS_TRACKS | STOPS_VIAS
 HOLE = STOPS_VIAS | STOPS_OWN_VIAS | DRILLED
 
 _CURVE = 0.005  # mm by which a simplified curve may stray; it is added to the radius
-_EDGE_MARGIN = 0.2  # mm: kept from the edge even where the rules ask for less, as a router bit wanders
+_TO_BARE_HOLE = 0.2  # mm, even where the rules ask for less, as a drill wanders
 _TO_OPENING = 0.05  # mm
 _MASKS = {"F.Mask": FRONT, "B.Mask": BACK}
 
@@ -115,7 +116,7 @@ class _Survey:
             yield from self._hole(core, radius, pad.net)
             if pad.type == "np_thru_hole":
                 milled = self._limits.min_copper_edge_clearance * (pad.drill[0] != pad.drill[1])
-                yield Obstacle(core, radius, max(milled, pad.clearance or 0, _EDGE_MARGIN))
+                yield Obstacle(core, radius, max(milled, pad.clearance or 0, _TO_BARE_HOLE))
         layers = [self._layers[name] for name in pad.copper_layers if name in self._layers]
         for layer in [ALL_LAYERS] if pad.drill and layers else layers:
             copper = self._copper(*_pad_core(pad), pad.net, layer)
@@ -172,7 +173,7 @@ class _Survey:
                 yield Obstacle(core, radius, _TO_OPENING, net, self._layers[layer], COPPER | OVERRIDES)
 
     def borders(self) -> Iterator[Obstacle]:
-        gap = max(self._limits.min_copper_edge_clearance, _EDGE_MARGIN)
+        gap = edge_clearance(self._rules)
         for graphic in self._board.all_graphics:
             if graphic.layer in (EDGE, "Margin") and len(graphic.points) > 1:
                 line = LineString(graphic.points).simplify(_CURVE / 2)

@@ -31,7 +31,7 @@ class Mood(NamedTuple):
     """How one pass of the router searches."""
 
     overlap: float = NEVER  # for crossing one track
-    memory: float = 0.0
+    memory: float = 0.0  # this, `haste` and `yields` are as in the search's prices
     grain: float = 0.0  # per mm across a layer's direction; layers run east and south in turn
     haste: float = 1.15
     margin: float = 6.0  # mm around the two ends

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from copperhead.board.compiling import compiled, inner
-from copperhead.board.routing.capsules import Array, point_gap, room_along
+from copperhead.board.routing.capsules import Array, room_along, squared_gap
 from copperhead.board.routing.search import NEVER
 
 # A point's columns: x, y, then a joint's eight tolls and eight reaches.
@@ -73,7 +73,9 @@ def _surcharge(near: Array, guide: Array, fit: Fit, ax: float, ay: float, bx: fl
         for row in range(len(guide)):
             gap = min(
                 gap,
-                point_gap(x + dx / 2, y + dy / 2, guide[row, 0], guide[row, 1], guide[row, 2], guide[row, 3]),
+                squared_gap(
+                    x + dx / 2, y + dy / 2, guide[row, 0], guide[row, 1], guide[row, 2], guide[row, 3]
+                ),
             )
         if len(guide):
             total += fit.stray * min(abs(math.sqrt(gap) - fit.spacing) / fit.spacing, 1.0)
@@ -93,7 +95,7 @@ def pull(
 ) -> None:
     """The track may begin at the first `starts` points, and end at the last `ends`.
 
-    Fills `best[point, heading]`, which is NEVER on entry, and `came` with the point, heading and way before.
+    Fills `best[point, heading]`, which is NEVER on entry, and `came`, which `unpacked` reads.
     """
     count = len(points)
     for i in range(count - ends):
@@ -113,6 +115,11 @@ def pull(
                     price += _surcharges(near, guide, fit, points, i, j, way, best[j, into] - price)
                 if price < best[j, into] - 1e-6:
                     best[j, into], came[j, into] = price, i * 32 + before * 4 + way
+
+
+def unpacked(came: int) -> tuple[int, int, int]:
+    """The point before, the heading into that point, and the way from it."""
+    return came // 32, came % 32 // 4, came % 4
 
 
 @inner

@@ -23,9 +23,10 @@ from copperhead.board.routing.checking import offenders
 from copperhead.board.routing.connecting import Connector
 from copperhead.board.routing.gauges import gauge_of
 from copperhead.board.routing.grid import Grid
-from copperhead.board.routing.jobs import Job, jobs_of, pairs_among
+from copperhead.board.routing.jobs import Job, jobs_of
 from copperhead.board.routing.negotiation import Terms, negotiate
 from copperhead.board.routing.obstacles import capsules_of, obstacles_of
+from copperhead.board.routing.pairs import pairs_among
 from copperhead.board.routing.paths import Path
 from copperhead.board.routing.prices import PriceList, span_of
 from copperhead.board.routing.shortening import shorten

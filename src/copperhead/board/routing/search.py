@@ -18,12 +18,13 @@ Window = tuple[int, int, int, int]  # columns and rows, both ends included
 HARD = 256  # what a fixed obstacle adds to a count; a track that may yet move adds 1
 ANY_HEADING = 8
 NEVER = 1e9
+BARRED = 1e6  # a price this high has a share of NEVER in it
 
 _DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 _DY = np.array([0, 1, 1, 1, 0, -1, -1, -1])
 _TURN = np.array([0.0, 0.3, 1.2, 4.0, 8.0, 4.0, 1.2, 0.3])
 # A node's mark: its heading, or ANY_HEADING plus the layer that its via came from, and these bits.
-_HEADING, NECKED, _CLOSED, _SOURCE, _TARGET = 63, 64, 128, 256, 512
+_HEADING, _NECKED, _CLOSED, _SOURCE, _TARGET = 63, 64, 128, 256, 512
 _TICKS = 256  # per mm, in the queue's keys
 _PATIENCE = 30_000  # nodes, after which a search grows ever hastier
 _HURRY = 1.15
@@ -202,7 +203,7 @@ def _expand(maps: Maps, prices: Prices, node: int, window: Window, aim: _Aim, si
             extra = _crowding(wide[edge], overlap)
             if extra > prices.neck:
                 necked = prices.neck + _crowding(narrow[edge], overlap)
-                extra, how = min(extra, necked), move | NECKED if necked < extra or prices.yields else move
+                extra, how = min(extra, necked), move | _NECKED if necked < extra or prices.yields else move
             if prices.stray > 0 and not lane[to]:
                 extra += prices.stray
             extra += prices.step[layer, move] + prices.pour[pour[to]] + past
@@ -214,7 +215,7 @@ def _expand(maps: Maps, prices: Prices, node: int, window: Window, aim: _Aim, si
                 continue
             past = prices.memory * (history[node] + history[to])
             price = prices.via + past + _crowding(vias[spot], prices.overlap * (1 + past))
-        if price < 1e6 and so_far + price < cost[to]:
+        if price < BARRED and so_far + price < cost[to]:
             cost[to], mark[to] = so_far + price, how | (mark[to] & _TARGET)
             ahead = aim.pull * _distance(to_x, to_y, aim.goal) + aim.climb[to_layer]
             size = _push(queue, size, so_far + price + ahead, to)
@@ -236,9 +237,9 @@ def way_back(maps: Maps, node: int) -> list[tuple[int, bool]]:
     back = (_DY * maps.width + _DX).tolist()
     corners, last = [], -1
     while not (mark := maps.mark.item(node)) & _SOURCE:
-        heading, how = mark & _HEADING, mark & (_HEADING | NECKED)
+        heading, how = mark & _HEADING, mark & (_HEADING | _NECKED)
         if how != last:
-            corners.append((node, bool(mark & NECKED)))
+            corners.append((node, bool(mark & _NECKED)))
         last = how
         node = node - back[heading] if heading < 8 else (heading - ANY_HEADING) * area + node % area
     return [(node, False), *reversed(corners)]

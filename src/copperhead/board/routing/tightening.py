@@ -16,7 +16,7 @@ from copperhead.board.routing.capsules import Array, rooms
 from copperhead.board.routing.jobs import Job
 from copperhead.board.routing.paths import SAME, Path, Run, pieces, run_through
 from copperhead.board.routing.prices import STRAY
-from copperhead.board.routing.pulling import Fit, elbow, pull
+from copperhead.board.routing.pulling import Fit, elbow, pull, unpacked
 from copperhead.board.routing.search import NEVER
 from copperhead.board.routing.terminals import Joint, Land, Terminal, Wire, fork_tolls
 from copperhead.board.routing.workspace import Workspace
@@ -76,10 +76,8 @@ class _Puller:
                 before, after = self._lines[index - 1 : index + 1]
                 one, two = self._pulled(index - 1, [*before, at]), self._pulled(index, [at, *after])
                 if one[0] + two[0] < prices[index - 1] + prices[index] - 0.02:
-                    (prices[index - 1], self._lines[index - 1]), (prices[index], self._lines[index]) = (
-                        one,
-                        two,
-                    )
+                    prices[index - 1], self._lines[index - 1] = one
+                    prices[index], self._lines[index] = two
         runs = (
             self._widened(run.layer, line) for run, line in zip(self._path.runs, self._lines, strict=True)
         )
@@ -132,7 +130,7 @@ class _Puller:
         if price >= NEVER:
             return NEVER, line
         while at >= len(starts):
-            at, heading, way = came[at, heading] // 32, came[at, heading] % 32 // 4, came[at, heading] % 4
+            at, heading, way = unpacked(came[at, heading])
             (ax, ay), (bx, by) = joints[at].at, found[-1]
             found += [elbow(ax, ay, bx, by, way), (ax, ay)]
         return price, list(run_through(layer, found[::-1], [0.0] * (len(found) - 1)).points)

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from copperhead.board.pours.via_sites import lattice
+from copperhead.board.lattice import lattice
 from copperhead.board.silkscreen.room import Room, ink_size
 from copperhead.board.silkscreen.spots import STROKE
 from copperhead.geometry import Box, Point

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 import shapely
 
-from copperhead.board.measures import ground_taken
+from copperhead.board.measures import area_taken
 from copperhead.board.shapes import courtyard_shape, outline_shape
 from copperhead.board.sync.parts import Changes
 from copperhead.kicad.board_items import Board, PlacedFootprint
@@ -22,7 +22,7 @@ def homeless(board: Board, changes: Changes, with_symbols: Collection[str]) -> f
     found = {part.ref for part in movable if _is_beside(part, outline)}
     # The largest first: once it has left, its neighbours may have room.
     replaced = (part for part in movable if part.ref in changes.replaced)
-    for part in sorted(replaced, key=lambda part: -ground_taken(part).area):
+    for part in sorted(replaced, key=lambda part: -area_taken(part).area):
         overhangs = not outline.is_empty and not all(shapely.intersects_xy(outline, *p.at) for p in part.pads)
         if overhangs or _is_crowded(part, [other for other in settled if other.ref not in found]):
             found.add(part.ref)

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from copperhead.board.connectivity import Conductor, conductors, poured
-from copperhead.board.measures import ROUNDING, ground_taken, place_text, shown_net, thin_stretches
+from copperhead.board.measures import ROUNDING, area_taken, place_text, shown_net, thin_stretches
 from copperhead.board.rule_sets import wished_limits
 from copperhead.board.shapes import as_array, pad_shape
 from copperhead.board.wishes.subject import TOLERANCE, Subject
@@ -66,7 +66,7 @@ def keep_outs(subject: Subject) -> Iterator[str]:
         area = shapely.box(*at, at[0] + wish.size[0], at[1] + wish.size[1]).buffer(-TOLERANCE)
         where = f"the keep-out at ({wish.at[0]:g}, {wish.at[1]:g})"
         for part in board.footprints if "parts" in wish.of else ():
-            if ground_taken(part).intersects(area):
+            if area_taken(part).intersects(area):
                 yield f"{part.ref} is in {where}."
         if "copper" in wish.of:
             shapely.prepare(area)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from copperhead.board.measures import SIDES, box_of, gaps_to_edges
 from copperhead.board.wishes.subject import TOLERANCE, Subject
-from copperhead.geometry import Box
+from copperhead.geometry import hull
 from copperhead.kicad.board_items import PlacedFootprint
 
 AT_EDGE = 3.0  # mm from a courtyard to the edge that it is at
@@ -56,7 +56,7 @@ def apart(subject: Subject) -> Iterator[str]:
 
 def grids(subject: Subject) -> Iterator[str]:
     for wish in subject.wishes.grids:
-        across, down = wish.pitch if isinstance(wish.pitch, tuple) else (wish.pitch, wish.pitch)
+        across, down = wish.pitches
         origins = []
         for index, part in enumerate(subject.parts(wish.parts)):
             (row, column), (x, y) = divmod(index, wish.columns or len(wish.parts)), box_of(part).centre
@@ -87,6 +87,6 @@ def fixed(subject: Subject) -> Iterator[str]:
 
 def _overshoot(part: PlacedFootprint, others: list[PlacedFootprint], side: int) -> float:
     """How far it reaches past the others' side, which is an index into a box."""
-    whole = Box.around(corner for other in others for corner in box_of(other).corners)
+    whole = hull(map(box_of, others))
     facing = box_of(part)[(side + 2) % 4]
     return facing - whole[side] if side < 2 else whole[side] - facing

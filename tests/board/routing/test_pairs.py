@@ -1,6 +1,6 @@
 import pytest
 
-from copperhead.board.routing.jobs import pairs_among
+from copperhead.board.routing.pairs import pairs_among
 
 
 @pytest.mark.parametrize(

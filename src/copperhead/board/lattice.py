@@ -1,0 +1,21 @@
+"""Evenly spaced places to try, for vias, lettering and the holes of a mesh."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from copperhead.geometry import Box, Point
+
+Places = NDArray[np.float64]  # a row of x and y for each
+
+
+def lattice(box: Box, pitch: float, through: Point) -> Places:
+    """The points within the box of a square grid, row by row."""
+    xs, ys = (
+        origin + pitch * np.arange(math.ceil((low - origin) / pitch), math.floor((high - origin) / pitch) + 1)
+        for origin, low, high in zip(through, box[:2], box[2:], strict=True)
+    )
+    return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2).round(3)
