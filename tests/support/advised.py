@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from support.sketch import stock_symbol
+from support.breadboard import stock
 
 from copperhead.design.advice import advise
 from copperhead.design.circuit import Circuit, Endpoint, Net, Part, TitleBlock
@@ -30,7 +30,7 @@ def circuit(text):
     parts, nets = [], defaultdict(list)
     for ref, kind, *words in (line.split() for line in text.split(";") if line.strip()):
         lib_id, _, value = kind.partition("=")
-        symbol = stock_symbol(SHORT.get(lib_id, lib_id))
+        symbol = stock().symbol(SHORT.get(lib_id, lib_id))
         parts.append(Part(ref, symbol, value or symbol.name, "", "Main", dnp="dnp" in words))
         for number, word in enumerate((word for word in words if word != "dnp"), 1):
             key, _, net = word.rpartition(":")

@@ -1,6 +1,5 @@
 """Headless Chromium, driven through its DevTools pipe with real mouse, touch and key events."""
 
-import base64
 import json
 import os
 import select
@@ -108,9 +107,6 @@ class Browser:
         for kind in ("keyDown", "keyUp"):
             self.send("Input.dispatchKeyEvent", type=kind, key=key)
         self.settle()
-
-    def screenshot(self):
-        return base64.b64decode(self.send("Page.captureScreenshot")["data"])
 
     @property
     def requests(self):

@@ -5,7 +5,7 @@ import shutil
 
 from filelock import FileLock
 from support.indicator import git
-from support.projects import EXAMPLES, blinker, run_json, write_project
+from support.projects import EXAMPLES, blinker, run_json, write_files, write_project
 
 from copperhead.kicad.sexpr import Node, dump, parse
 from copperhead.project.project import Project
@@ -37,8 +37,7 @@ def _create(folder, example):
         shutil.copytree(EXAMPLES / example, folder, dirs_exist_ok=True)
     else:
         write_project(folder, blinker())
-        for name, text in DOCUMENTS.items():
-            (folder / name).write_text(text)
+        write_files(folder, DOCUMENTS)
     for words in (["init"], ["add", "."], ["commit", "-m", "Start"]):
         git(folder, *words)
     status, answer = run_json(folder, "create")

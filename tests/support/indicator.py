@@ -5,6 +5,7 @@ import subprocess
 from copy import deepcopy
 
 from click.testing import CliRunner
+from support.projects import write_files
 
 from copperhead.cli import main
 
@@ -59,9 +60,7 @@ def start(folder, *, docs=4, with_intent=False, **config):
         contents["schematic.intent.json"] = json.dumps(intent())
     if config:
         contents[".copperhead/config.json"] = json.dumps(config)
-    for name, text in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
+    write_files(folder, contents)
     return folder
 
 

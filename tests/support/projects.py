@@ -54,6 +54,12 @@ def resistors():
     }
 
 
+def write_files(folder, contents):
+    for name, text in contents.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+
 def write_project(folder, intent=None):
     """An undrafted project whose docs agree with the intent."""
     intent = intent or blinker()
@@ -66,9 +72,7 @@ def write_project(folder, intent=None):
         "docs/BOM.md": "| Refdes | Value | Footprint | MPN | Rationale |\n|-|-|-|-|-|\n" + "".join(rows),
         "docs/PINOUT.md": "| Refdes | Pin | Net |\n|-|-|-|\n",
     }
-    for name, text in contents.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
+    write_files(folder, contents)
     return Project(folder)
 
 

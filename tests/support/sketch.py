@@ -1,21 +1,15 @@
 """Writes a schematic by coordinates, as a person would draw one."""
 
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
+from support.breadboard import stock
+
 from copperhead.geometry import Orientation
-from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.sexpr import dump, quote
 from copperhead.kicad.symbol_syntax import renamed
-from copperhead.kicad.symbols import Symbol
 
 _LABEL_ALIGN = {0: "left", 90: "left", 180: "right", 270: "right"}
-
-
-@cache
-def stock_symbol(lib_id: str) -> Symbol:
-    return Libraries(Path(__file__).parent).symbol(lib_id)
 
 
 def effects(justify="", font="", size=1.27):
@@ -45,7 +39,7 @@ class Sketch:
 
     def symbol(self, symbol, ref, at, *, value="", angle=0, mirror="", unit=1, fields=None, extra=""):
         """The reference and value stand right of the symbol, level, unless `fields` places them."""
-        symbol = stock_symbol(symbol) if isinstance(symbol, str) else symbol
+        symbol = stock().symbol(symbol) if isinstance(symbol, str) else symbol
         self._library[symbol.lib_id] = symbol
         turn = Orientation(angle, mirror)
         if fields is None:

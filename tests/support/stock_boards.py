@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 
 import shapely
+from support.breadboard import stock
 
 from copperhead.board.shapes import ring_shape
 from copperhead.kicad import cli
@@ -16,7 +16,6 @@ from copperhead.kicad.board_syntax import empty_board
 from copperhead.kicad.board_writing import board_text
 from copperhead.kicad.footprint_embedding import embedded
 from copperhead.kicad.footprint_placing import moved
-from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.project_settings import with_base_rules, with_own_classes
 from copperhead.kicad.sexpr import Node, Quoted
 
@@ -30,15 +29,10 @@ HOLE = "MountingHole:MountingHole_3.2mm_M3"
 RULES = Rules()
 
 
-@cache
-def _stock(fp_id):
-    return Libraries(None).footprint(fp_id)
-
-
 def part(ref, fp_id, at, nets="", angle=0, back=False):
     """`nets` are those of the pads 1, 2 and so on, with `-` for none."""
     blank = empty_board(("F.Cu", "B.Cu"))
-    source = embedded(_stock(fp_id), derived_uuid(ref), Dialect.of(blank)).mapped(
+    source = embedded(stock().footprint(fp_id), derived_uuid(ref), Dialect.of(blank)).mapped(
         lambda item: (
             Node([*item[:2], Quoted(ref), *item[3:]]) if item[:2] == ["property", "Reference"] else item
         )
