@@ -242,3 +242,9 @@ def test_jlcpcbs_two_files_hold_the_same_parts_in_any_order_of_the_board(kinds):
     assert sorted(listed) == sorted(row["Designator"] for row in rows(jlcpcb.placement(parts)))
     assert len(listed) == sum(not attr for _, attr in kinds)
     assert parts == parts_of(*reversed(footprints))
+
+
+def test_jlcpcb_gets_at_most_200_designators_on_a_line():
+    refs = [f"D{number}" for number in range(1, 257)]
+    lines = [row["Designator"].split(",") for row in rows(jlcpcb.bom(parts_of(*map(footprint, refs)), ONE))]
+    assert lines == [refs[:200], refs[200:]]

@@ -1,5 +1,6 @@
 import sys
 
+import platformdirs
 import pytest
 
 from copperhead.errors import SetupError
@@ -10,6 +11,7 @@ from copperhead.kicad import install
 def bare_machine(tmp_path, monkeypatch):
     for name in ("KICAD_CONFIG_HOME", "XDG_CONFIG_HOME", install.CLI_VARIABLE, install.SHARE_VARIABLE):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.delenv("KICAD_DOCUMENTS_HOME", raising=False)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setattr(install, "_SHARED_FOLDERS", ())
@@ -74,6 +76,16 @@ def test_windows_takes_the_newest_version(tmp_path, monkeypatch):
     assert folder(tmp_path / "Roaming/kicad/10.0") == install.settings_folder()
 
 
+def test_windows_finds_an_installation_for_one_user_and_its_packages(tmp_path, monkeypatch):
+    monkeypatch.setattr(install.shutil, "which", lambda name: None)
+    monkeypatch.setattr(platformdirs, "user_documents_path", lambda: tmp_path / "OneDrive/Documents")
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setenv("LOCALAPPDATA", str(tmp_path / "Local"))
+    monkeypatch.setenv("APPDATA", str(folder(tmp_path / "Roaming/kicad/9.0").parent.parent))
+    assert [program(tmp_path / "Local/Programs/KiCad/9.0/bin/kicad-cli.exe")] == install.command()
+    assert install.third_party_folder() == tmp_path / "OneDrive/Documents/KiCad/9.0/3rdparty"
+
+
 def test_flatpak(tmp_path):
     folder(tmp_path / "flatpak/app/org.kicad.KiCad")
     symbols = folder(
@@ -82,6 +94,7 @@ def test_flatpak(tmp_path):
     assert install.command()[:2] == ["flatpak", "run"]
     assert install.stock_folder("symbols") == symbols
     assert folder(tmp_path / ".var/app/org.kicad.KiCad/config/kicad/9.0") == install.settings_folder()
+    assert install.third_party_folder() == tmp_path / ".var/app/org.kicad.KiCad/data/kicad/9.0/3rdparty"
 
 
 def test_the_settings_are_those_of_the_kicad_in_use(tmp_path, monkeypatch):

@@ -20,6 +20,7 @@ _USUAL_OFFSETS = (
     (r"CP_(Elec|EIA)", 180),
     (r"USB_C_Receptacle_HRO_TYPE-C-31-M-12", 180),
 )
+_MOST_ON_A_LINE = 200  # designators; JLCPCB warns that it may drop the rest
 _EITHER_WAY = {"R", "L", "F", "FB"}
 _CERAMIC = re.compile(r"^C_(?!Elec)|(?<!\d)(0201|0402|0603|0805|1206|1210|1005|1608|2012)(?!\d)")
 _POLARISED = re.compile(r"Polari[sz]ed|Tant|:CP", re.IGNORECASE)
@@ -36,7 +37,9 @@ def bom(parts: Sequence[Part], batch: Batch) -> str:
         first = equal[0]
         # With no LCSC number, JLCPCB searches its stock for the comment.
         comment = first.value if number(first) else first.sourcing.mpn or first.value
-        rows.append((comment, designators(equal), first.package, number(first)))
+        for start in range(0, len(equal), _MOST_ON_A_LINE):
+            some = equal[start : start + _MOST_ON_A_LINE]
+            rows.append((comment, designators(some), first.package, number(first)))
     return csv_text(("Comment", "Designator", "Footprint", "LCSC Part #"), rows)
 
 

@@ -36,8 +36,9 @@ def command() -> list[str]:
     if chosen := os.environ.get(CLI_VARIABLE):
         raise SetupError(f"{CLI_VARIABLE} is {chosen}, which is no program. Set it to the path of kicad-cli.")
     if _uses_flatpak():
-        # Reports go to a temporary folder, which the sandbox would otherwise hide.
-        return ["flatpak", "run", f"--filesystem={tempfile.gettempdir()}", "--command=kicad-cli", _FLATPAK_ID]
+        # The sandbox would hide the reports' temporary folder, and a project outside the home folder.
+        shown = [f"--filesystem={place}" for place in ("host", tempfile.gettempdir())]
+        return ["flatpak", "run", *shown, "--command=kicad-cli", _FLATPAK_ID]
     raise SetupError(f"kicad-cli was not found. {HOW_TO_GET}, or set {CLI_VARIABLE} to its path.")
 
 
@@ -74,11 +75,9 @@ def settings_folders() -> list[Path]:
 
 def third_party_folder() -> Path:
     """Where KiCad's package manager puts libraries unless it is told otherwise."""
-    home = Path.home() / "Documents" / "KiCad"
-    if sys.platform.startswith("linux"):
-        home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share") / "kicad"
     settings = settings_folder()
-    return home / (settings.name if settings else "") / "3rdparty"
+    name = "KiCad" if sys.platform in ("darwin", "win32") else "kicad"
+    return _documents_home() / name / (settings.name if settings else "") / "3rdparty"
 
 
 def _program() -> Path | None:
@@ -137,6 +136,18 @@ def settings_home() -> Path:
     if _uses_flatpak():
         return Path.home() / ".var/app" / _FLATPAK_ID / "config/kicad"
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "kicad"
+
+
+def _documents_home() -> Path:
+    import platformdirs  # the bootstrap uses this module before any package is installed
+
+    if chosen := os.environ.get("KICAD_DOCUMENTS_HOME"):
+        return Path(chosen)
+    if sys.platform in ("darwin", "win32"):
+        return platformdirs.user_documents_path()  # OneDrive moves it
+    if _uses_flatpak():
+        return Path.home() / ".var/app" / _FLATPAK_ID / "data"
+    return platformdirs.user_data_path()
 
 
 def _stock_major() -> str:

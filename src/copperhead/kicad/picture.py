@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-# Wide enough to read 1.27 mm text on A3, and within the size that providers accept many pictures at.
-_WIDTH = 2000
+# Enough to read 1.27 mm text on A3. Anthropic refuses a longer side once a request has over 20 pictures.
+_LONGER_SIDE = 2000
 
 
 def png_of(svg: str) -> bytes:
@@ -12,6 +12,11 @@ def png_of(svg: str) -> bytes:
     # KiCad draws text as strokes, so no font is needed.
     return bytes(
         resvg_py.svg_to_bytes(
-            svg_string=svg, dpi=96, width=_WIDTH, background="white", skip_system_fonts=True
+            svg_string=svg,
+            dpi=96,
+            width=_LONGER_SIDE,
+            height=_LONGER_SIDE,
+            background="white",
+            skip_system_fonts=True,
         )
     )

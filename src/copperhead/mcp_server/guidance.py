@@ -30,7 +30,7 @@ def instruction_text(project: Project, topic: str) -> str:
 
 
 class Instruction(Arguments):
-    stage: str = Field("", json_schema_extra={"enum": ["", *TOPICS]})
+    stage: str = Field(default_factory=str, json_schema_extra={"enum": [*TOPICS]})
     """Left out: the first stage that is not complete. `change` is for changing a design that exists."""
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_type_hints
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
+from copperhead.agent.tools.schema import plain_schema
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.project.project import Project
 
@@ -63,7 +64,7 @@ class Tool:
 
     @cached_property
     def schema(self) -> dict[str, Any]:
-        return self.arguments.model_json_schema()
+        return plain_schema(self.arguments)
 
 
 _Arguments = TypeVar("_Arguments", bound=Arguments)
