@@ -172,7 +172,10 @@ def test_what_only_the_earlier_draft_needed_is_removed(tmp_path):
     fresh = drafted(tmp_path / "fresh", resistors())
 
     draft_schematic(project, intent_text=json.dumps(resistors()))
-    assert snapshot(project.root).keys() - snapshot(fresh.root).keys() == {"board-mine.kicad_sch"}
+    (copy,) = project.state_dir.glob("backups/*/schematic.intent.json")
+    assert json.loads(copy.read_text()) == big
+    left = snapshot(project.root).keys() - snapshot(fresh.root).keys()
+    assert left == {"board-mine.kicad_sch", project.relative(copy)}
     assert all(nicknames(project, name) == nicknames(fresh, name) for name in tables.FILE_NAME.values())
 
 
