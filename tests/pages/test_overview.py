@@ -9,7 +9,7 @@ from support.drawings import draw_project
 from support.panels import overlapping
 
 from copperhead.kicad.font import text_width
-from copperhead.schematic.figures.figure import STEP, meet, spanning
+from copperhead.schematic.figures.cells import STEP, meet, spanning
 from copperhead.schematic.pages.hierarchy import Child
 from copperhead.schematic.pages.overview_plan import plan_overview
 from copperhead.schematic.pages.paper import USUAL

@@ -6,7 +6,7 @@ import random
 import pytest
 from support.panels import block, overlapping, pages_of
 
-from copperhead.schematic.figures.figure import around, size
+from copperhead.schematic.figures.cells import around, size
 from copperhead.schematic.pages.hierarchy import children_of
 from copperhead.schematic.pages.levelling import origins
 from copperhead.schematic.pages.paper import ORIGIN, PAPERS, USUAL

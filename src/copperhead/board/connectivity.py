@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.shapes import as_array, graphic_shape, pad_shape, track_shape, via_layers, via_shape
+from copperhead.grouping import groups
 from copperhead.kicad.board_items import Board, BoardPad, Fill, Graphic, Track, Via
 
 
@@ -106,22 +107,6 @@ def contacts(copper: Sequence[Conductor]) -> list[tuple[int, int]]:
     shapely.prepare(shapes[shapely.get_num_coordinates(shapes) > 100])
     touching = shapely.intersects(shapes[a], shapes[b])
     return list(zip(a[touching].tolist(), b[touching].tolist(), strict=True))
-
-
-def groups(count: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
-    """For each of `count` things, the lowest index that the pairs lead to from it."""
-    leader = list(range(count))
-
-    def find(index: int) -> int:
-        while leader[index] != index:
-            leader[index] = leader[leader[index]]
-            index = leader[index]
-        return index
-
-    for pair in pairs:
-        low, high = sorted(map(find, pair))
-        leader[high] = low
-    return [find(index) for index in range(count)]
 
 
 def _island(members: list[Conductor]) -> Island:

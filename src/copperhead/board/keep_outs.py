@@ -35,4 +35,4 @@ def _area(board: Board, extent: Box, wish: KeepOut, number: int) -> Zone:
 
 
 def _gist(zone: Zone) -> object:
-    return zone.name, zone.rings, zone.forbids
+    return zone.name, zone.rings, zone.forbids, set(zone.layers)

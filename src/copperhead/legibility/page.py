@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from copperhead.geometry import Box, Point, Segment
+from copperhead.geometry import Box, Point, Segment, hull
 from copperhead.kicad.sheets import Sheet
 from copperhead.legibility.display import Display
 from copperhead.legibility.figures import Figure, Figures
-from copperhead.legibility.spatial import Grid, edges, extent, segment_grid, union
+from copperhead.legibility.spatial import Grid, edges, extent, segment_grid
 from copperhead.legibility.wiring import Wiring
 from copperhead.legibility.writing import sheet_ink
 
@@ -74,7 +74,7 @@ class Page:
         room = self.frame.width * self.frame.height - _TITLE_BLOCK[0] * _TITLE_BLOCK[1]
         if not boxes or room <= 0:
             return 1.0 if boxes else 0.0
-        drawn = union(boxes)
+        drawn = hull(boxes)
         return min(1.0, drawn.width * drawn.height / room)
 
 

@@ -57,11 +57,6 @@ def segment_grid(segments: Iterable[Segment]) -> Grid[Segment]:
     return Grid((extent(segment), segment) for segment in segments)
 
 
-def union(boxes: Iterable[Box]) -> Box:
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
-
-
 def encloses(outer: Box, inner: Box) -> bool:
     return all(map(outer.holds, inner.corners))
 

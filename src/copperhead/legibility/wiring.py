@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from copperhead.geometry import Box, Point, Segment
+from copperhead.grouping import groups
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.sheets import Sheet
 from copperhead.legibility.figures import Figure
@@ -41,38 +42,20 @@ class Net:
         return not any(run.powered for run in self.runs)
 
 
-class _Sets(Generic[_Member]):
-    def __init__(self) -> None:
-        self._leader: dict[_Member, _Member] = {}
-
-    def find(self, member: _Member) -> _Member:
-        leader = member
-        while (above := self._leader.get(leader, leader)) != leader:
-            leader = above
-        while member != leader:
-            self._leader[member], member = leader, self._leader[member]
-        return leader
-
-    def join(self, a: _Member, b: _Member) -> None:
-        self._leader[self.find(a)] = self.find(b)
-
-
 class Wiring:
     def __init__(self, sheet: Sheet, figures: list[Figure], wires: Grid[Segment]) -> None:
-        self._points: _Sets[Point] = _Sets()
         self._runs: dict[Point, Run] = defaultdict(Run)
-        for start, end in sheet.wires:
-            self._points.join(start, end)
+        links = list(sheet.wires)
         for point in (*sheet.junctions, *(label.text.at for label in sheet.labels)):
-            for wire in wires.touching(Box(*point, *point)):
-                if _lies_on(point, wire):
-                    self._points.join(point, wire[0])
+            near = wires.touching(Box(*point, *point))
+            links += [(point, wire[0]) for wire in near if _lies_on(point, wire)]
+        self._leader = _leaders(links)
         self._furnish(sheet, figures)
         self.runs = list(self._runs.values())
         self.nets = list(_nets(self.runs))
 
     def _run_at(self, point: Point) -> Run:
-        return self._runs[self._points.find(point)]
+        return self._runs[self._leader.get(point, point)]
 
     def _furnish(self, sheet: Sheet, figures: list[Figure]) -> None:
         for wire in sheet.wires:
@@ -105,11 +88,16 @@ def _lies_on(point: Point, wire: Segment) -> bool:
 
 
 def _nets(runs: list[Run]) -> Iterator[Net]:
-    sets: _Sets[Run | str] = _Sets()
-    for run in runs:
-        for name in run.names:
-            sets.join(run, name)
+    leader: dict[Run | str, Run | str] = _leaders([(run, name) for run in runs for name in run.names])
     members = defaultdict(list)
     for run in runs:
-        members[sets.find(run)].append(run)
+        members[leader.get(run, run)].append(run)
     return map(Net, members.values())
+
+
+def _leaders(links: list[tuple[_Member, _Member]]) -> dict[_Member, _Member]:
+    """For each thing that is linked, the one that stands for all that it is linked to."""
+    members = list(dict.fromkeys(member for link in links for member in link))
+    number = {member: index for index, member in enumerate(members)}
+    found = groups(len(members), ((number[a], number[b]) for a, b in links))
+    return {member: members[group] for member, group in zip(members, found, strict=True)}

@@ -6,13 +6,12 @@ from collections import ChainMap
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from copperhead.geometry import LEFT, RIGHT, UP, Box, Orientation, Point
+from copperhead.geometry import LEFT, RIGHT, UP, Box, Orientation, Point, hull
 from copperhead.kicad.sheet_items import Field, Label, PlacedSymbol, SheetBox, Style, Text, TextBox
 from copperhead.kicad.sheets import Sheet
 from copperhead.kicad.symbols import Pin, Symbol
 from copperhead.legibility.display import Display, shown
 from copperhead.legibility.lettering import PEN, field_centre, pen_width, set_text, wrapped
-from copperhead.legibility.spatial import union
 
 _NOTE_RISE = 0.25  # KiCad lifts free text by this much, whichever way it runs
 _PIN_TEXT_GAP = 0.1016 + PEN
@@ -67,7 +66,7 @@ def _turned(text: Text, words: str, turn: Orientation, kind: str, ref: str = "")
     centred = text.style._replace(align="center", baseline="center")
     upright = (text.angle + turn.angle) % 180 == 90
     if lines := list(_lines(words, centred, (text.at[0] + dx, text.at[1] + dy), upright, kind, ref)):
-        yield lines[0]._replace(text=words, box=union(line.box for line in lines))
+        yield lines[0]._replace(text=words, box=hull(line.box for line in lines))
 
 
 def _named(field: Field, words: str) -> str:

@@ -11,7 +11,7 @@ from copperhead.geometry import LEFT, RIGHT, Direction
 from copperhead.schematic.elements.bank import Bank, banks, is_bypass
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
-from copperhead.schematic.figures.figure import Cell
+from copperhead.schematic.figures.cells import Cell
 from copperhead.schematic.figures.shape import Wiring
 from copperhead.schematic.figures.units import units_of
 from copperhead.schematic.growth.drafter import Drafter, flag_block, share_flags

@@ -88,11 +88,8 @@ def _is_bias(circuit: Circuit, net: Net, roles: dict[str, Role]) -> bool:
     for pin in net.pins:
         own = circuit.part[pin.ref].symbol.pins if roles[pin.ref] == Role.IC else ()
         driver = next((each for each in own if each.number == pin.pin and each.type == "output"), None)
-        if (
-            driver
-            and len(inputs := [each for each in own if each.unit == driver.unit and each.type == "input"])
-            == 2
-        ):
+        inputs = [each for each in own if driver and each.unit == driver.unit and each.type == "input"]
+        if len(inputs) == 2:
             nets = [circuit.net_at.get(Endpoint(pin.ref, each.number)) for each in inputs]
             tap = nets[nets[0] is net]
             return net in nets and tap is not None and _is_tap(circuit, tap, roles)
@@ -147,8 +144,8 @@ def _feeder(circuit: Circuit, net: Net, roles: dict[str, Role]) -> Endpoint:
 
 def _made_up_name(net: Net, pins: dict[Endpoint, Pin], taken: set[str]) -> str:
     """For an unnamed net that has to be labelled: U1_SDA says more than Net-(R4-Pad2)."""
-    pin = max(net.pins, key=lambda pin: len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_"))
-    word = pins[pin].name if len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_") else pin.pin
+    telling = (pin for pin in net.pins if len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_"))
+    pin, word = next(((pin, pins[pin].name) for pin in telling), (net.pins[0], net.pins[0].pin))
     stem = name = re.sub(r"[^\w+-]", "", f"{pin.ref}_{word.split('/')[0]}")
     if name.casefold() in taken:
         stem = name = re.sub(r"[^\w+-]", "", f"{stem}_{pin.pin}")

@@ -18,6 +18,7 @@ from copperhead.design.circuit import natural
 from copperhead.design.layout import LayoutIntent
 from copperhead.design.roles import Role
 from copperhead.geometry import Point
+from copperhead.grouping import even_runs
 
 _LONGEST_ROW, _LONGEST_BANK = 12, 10
 
@@ -176,9 +177,8 @@ def _banks(sorts: list[list[str]], wiring: Wiring) -> Iterator[Family]:
             continue
         if len(refs) >= 4 or in_series:
             ordered = refs if transistors else _round_hub(refs, wiring)
-            length = math.ceil(len(refs) / math.ceil(len(refs) / _LONGEST_BANK))
-            for start in range(0, len(refs), length):
-                yield Family(_in_rows(ordered[start : start + length], length), seen=False)
+            for run in even_runs(ordered, _LONGEST_BANK):
+                yield Family(_in_rows(run, len(run)), seen=False)
 
 
 def _round_hub(refs: list[str], wiring: Wiring) -> list[str]:

@@ -11,11 +11,12 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.connectivity import Conductor, conductors, contacts, groups
+from copperhead.board.connectivity import Conductor, conductors, contacts
 from copperhead.board.pours.flooding import Piece, contact_of, flooded, is_teardrop
 from copperhead.board.pours.hatching import hatched
 from copperhead.board.pours.slits import slit_ring
 from copperhead.board.shapes import area_within, polygons_of
+from copperhead.grouping import groups
 from copperhead.kicad.board_items import Board, BoardPad, Fill, Track, Zone
 from copperhead.kicad.board_rules import Rules
 

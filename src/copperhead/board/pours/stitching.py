@@ -16,13 +16,14 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from copperhead.board.connectivity import contacts, groups
+from copperhead.board.connectivity import contacts
 from copperhead.board.lattice import Places, lattice
 from copperhead.board.pours.filling import copper_with, with_pieces
 from copperhead.board.pours.flooding import Piece, flooded, is_teardrop
 from copperhead.board.pours.via_sites import ViaSites
 from copperhead.board.shapes import as_array, pad_shape
 from copperhead.geometry import Box
+from copperhead.grouping import groups
 from copperhead.kicad.board_items import Board, BoardPad, Via
 from copperhead.kicad.board_rules import Rules
 

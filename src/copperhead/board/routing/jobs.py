@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from copperhead.board.connectivity import Conductor, conductors, contacts, groups
+from copperhead.board.connectivity import Conductor, conductors, contacts
 from copperhead.board.pours.flooding import Piece, is_teardrop
 from copperhead.board.routing.gauges import Gauge
 from copperhead.board.routing.paths import Path, Run
 from copperhead.board.routing.terminals import Land, Pour, Terminal, Wire
 from copperhead.board.shapes import pad_centre, track_line
+from copperhead.grouping import groups
 from copperhead.kicad.board_items import Board, BoardPad, Track, Via
 
 DROP_REACH = 2.0  # mm from a pad to a plane that it can drop to

@@ -10,11 +10,12 @@ from itertools import permutations
 
 import shapely
 
-from copperhead.board.connectivity import conductors, contacts, groups, poured
+from copperhead.board.connectivity import conductors, contacts, poured
 from copperhead.board.pours.filling import copper_with
 from copperhead.board.pours.flooding import Piece
 from copperhead.board.routing.paths import Path
 from copperhead.board.shapes import track_shape
+from copperhead.grouping import groups
 from copperhead.kicad.board_items import Board, BoardPad, Track, Via
 
 Wiring = tuple[tuple[Track, ...], tuple[Via, ...]]

@@ -10,9 +10,9 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from copperhead.board.connectivity import groups
 from copperhead.board.silkscreen.spots import SMALLER, Spots
 from copperhead.design.roles import letters
+from copperhead.grouping import groups
 
 _ROW_PITCH = 26.0  # mm, the most between neighbours in a row; keys are 19.05 apart
 _IN_STEP = 2.0  # what it is worth to match the rest of a row

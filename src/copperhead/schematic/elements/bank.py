@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping
 
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, UP
+from copperhead.grouping import even_runs
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Figure, minus, plus
+from copperhead.schematic.figures.cells import minus, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import power_symbol, rail_direction, steps
 from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.nets import DrawnNet
@@ -71,6 +72,5 @@ def banks(capacitors: list[Element], serves: Mapping[str, str]) -> list[Bank]:
     for (served, _, _), row in rows.items():
         widest = max(steps(text) for each in row for text in (each.units[0].part.value, *each.units[0].note))
         longest = max(1, min(_LONGEST_ROW, int(_WIDEST_ROW // (widest + 6))))
-        length = math.ceil(len(row) / math.ceil(len(row) / longest))
-        found += [Bank(row[start : start + length], served) for start in range(0, len(row), length)]
+        found += [Bank(run, served) for run in even_runs(row, longest)]
     return found

@@ -9,7 +9,8 @@ from copperhead.design.roles import Role
 from copperhead.geometry import Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
-from copperhead.schematic.figures.figure import Figure, across, dot, minus, plus
+from copperhead.schematic.figures.cells import across, dot, minus, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import Port, Shape, Wiring
 from copperhead.schematic.figures.units import Terminal
 

@@ -10,7 +10,8 @@ from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.link import link_shapes
-from copperhead.schematic.figures.figure import Cell, Figure, minus, plus
+from copperhead.schematic.figures.cells import Cell, minus, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import local_label, name_length
 from copperhead.schematic.figures.shape import Port, Shape, Wiring
 from copperhead.schematic.figures.units import Terminal
@@ -72,8 +73,7 @@ class Chain(Line):
         return self.steps[0][1], self.steps[-1][0].other_pole(self.steps[-1][1])
 
     def steps_from(self, pole: Terminal) -> list[Step]:
-        backward = [(link, link.other_pole(entry)) for link, entry in reversed(self.steps)]
-        return self.steps if pole is self.poles[0] else backward
+        return self.steps if pole is self.poles[0] else backward(self.steps)
 
     def shapes(self, wiring: Wiring) -> list[Shape]:
         return link_shapes(self, wiring)
@@ -107,6 +107,10 @@ class Column(Line):
                 shape.cost += cost
                 found.append(shape)
         return found
+
+
+def backward(steps: Sequence[Step]) -> list[Step]:
+    return [(link, link.other_pole(entry)) for link, entry in reversed(steps)]
 
 
 def _tap(whole: Shape, net: DrawnNet, end: Cell, side: Direction) -> Cell:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, opposite
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Cell, Figure, minus, plus
+from copperhead.schematic.figures.cells import Cell, minus, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import power_symbol
 from copperhead.schematic.figures.shape import Port, Shape, Wiring
 from copperhead.schematic.figures.units import Terminal

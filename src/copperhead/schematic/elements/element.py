@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from copperhead.design.circuit import natural
@@ -87,13 +87,29 @@ class Element(ABC):
         assert self.poles
         return self.poles[self.poles[0].net is not net]
 
+    def far_net(self, net: DrawnNet) -> DrawnNet:
+        """Where a link leads from `net`."""
+        return self.other_pole(self.pole_on(net)).net
+
     def __repr__(self) -> str:
         return "+".join(unit.part.ref for unit in self.units)
 
 
-def members_of(elements: Iterable[Element]) -> dict[DrawnNet, list[Element]]:
-    members: dict[DrawnNet, list[Element]] = {}
+Members = dict[DrawnNet, list[Element]]  # what is on each net
+Found = Iterator[tuple[list[Element], list[Element]]]  # the elements that go, and those that replace them
+
+
+def drives(element: Element, net: DrawnNet) -> bool:
+    return element.is_stage and any(t.net is net and not t.is_input for t in element.terminals)
+
+
+def members_of(elements: Iterable[Element]) -> Members:
+    members: Members = {}
     for element in elements:
         for net in element.nets:
             members.setdefault(net, []).append(element)
     return members
+
+
+def elements_in(members: Members) -> list[Element]:
+    return list(dict.fromkeys(element for listed in members.values() for element in listed))

@@ -7,7 +7,8 @@ from itertools import count
 from copperhead.geometry import DOWN, LEFT, RIGHT
 from copperhead.schematic.elements.chain import Chain
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Cell, Figure, around, minus, plus
+from copperhead.schematic.figures.cells import Cell, around, minus, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import global_label, local_label, steps
 from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.nets import DrawnNet

@@ -11,9 +11,9 @@ from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, o
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.habits import habit_cost
 from copperhead.schematic.elements.link import link_shapes
+from copperhead.schematic.figures.cells import across, dot, minus
 from copperhead.schematic.figures.dressing import dress
 from copperhead.schematic.figures.fields import with_fields
-from copperhead.schematic.figures.figure import across, dot, minus
 from copperhead.schematic.figures.marks import steps
 from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.figures.units import Terminal, Unit
@@ -144,7 +144,7 @@ class Single(Element):
         return costs
 
     def _faces_away(self, turn: Orientation, wanted: Direction | None) -> bool:
-        return bool(wanted) and sum(dot(turn.apply(t.pin.outward), wanted or UP) for t in self.terminals) < 0
+        return wanted is not None and sum(dot(turn.apply(t.pin.outward), wanted) for t in self.terminals) < 0
 
     @cached_property
     def is_amplifier(self) -> bool:

@@ -8,12 +8,13 @@ from functools import cached_property
 from copperhead.design.roles import Role
 from copperhead.geometry import DOWN, RIGHT, Direction, opposite
 from copperhead.schematic.elements.bundle import Bundle
-from copperhead.schematic.elements.chain import Line, Step
+from copperhead.schematic.elements.chain import Chain, Step
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import TURNS
+from copperhead.schematic.figures.cells import minus, plus, size
 from copperhead.schematic.figures.dressing import dress
 from copperhead.schematic.figures.fields import with_fields
-from copperhead.schematic.figures.figure import Figure, Wire, minus, plus, size
+from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.shape import Shape, Wiring
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
@@ -54,20 +55,16 @@ def track_of(element: Element) -> Track | None:
     return None
 
 
-class Band(Line):
+class Band(Chain):
     """One control: a track between its two arms. Its wiper leaves level, under the second arm."""
 
     def __init__(self, steps: Sequence[Step], wiper: Terminal, tail: Element | None) -> None:
         """`tail` is a link that only this wiper feeds."""
-        super().__init__(steps, frozenset())
+        super().__init__(steps)
         self.wiper, self.tail = wiper, tail
         if tail:
             self.units += tail.units
             self.terminals = [each for each in self.terminals + tail.terminals if each.net is not wiper.net]
-
-    @cached_property
-    def poles(self) -> tuple[Terminal, Terminal]:
-        return self.steps[0][1], self.steps[-1][0].other_pole(self.steps[-1][1])
 
     def shapes(self, wiring: Wiring) -> list[Shape]:
         return [shape for pole in self.poles if (shape := self.along(pole, RIGHT, "above", wiring))]
@@ -75,8 +72,7 @@ class Band(Line):
     def along(self, first: Terminal, direction: Direction, text: str, wiring: Wiring) -> Shape | None:
         net = self.wiper.net
         wiring = wiring.also(self.wiper, *(self.tail.terminals if self.tail else ()))
-        steps = self.steps if first is self.poles[0] else [(e, e.other_pole(p)) for e, p in self.steps[::-1]]
-        line = self.draw(steps, direction, "above", wiring, RIGHT)
+        line = self.draw(self.steps_from(first), direction, "above", wiring, RIGHT)
         tail = self.tail.along(self.tail.pole_on(net), direction, "below", wiring) if self.tail else None
         if not line or (self.tail and not tail):
             return None

@@ -11,18 +11,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, opposite
-from copperhead.schematic.figures.figure import (
-    Cell,
-    Figure,
-    NoConnectMark,
-    Rect,
-    across,
-    dot,
-    meet,
-    minus,
-    plus,
-    spanning,
-)
+from copperhead.schematic.figures.cells import Cell, Rect, across, dot, meet, minus, plus, spanning
+from copperhead.schematic.figures.figure import Figure, NoConnectMark
 from copperhead.schematic.figures.marks import global_label, power_symbol, rail_direction
 from copperhead.schematic.figures.shape import BEND, Port, Shape, Wiring
 from copperhead.schematic.figures.units import Terminal, Unit, room, tip
@@ -222,7 +212,7 @@ def _rail_ways(bunch: _Bunch) -> Iterator[tuple[Figure, int]]:
             at = plus(corner, outward, rise + bool(shift or len(bunch.exits) > 1))
             yield power_symbol(net, at, wanted, justify).wire(net.name, start, corner, at), 0
     else:
-        for shift in sorted(range(-10, 11), key=abs)[5:]:
+        for shift in sorted((shift for shift in range(-10, 11) if abs(shift) > 2), key=abs):
             start = bunch.exits[-1 if shift > 0 else 0]
             at = plus(start, RIGHT, shift)
             yield power_symbol(net, at, wanted).wire(net.name, start, at), _REVERSED_RAIL

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.geometry import Orientation
+from copperhead.schematic.figures.cells import Rect, around
 from copperhead.schematic.figures.dressing import lanes
-from copperhead.schematic.figures.figure import Figure, Rect, Text, UnitMark, around
+from copperhead.schematic.figures.figure import Figure, Text, UnitMark
 from copperhead.schematic.figures.marks import steps, text_rect
 from copperhead.schematic.figures.shape import Shape
 from copperhead.schematic.figures.units import Unit

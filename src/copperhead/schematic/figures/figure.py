@@ -6,19 +6,21 @@ between them, and a wire is clear of a box when it uses none of its points.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from copperhead.geometry import Box, Direction, Orientation, Point
-
-STEP = 1.27
-_INK_MARGIN = 0.2  # mm
-
-Cell = tuple[int, int]
-Rect = tuple[int, int, int, int]  # left, top, right, bottom, all included
+from copperhead.geometry import Direction, Orientation, Point
+from copperhead.schematic.figures.cells import (
+    Cell,
+    Rect,
+    around,
+    grown,
+    meet,
+    plus,
+    shifted,
+    spanning,
+)
 
 
 class Text(NamedTuple):
@@ -42,7 +44,7 @@ class UnitMark(NamedTuple):
 class PowerMark(NamedTuple):
     at: Cell
     net: str
-    glyph: str  # Rail, Ground or PWR_FLAG
+    glyph: str  # one of the three in `marks`
     direction: Direction
     text: Text
 
@@ -108,6 +110,11 @@ class Figure:
     def bounds(self) -> Rect:
         return around(self.boxes + self.lines + self.fences)
 
+    @property
+    def named_nets(self) -> set[str]:
+        """Those that have a label, a power symbol or a flag in it."""
+        return {mark.net for mark in self.marks if isinstance(mark, LabelMark | PowerMark)}
+
     def clear_of(self, other: Figure, net: str | None = None) -> bool:
         """Whether the two can stand together. Wires of `net` may meet."""
         theirs = other.posts + [wire.rect for wire in other.wires if wire.net != net]
@@ -131,69 +138,3 @@ class Figure:
         return not meet([wire.rect], solid) and not meet(
             [(*wire.b, *wire.b)], [other.rect for other in others]
         )
-
-
-def meet(these: Iterable[Rect], those: Sequence[Rect]) -> bool:
-    for left, top, right, bottom in these:
-        for other in those:
-            if other[1] <= bottom and top <= other[3] and other[0] <= right and left <= other[2]:
-                return True
-    return False
-
-
-def plus(cell: Cell, by: Cell, times: int = 1) -> Cell:
-    return cell[0] + by[0] * times, cell[1] + by[1] * times
-
-
-def minus(cell: Cell, other: Cell) -> Cell:
-    return cell[0] - other[0], cell[1] - other[1]
-
-
-def dot(cell: Cell, direction: Direction) -> int:
-    return cell[0] * direction[0] + cell[1] * direction[1]
-
-
-def across(direction: Direction) -> Direction:
-    """Down for a level direction, right for an upright one."""
-    return abs(direction[1]), abs(direction[0])
-
-
-def heading(a: Cell, b: Cell) -> Direction:
-    return (b[0] > a[0]) - (b[0] < a[0]), (b[1] > a[1]) - (b[1] < a[1])
-
-
-def walk(a: Cell, b: Cell) -> Iterator[Cell]:
-    """Each cell of a straight run, both ends included."""
-    direction = heading(a, b)
-    return (plus(a, direction, step) for step in range(dot(minus(b, a), direction) + 1))
-
-
-def spanning(a: Cell, b: Cell) -> Rect:
-    (x, y), (u, v) = a, b
-    if x <= u:
-        return (x, y, u, v) if y <= v else (x, v, u, y)
-    return (u, y, x, v) if y <= v else (u, v, x, y)
-
-
-def around(rects: Iterable[Rect]) -> Rect:
-    lefts, tops, rights, bottoms = zip(*rects, strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
-
-
-def grown(rect: Rect, by: int) -> Rect:
-    return rect[0] - by, rect[1] - by, rect[2] + by, rect[3] + by
-
-
-def shifted(rect: Rect, by: Cell) -> Rect:
-    return rect[0] + by[0], rect[1] + by[1], rect[2] + by[0], rect[3] + by[1]
-
-
-def size(rect: Rect) -> Cell:
-    return rect[2] - rect[0], rect[3] - rect[1]
-
-
-def owned(ink: Box) -> Rect:
-    """The grid points that ink of this extent, in mm, keeps to itself."""
-    left, top = (math.ceil((edge - _INK_MARGIN) / STEP) for edge in ink[:2])
-    right, bottom = (math.floor((edge + _INK_MARGIN) / STEP) for edge in ink[2:])
-    return spanning((left, top), (right, bottom))

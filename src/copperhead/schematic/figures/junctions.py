@@ -10,7 +10,8 @@ from collections.abc import Iterable, Set
 from itertools import pairwise
 
 from copperhead.geometry import DOWN, RIGHT, Direction, opposite
-from copperhead.schematic.figures.figure import Cell, Wire, heading, plus, walk
+from copperhead.schematic.figures.cells import Cell, heading, plus, walk
+from copperhead.schematic.figures.figure import Wire
 
 
 def arms(wires: Iterable[Wire]) -> dict[Cell, set[Direction]]:

@@ -6,21 +6,11 @@ import math
 
 from copperhead.geometry import DOWN, RIGHT, UP, Direction
 from copperhead.kicad.font import text_width
-from copperhead.schematic.figures.figure import (
-    STEP,
-    Cell,
-    Figure,
-    LabelMark,
-    PowerMark,
-    Rect,
-    Text,
-    across,
-    plus,
-    spanning,
-)
+from copperhead.schematic.figures.cells import STEP, Cell, Rect, across, plus, spanning
+from copperhead.schematic.figures.figure import Figure, LabelMark, PowerMark, Text
 from copperhead.schematic.nets import DrawnNet
 
-FLAG = "PWR_FLAG"
+RAIL, GROUND, FLAG = "Rail", "Ground", "PWR_FLAG"  # the engine's own power symbols
 _OUTLINE = {"passive": 1.33, "input": 2.45, "output": 2.45, "bidirectional": 3.56}  # mm beyond the text
 _TEXT_MARGIN = 0.3  # steps
 
@@ -75,7 +65,7 @@ def power_symbol(net: DrawnNet, at: Cell, direction: Direction, justify: str = "
         text = Text((0, direction[1] * (2.5 + width / 2)), upright=True)
     else:
         text = Text(({"left": -0.7, "center": 0, "right": 0.7}[justify], 3 * direction[1]), justify)
-    return _glyph(PowerMark(at, net.name, "Ground" if net.is_ground else "Rail", direction, text), width)
+    return _glyph(PowerMark(at, net.name, GROUND if net.is_ground else RAIL, direction, text), width)
 
 
 def power_flag(net: DrawnNet, at: Cell, direction: Direction) -> Figure:

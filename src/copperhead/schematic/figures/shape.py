@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from copperhead.geometry import Direction
-from copperhead.schematic.figures.figure import Cell, Figure, Rect, plus, size
+from copperhead.schematic.figures.cells import Cell, Rect, plus, size
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
 

@@ -9,10 +9,11 @@ from functools import cached_property, lru_cache
 
 from copperhead.design.circuit import Circuit, Endpoint, Part
 from copperhead.design.roles import Role, letters, role_of
-from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Orientation, opposite
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Orientation, hull, opposite
 from copperhead.kicad.font import LINE_PITCH, text_width
 from copperhead.kicad.symbols import Pin, Symbol, font_size
-from copperhead.schematic.figures.figure import STEP, Cell, Figure, Rect, around, owned, plus, spanning
+from copperhead.schematic.figures.cells import STEP, Cell, Rect, around, owned, plus, spanning
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import steps
 from copperhead.schematic.homes import home
 from copperhead.schematic.nets import DrawnNet
@@ -44,7 +45,8 @@ class Unit:
     reference_width: float = 0
 
     @property
-    def reference(self) -> str:
+    def widest_reference(self) -> str:
+        """With W for the unit's letter, so that all units of a part take the same room."""
         several = len(self.part.symbol.units) > 1
         return self.part.ref + ("W" * (1 + (self.number > 26)) if several else "")
 
@@ -67,7 +69,7 @@ def units_of(circuit: Circuit, group: str, nets: dict[Endpoint, DrawnNet]) -> li
     # R9 takes the room of R10, so that repeated circuits come out alike.
     widest: dict[str, float] = defaultdict(float)
     for unit in units:
-        widest[letters(unit.part.ref)] = max(widest[letters(unit.part.ref)], steps(unit.reference))
+        widest[letters(unit.part.ref)] = max(widest[letters(unit.part.ref)], steps(unit.widest_reference))
     for unit in units:
         unit.reference_width = widest[letters(unit.part.ref)]
     return units
@@ -107,7 +109,7 @@ def room(symbol: Symbol, unit: int, orientation: Orientation) -> Figure:
     if symbol.shows_pin_names and symbol.pin_name_offset:
         ink += [_inner_name(pin, symbol.pin_name_offset) for pin in pins if pin.name and pin.name_size]
     ink = ink or [Box(*pin.root, *pin.root) for pin in pins] or [Box(0, 0, 0, 0)]
-    body = owned(orientation.apply_box(Box.around(corner for box in ink for corner in box.corners)))
+    body = owned(orientation.apply_box(hull(ink)))
     figure = Figure(boxes=[body])
     for side in (LEFT, RIGHT, UP, DOWN):
         facing = [pin for pin in pins if orientation.apply(pin.outward) == side]

@@ -4,53 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from copperhead.geometry import LEFT, RIGHT, Direction, opposite
-from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import plus, size, spanning
+from copperhead.schematic.elements.element import Element, drives
+from copperhead.schematic.figures.cells import plus, size, spanning
 from copperhead.schematic.figures.marks import name_length
-from copperhead.schematic.figures.shape import Shape, Wiring
+from copperhead.schematic.figures.shape import Shape
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.canvas import BOX, FENCE, LEVEL, UPRIGHT, Lane
 from copperhead.schematic.growth.scene import Piece, Scene, straight_run
 from copperhead.schematic.growth.taste import Outlook
-from copperhead.schematic.growth.tree import Members, drives, spread
+from copperhead.schematic.growth.tree import spread
 from copperhead.schematic.nets import DrawnNet
 
 _LANE_PRICE, _OWN_LANE_PRICE = 70, 40
 # The order of the work on one net. Parts that lead on to more come last, the heaviest at the very end.
 NAME, SHUNT, SIDE_BRANCH, FLAG, LINE_END, TAG, ONWARD = range(7)
 RAIL = 10_000  # a power symbol can stand anywhere on the finished line
-
-
-@dataclass
-class Brief:
-    """All that is known of a cluster before it is drawn."""
-
-    members: Members  # of each wired net
-    shapes: dict[Element, list[Shape]]
-    wiring: Wiring
-    whole: Set[DrawnNet]  # nets that have all their pins here
-    flags: Set[DrawnNet]
-    stems: Set[DrawnNet] = frozenset()  # nets that are left open, for the drawing to be joined by
-
-    def nets(self, element: Element) -> list[DrawnNet]:
-        return [net for net in element.nets if element in self.members.get(net, ())]
-
-    def with_one(self, whole: Element, shapes: list[Shape], parts: list[Element]) -> Brief:
-        """The same brief with one element in place of several."""
-        open_nets = {port.net for port in shapes[0].ports}
-        members = {
-            net: list(dict.fromkeys(whole if each in parts else each for each in listed))
-            for net, listed in self.members.items()
-            if net in open_nets or not any(each in parts for each in listed)
-        }
-        kept = {each: listed for each, listed in self.shapes.items() if each not in parts}
-        return replace(self, members=members, shapes=kept | {whole: shapes})
-
-    def tag_kind(self, net: DrawnNet) -> str:
-        return "rail" if net.is_rail else "name" if net in self.whole else "label"
 
 
 class Strategy(NamedTuple):

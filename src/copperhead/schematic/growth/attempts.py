@@ -11,7 +11,8 @@ from typing import NamedTuple
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.figures.shape import Shape
 from copperhead.schematic.figures.units import Terminal
-from copperhead.schematic.growth.agenda import Brief, Strategy
+from copperhead.schematic.growth.agenda import Strategy
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.growing import Grower, Grown, StuckError
 from copperhead.schematic.growth.tree import Tree, spread
 

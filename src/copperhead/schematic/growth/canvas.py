@@ -9,17 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import Direction
-from copperhead.schematic.figures.figure import (
-    Cell,
-    Figure,
-    LabelMark,
-    Rect,
-    grown,
-    plus,
-    shifted,
-    size,
-    spanning,
-)
+from copperhead.schematic.figures.cells import Cell, Rect, around, grown, plus, shifted, size, spanning
+from copperhead.schematic.figures.figure import Figure, LabelMark
 from copperhead.schematic.figures.shape import Shape
 
 Costs = NDArray[np.int32]
@@ -73,8 +64,7 @@ class Canvas:
     def reserve(self, rect: Rect) -> None:
         """Grows the array until it includes `rect`."""
         if not (self.holds(rect[:2]) and self.holds(rect[2:])):
-            wide = grown(rect, _SLACK)
-            larger = Canvas((*map(min, wide[:2], self.rect[:2]), *map(max, wide[2:], self.rect[2:])))  # type: ignore[arg-type]
+            larger = Canvas(around([grown(rect, _SLACK), self.rect]))
             larger.cover[larger.span(self.rect)] = self.cover
             self.rect, self.cover = larger.rect, larger.cover
 

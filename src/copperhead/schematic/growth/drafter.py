@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from copperhead.schematic.elements.bank import Bank
 from copperhead.schematic.elements.element import Element
 from copperhead.schematic.elements.single import Single
-from copperhead.schematic.figures.figure import Cell, size
+from copperhead.schematic.figures.cells import Cell, size
 from copperhead.schematic.figures.marks import lone_flag
 from copperhead.schematic.figures.shape import Wiring
 from copperhead.schematic.figures.units import Terminal

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
-from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.element import Element, Members
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import Wiring
-from copperhead.schematic.growth.agenda import Brief
 from copperhead.schematic.growth.attempts import best_drawing
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.roots import distinct, main_part
 from copperhead.schematic.growth.rows import with_stacks
-from copperhead.schematic.growth.tree import Members
 from copperhead.schematic.growth.twigs import with_loops, with_twigs
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.reading.clusters import Cluster

@@ -8,19 +8,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Figure, minus
+from copperhead.schematic.elements.element import Element, drives
+from copperhead.schematic.figures.cells import minus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import Shape
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.growth import tags
-from copperhead.schematic.growth.agenda import LINE_END, Agenda, Brief, Strategy, Task
+from copperhead.schematic.growth.agenda import LINE_END, Agenda, Strategy, Task
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.canvas import Lane
 from copperhead.schematic.growth.judging import remoteness, untidiness
 from copperhead.schematic.growth.placing import Placement, Request, join, place
 from copperhead.schematic.growth.scene import Piece, Scene
 from copperhead.schematic.growth.taste import Likings, turning_back
 from copperhead.schematic.growth.tightening import tighten
-from copperhead.schematic.growth.tree import drives
 from copperhead.schematic.nets import DrawnNet
 
 # The dearest wire that is still better than a pair of labels.

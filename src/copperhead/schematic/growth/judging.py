@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from copperhead.schematic.figures.figure import Cell, Figure, UnitMark, Wire, minus, plus, size, walk
+from copperhead.schematic.figures.cells import Cell, minus, plus, size, walk
+from copperhead.schematic.figures.figure import Figure, UnitMark, Wire
 from copperhead.schematic.figures.shape import BEND, CROSSING, IN_SIGHT, OUT_OF_SIGHT, WIRE
 from copperhead.schematic.figures.units import Unit
 from copperhead.schematic.growth.canvas import BY_BOX

@@ -15,18 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, opposite
-from copperhead.schematic.figures.figure import (
-    Cell,
-    Figure,
-    Rect,
-    Wire,
-    around,
-    grown,
-    meet,
-    plus,
-    size,
-    spanning,
-)
+from copperhead.schematic.figures.cells import Cell, Rect, around, grown, meet, plus, size, spanning
+from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.growth.canvas import (
     BOX,
@@ -48,7 +38,8 @@ from copperhead.schematic.nets import DrawnNet
 Numbers = NDArray[np.signedinteger[Any]]
 Taste = Callable[[Shape, Numbers, Numbers], Numbers]  # a shape and places for it -> what each costs besides
 
-_MARGINS = (16, 44)
+_MARGINS = (16, 44)  # steps round the nets; the wider is searched if the other holds no fair place
+_FAIR_PLACE, _FAIR_WIRE = 700, 500
 _TRIALS = 6
 _DETOUR = 16
 _MOST_PLACES = 700
@@ -92,7 +83,7 @@ def place(scene: Scene, request: Request) -> Placement | None:
         rect = (reach[0] - across, reach[1] - down, reach[2] + across, reach[3] + down)
         found = _Search(scene, request, rect, rounds).best()
         best = min(filter(None, (best, found)), key=lambda each: each.cost, default=None)
-        if best and best.cost < 700 + 500 * len(request.joins):
+        if best and best.cost < _FAIR_PLACE + _FAIR_WIRE * len(request.joins):
             break
     return best
 
@@ -303,7 +294,3 @@ def join(scene: Scene, net: DrawnNet, piece: Piece, lanes: list[Lane], worth: in
     first = max(index for index, cell in enumerate(path) if cell in ends)
     scene.connect(net, path[first:])
     return cost
-
-
-def is_free(scene: Scene, figure: Figure) -> bool:
-    return not any(scene.canvas.any(box, BY_BOX | FENCE | _WIRES) for box in figure.boxes)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from copperhead.design.roles import Role
-from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.element import Element, Members
 from copperhead.schematic.figures.shape import Shape, Wiring
-from copperhead.schematic.growth.tree import Members, reach
+from copperhead.schematic.growth.tree import reach
 from copperhead.schematic.nets import DrawnNet
 
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Set
 import numpy as np
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, opposite
-from copperhead.schematic.figures.figure import Cell, across, minus
+from copperhead.schematic.figures.cells import Cell, across, minus
 from copperhead.schematic.figures.shape import BEND, CROSSING, WIRE
 from copperhead.schematic.growth.canvas import (
     BOX,

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from copperhead.design.roles import Role
 from copperhead.geometry import LEFT, RIGHT, Direction, opposite
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Figure, Wire, minus, size
+from copperhead.schematic.figures.cells import minus, size
+from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.shape import OUT_OF_SIGHT, Port, Shape, Wiring
-from copperhead.schematic.growth.agenda import Brief
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.tree import Tree, spread
 from copperhead.schematic.nets import DrawnNet
 

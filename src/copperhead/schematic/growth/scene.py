@@ -7,18 +7,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from copperhead.geometry import Direction, opposite
-from copperhead.schematic.figures.figure import (
-    Cell,
-    Figure,
-    Rect,
-    Wire,
-    around,
-    grown,
-    heading,
-    meet,
-    plus,
-    spanning,
-)
+from copperhead.schematic.figures.cells import Cell, Rect, around, grown, heading, meet, plus, spanning
+from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.junctions import arms
 from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.figures.units import Terminal

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, opposite
-from copperhead.schematic.figures.figure import Cell, Figure, meet, plus
+from copperhead.schematic.figures.cells import Cell, meet, plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import (
     global_label,
     local_label,
@@ -15,8 +16,7 @@ from copperhead.schematic.figures.marks import (
     rail_direction,
 )
 from copperhead.schematic.figures.shape import Port, Shape, Wiring
-from copperhead.schematic.growth.canvas import Lane
-from copperhead.schematic.growth.placing import is_free
+from copperhead.schematic.growth.canvas import BY_BOX, FENCE, LEVEL, UPRIGHT, Lane
 from copperhead.schematic.growth.scene import Piece, Scene
 from copperhead.schematic.nets import DrawnNet
 
@@ -31,11 +31,11 @@ def _on_stub(net: DrawnNet, figure: Figure, direction: Direction, cost: int) -> 
 
 def shapes(net: DrawnNet, kind: str, wiring: Wiring) -> list[Shape]:
     if kind == "label":
-        return label_shapes(net, wiring)
-    return {"rail": rail_shapes, "flag": flag_shapes, "name": name_shapes}[kind](net)
+        return _label_shapes(net, wiring)
+    return {"rail": _rail_shapes, "flag": _flag_shapes, "name": _name_shapes}[kind](net)
 
 
-def label_shapes(net: DrawnNet, wiring: Wiring) -> list[Shape]:
+def _label_shapes(net: DrawnNet, wiring: Wiring) -> list[Shape]:
     wrong = RIGHT if net in wiring.inputs else LEFT if net in wiring.outputs else None
     return [
         _on_stub(
@@ -48,16 +48,16 @@ def label_shapes(net: DrawnNet, wiring: Wiring) -> list[Shape]:
     ]
 
 
-def rail_shapes(net: DrawnNet) -> list[Shape]:
+def _rail_shapes(net: DrawnNet) -> list[Shape]:
     ways = ((rail_direction(net), 0), (LEFT, 250), (RIGHT, 250))
     return [_on_stub(net, power_symbol(net, _ORIGIN, way), way, cost) for way, cost in ways]
 
 
-def flag_shapes(net: DrawnNet) -> list[Shape]:
+def _flag_shapes(net: DrawnNet) -> list[Shape]:
     return [_on_stub(net, power_flag(net, _ORIGIN, way), way, cost) for way, cost in ((UP, 0), (DOWN, 60))]
 
 
-def name_shapes(net: DrawnNet) -> list[Shape]:
+def _name_shapes(net: DrawnNet) -> list[Shape]:
     """A name on a run of wire of its own, from whose far end the net may go on."""
     found = []
     for way in (RIGHT, LEFT):
@@ -73,9 +73,13 @@ def name_on_wire(scene: Scene, piece: Piece, lanes: list[Lane], overhang: float)
     kept = [lane.rect for lane in lanes]
     for _, cell, way in sorted(_name_spots(scene, piece, overhang)):
         label = local_label(net, cell, way)
-        if is_free(scene, label) and not meet(label.boxes, kept):
+        if _is_free(scene, label) and not meet(label.boxes, kept):
             return label
     return None
+
+
+def _is_free(scene: Scene, label: Figure) -> bool:
+    return not any(scene.canvas.any(box, BY_BOX | FENCE | LEVEL | UPRIGHT) for box in label.boxes)
 
 
 def _name_spots(scene: Scene, piece: Piece, overhang: float) -> Iterator[tuple[float, Cell, Direction]]:

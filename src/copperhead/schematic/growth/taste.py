@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Cell, LabelMark, PowerMark, Rect, UnitMark, minus, plus
+from copperhead.schematic.figures.cells import Cell, Rect, minus, plus
+from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
 from copperhead.schematic.figures.shape import IN_SIGHT, OUT_OF_SIGHT, WIRE, Port, Shape
 from copperhead.schematic.growth.placing import Numbers, Placement, Taste
 from copperhead.schematic.growth.scene import Piece, Scene, extent, straight_run
@@ -40,7 +41,8 @@ class _Twin(NamedTuple):
 
 
 def _look(shape: Shape) -> Hashable:
-    return tuple((mark.at, *mark[3:6]) for mark in shape.figure.marks if isinstance(mark, UnitMark))
+    units = (mark for mark in shape.figure.marks if isinstance(mark, UnitMark))
+    return tuple((unit.at, unit.orientation, unit.reference, unit.value) for unit in units)
 
 
 class Likings:
@@ -141,7 +143,8 @@ def _off_course(element: Element, shape: Shape, stem: Piece, xs: Numbers) -> Num
 def turning_back(element: Element, shape: Shape, stem: Piece) -> int:
     entry = shape.port(stem.port.net)
     onward = [port.outward[0] for port in shape.ports if port.net is not entry.net and not port.spare]
-    onward += [mark[2][0] for mark in shape.figure.marks if element.poles and isinstance(mark, LabelMark)]
+    if element.poles:
+        onward += [mark.direction[0] for mark in shape.figure.marks if isinstance(mark, LabelMark)]
     passable = any(port.spare and port.net is entry.net and port.outward[0] for port in shape.ports)
     turns_back = (entry.outward[0] == stem.course and not passable) or (
         set(onward) - {0} == {-stem.course} and not entry.outward[0]

@@ -13,16 +13,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from copperhead.schematic.figures.figure import (
-    Cell,
-    Figure,
-    LabelMark,
-    PowerMark,
-    Rect,
-    UnitMark,
-    Wire,
-    spanning,
-)
+from copperhead.grouping import groups
+from copperhead.schematic.figures.cells import Cell, Rect, spanning
+from copperhead.schematic.figures.figure import Figure, LabelMark, PowerMark, UnitMark, Wire
 
 # Along each axis: between two lines, a line and a box, two boxes.
 _COMFORT = ((3, 3, 4), (2, 2, 3))
@@ -59,29 +52,21 @@ class _Bodies:
                 if isinstance(mark, LabelMark):  # a name that lies on someone else's wire
                     self.points[mark.net, mark.at] = index
                     self.rects.append((spanning(mark.at, mark.at), False, index))
-        self.leader = list(range(len(figures)))
+        self.count = len(figures)  # of the figures and the points, which are numbered after them
+        self.united: list[tuple[int, int]] = []
         for net, a, b in wires:
             first, second = self._point(net, a), self._point(net, b)
             if a[axis] == b[axis]:
                 self.rects.append((spanning(a, b), False, first))
-                self._unite(first, second)
+                self.united.append((first, second))
         self._keep_alignments()
 
     def _point(self, net: str, cell: Cell) -> int:
         if (net, cell) not in self.points:
-            self.points[net, cell] = len(self.leader)
-            self.rects.append((spanning(cell, cell), False, len(self.leader)))
-            self.leader.append(len(self.leader))
+            self.points[net, cell] = self.count
+            self.rects.append((spanning(cell, cell), False, self.count))
+            self.count += 1
         return self.points[net, cell]
-
-    def _body(self, index: int) -> int:
-        while self.leader[index] != index:
-            index = self.leader[index]
-        return index
-
-    def _unite(self, a: int, b: int) -> None:
-        first, second = sorted((self._body(a), self._body(b)))
-        self.leader[second] = first
 
     def _keep_alignments(self) -> None:
         """Level grounds stay level, and like parts in a line stay in it."""
@@ -89,10 +74,10 @@ class _Bodies:
         for index, figure in enumerate(self.figures):
             for mark in figure.marks:
                 if isinstance(mark, PowerMark) and self.axis == 1:
-                    self._unite(lines.setdefault((mark.at[1], mark.direction), index), index)
+                    self.united.append((lines.setdefault((mark.at[1], mark.direction), index), index))
                 elif isinstance(mark, UnitMark):
                     key = (mark.at[self.axis], mark.orientation, mark.ref[:1], len(figure.marks))
-                    self._unite(lines.setdefault(key, index), index)
+                    self.united.append((lines.setdefault(key, index), index))
 
     def _gap_rules(self) -> Iterator[Rule]:
         table = np.array([(*rect, is_box, index) for rect, is_box, index in self.rects], np.int16)
@@ -100,15 +85,15 @@ class _Bodies:
         start, stop = table[:, 1 - self.axis], table[:, 3 - self.axis]
         sideways = np.maximum(start[:, None] - stop, start - stop[:, None])
         gap = low - high[:, None]
-        others = table[:, 5, None] != table[:, 5]
+        is_box, owner = table[:, 4], table[:, 5]
+        others = owner[:, None] != owner
         touching = np.nonzero(others & (sideways <= 0) & (gap <= 0) & (gap.T <= 0))
-        for a, b in set(zip(table[touching[0], 5].tolist(), table[touching[1], 5].tolist(), strict=True)):
-            self._unite(a, b)
+        self.united += set(zip(owner[touching[0]].tolist(), owner[touching[1]].tolist(), strict=True))
         first, second = np.nonzero(others & (sideways <= 1) & (gap > 0))
-        comfort = np.array(_COMFORT[self.axis])[table[first, 4] + table[second, 4]]
+        comfort = np.array(_COMFORT[self.axis])[is_box[first] + is_box[second]]
         slack = np.maximum(gap[first, second] - comfort, 0)
-        least = np.full((len(self.leader),) * 2, _NO_RULE)
-        np.minimum.at(least, (table[first, 5], table[second, 5]), slack)
+        least = np.full((self.count,) * 2, _NO_RULE)
+        np.minimum.at(least, (owner[first], owner[second]), slack)
         first, second = np.nonzero(least < _NO_RULE)
         return zip(first.tolist(), second.tolist(), (-least[first, second]).tolist(), strict=True)
 
@@ -138,7 +123,7 @@ class _Bodies:
 
     def tightened(self) -> tuple[list[Figure], list[Wire]]:
         found = [*self._gap_rules(), *self._length_rules()]
-        body = [self._body(index) for index in range(len(self.leader))]
+        body = groups(self.count, self.united)
         rules: dict[tuple[int, int], int] = {}
         for a, b, least in found:
             if body[a] != body[b]:

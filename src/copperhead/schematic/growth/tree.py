@@ -12,11 +12,9 @@ from itertools import count, permutations
 
 from copperhead.design.roles import Role
 from copperhead.schematic.elements.chain import Column
-from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.element import Element, Members, drives
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
-
-Members = dict[DrawnNet, list[Element]]
 
 _UPSTREAM = 30  # so that all that lies downstream is reached along the signal, not back through its feedback
 
@@ -33,18 +31,10 @@ class Tree:
             element = self.opener[self.stem[element]]
             yield element
 
-    def branch(self, top: Element) -> list[Element]:
-        """The element and all that hangs from it."""
-        return [top, *(element for element in self.stem if top in self.ancestors(element))]
-
     def needs(self, element: Element, other: Element) -> bool:
         """Whether `other` has to be drawn before the element can be."""
         nets = [self.stem[element], *self.awaits.get(element, ())] if element in self.stem else []
         return any(self.opener[net] is other or self.needs(self.opener[net], other) for net in nets)
-
-
-def drives(element: Element, net: DrawnNet) -> bool:
-    return element.is_stage and any(t.net is net and not t.is_input for t in element.terminals)
 
 
 def spread(root: Element, members: Members, carriers: Set[Terminal], by_inputs: bool = True) -> Tree:
@@ -112,7 +102,7 @@ def _exit_toll(
 
 def _feeds_back(link: Element, net: DrawnNet, members: Members) -> bool:
     """Whether the link leads from a stage's output to `net`, which is at or just before its input."""
-    start = link.other_pole(link.pole_on(net)).net
+    start = link.far_net(net)
     near = {net} | {far for each in members[net] if each.poles and each is not link for far in each.nets}
     stages = (stage for stage in members.get(start, ()) if drives(stage, start))
     return any(
@@ -143,7 +133,7 @@ def reach(stage: Element, members: Members) -> int:
 def _listens(element: Element, net: DrawnNet, members: Members) -> bool:
     """An op-amp is entered by an input, a transistor by any pin, and feedback is not followed."""
     if element.poles:
-        onward = element.other_pole(element.pole_on(net)).net
+        onward = element.far_net(net)
         return onward in members and not _feeds_back(element, onward, members)
     amplifier = element.is_stage and Role.IC in element.roles
     return not amplifier or not drives(element, net)

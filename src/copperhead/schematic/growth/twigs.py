@@ -13,10 +13,11 @@ from functools import cached_property
 from copperhead.design.roles import Role
 from copperhead.geometry import opposite
 from copperhead.schematic.elements.element import Element
-from copperhead.schematic.figures.figure import Figure, plus
+from copperhead.schematic.figures.cells import plus
+from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import Port, Shape, Wiring
-from copperhead.schematic.growth.agenda import Brief
 from copperhead.schematic.growth.attempts import best_drawing
+from copperhead.schematic.growth.brief import Brief
 from copperhead.schematic.growth.growing import StuckError
 from copperhead.schematic.growth.roots import distinct
 from copperhead.schematic.growth.rows import with_stacks

@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from copperhead.schematic.figures.figure import Cell, Figure, UnitMark, around, minus, shifted, size
+from copperhead.grouping import even_runs
+from copperhead.schematic.figures.cells import Cell, around, minus, shifted, size
+from copperhead.schematic.figures.figure import Figure, UnitMark
 
 GAP = 5
 _TWIN_GAP = 3
@@ -46,20 +48,18 @@ def twin_arrays(twins: list[Figure], room: Cell) -> list[Figure]:
     gap = _TWIN_GAP if len(twins[0].marks) < 8 else GAP
     pitch = (width + gap, height + gap)
     most = (max(1, (room[0] + gap) // pitch[0]), max(1, (room[1] + gap) // pitch[1]))
-    each = math.ceil(len(twins) / math.ceil(len(twins) / math.prod(most)))
     found = []
-    for start in range(0, len(twins), each):
-        count = min(len(twins) - start, each)
+    for run in even_runs(list(zip(twins, origins, strict=True)), math.prod(most)):
+        count = len(run)
         columns = min(
             (columns for columns in range(1, most[0] + 1) if math.ceil(count / columns) <= most[1]),
             key=lambda columns: _array_bulk(count, columns, pitch),
         )
         rows, figure = math.ceil(count / columns), Figure()
-        for index in range(count):
+        for index, (twin, origin) in enumerate(run):
             # Upright circuits count along the rows, flat ones down the columns.
             row, column = divmod(index, columns) if height >= width else divmod(index, rows)[::-1]
-            place = minus((column * pitch[0], row * pitch[1]), origins[start + index])
-            figure.add(twins[start + index], place)
+            figure.add(twin, minus((column * pitch[0], row * pitch[1]), origin))
         found.append(at_origin(figure))
     return found
 

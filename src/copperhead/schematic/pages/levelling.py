@@ -7,7 +7,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from copperhead.geometry import LEFT, RIGHT, UP
-from copperhead.schematic.figures.figure import Cell, Figure, LabelMark, PowerMark, Rect
+from copperhead.schematic.figures.cells import Cell, Rect
+from copperhead.schematic.figures.figure import Figure, LabelMark, PowerMark
+from copperhead.schematic.figures.marks import RAIL
 from copperhead.schematic.pages.panel import CAPTION_HEIGHT, PADDING, LineEnd, Panel, Tile
 
 _STAGE = 2000  # square steps: a smaller group is more likely a helper than a stage
@@ -50,7 +52,7 @@ def line_ends(figure: Figure, ink: list[Rect]) -> tuple[tuple[LineEnd, ...], tup
 def _rail_feet(figure: Figure) -> Iterator[tuple[str, Cell]]:
     """Where a rail's symbol stands on a level wire."""
     for mark in figure.marks:
-        if isinstance(mark, PowerMark) and mark.glyph == "Rail" and mark.direction == UP:
+        if isinstance(mark, PowerMark) and mark.glyph == RAIL and mark.direction == UP:
             x, top = mark.at
             level = [wire.rect for wire in figure.wires if wire.net == mark.net and wire.a[1] == wire.b[1]]
             if rows := [y for left, y, right, _ in level if left <= x <= right and 0 <= y - top <= _RISER]:

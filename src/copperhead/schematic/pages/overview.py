@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from copperhead.design.circuit import Circuit
-from copperhead.schematic.figures.figure import Cell, heading, plus, shifted
+from copperhead.schematic.figures.cells import Cell, heading, plus, shifted
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.pages import syntax
 from copperhead.schematic.pages.hierarchy import Child

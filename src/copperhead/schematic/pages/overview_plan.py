@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from copperhead.kicad.font import SIZE, text_width
 from copperhead.kicad.markup import literal
-from copperhead.schematic.figures.figure import STEP, Cell
+from copperhead.schematic.figures.cells import STEP, Cell
 from copperhead.schematic.pages.hierarchy import Child
 from copperhead.schematic.pages.listing import listed, ranges
 from copperhead.schematic.pages.paper import Paper, paper_for

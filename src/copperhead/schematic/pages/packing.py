@@ -13,7 +13,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from copperhead.schematic.figures.figure import Cell, Figure, LabelMark, PowerMark, Rect, UnitMark, size
+from copperhead.schematic.figures.cells import Cell, Rect, size
+from copperhead.schematic.figures.figure import Figure, LabelMark, UnitMark
 from copperhead.schematic.pages.arrays import GAP, at_origin, bulk, in_lines, twin_arrays
 from copperhead.schematic.pages.levelling import line_ends
 from copperhead.schematic.pages.panel import LineEnd, Panel, boxed, unboxed
@@ -246,21 +247,17 @@ def _with_flags(layout: _Layout, flags: _Item) -> Iterator[_Layout]:
 def _with_flags_at_their_nets(blocks: list[Block], room: Cell) -> list[_Item]:
     """For a group on several sheets. KiCad calls a flag unconnected if its net has no part on that sheet."""
     items = _items([block for block in blocks if block.kind != "flag"], room)
-    nets = [_nets(item.figure) for item in items]
+    nets = [item.figure.named_nets for item in items]
     smallest_first = sorted(range(len(items)), key=lambda index: math.prod(items[index].size))
     flags: dict[int, list[Figure]] = {}
     for flag in (block.figure for block in blocks if block.kind == "flag"):
-        host = next((index for index in smallest_first if nets[index] & _nets(flag)), smallest_first[0])
+        host = next((index for index in smallest_first if nets[index] & flag.named_nets), smallest_first[0])
         flags.setdefault(host, []).append(flag)
     for index, own in flags.items():
         row = _item(in_lines(own, room[0], _FLAG_GAP), "flags")
         layout = min(_with_flags(_Layout().plus(items[index], (0, 0)), row), key=_Layout.cost)
         items[index] = _item(_panel("", "", layout).figure, items[index].role)
     return items
-
-
-def _nets(figure: Figure) -> set[str]:
-    return {mark.net for mark in figure.marks if isinstance(mark, LabelMark | PowerMark)}
 
 
 def _fill_page(items: list[_Item], paper: Paper) -> tuple[_Layout, list[_Item]]:

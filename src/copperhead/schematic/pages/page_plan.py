@@ -9,7 +9,7 @@ import math
 from collections.abc import Iterator
 from itertools import combinations, pairwise, permutations
 
-from copperhead.schematic.figures.figure import Rect, shifted, size
+from copperhead.schematic.figures.cells import Rect, shifted, size
 from copperhead.schematic.pages.levelling import hand_over, level_drop
 from copperhead.schematic.pages.panel import Tile
 from copperhead.schematic.pages.paper import ORIGIN, Paper

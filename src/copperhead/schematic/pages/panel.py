@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from copperhead.kicad.font import text_width
 from copperhead.kicad.markup import literal
-from copperhead.schematic.figures.figure import STEP, Cell, Figure, Rect, UnitMark
+from copperhead.schematic.figures.cells import STEP, Cell, Rect
+from copperhead.schematic.figures.figure import Figure, UnitMark
 
 CAPTION_SIZE = 2.54
 CAPTION_HEIGHT = 4

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from copperhead.schematic.figures.figure import STEP
+from copperhead.schematic.figures.cells import STEP
 
 ORIGIN = 11  # steps from the page's top left corner to the first box
 _FRAME, _TITLE_WIDTH, _TITLE_HEIGHT = 13.5, 121.5, 45.5  # mm from the page's edges, with a little air

@@ -8,12 +8,12 @@ from copperhead.design.circuit import OWN_LIBRARY
 from copperhead.geometry import Point
 from copperhead.kicad.sexpr import Node, Quoted, node
 from copperhead.kicad.symbols import Symbol
-from copperhead.schematic.figures.marks import FLAG
+from copperhead.schematic.figures.marks import FLAG, GROUND, RAIL
 
 # In a library's coordinates, where y points up.
 _LINES: dict[str, list[list[Point]]] = {
-    "Rail": [[(0, 0), (0, 2.54)], [(-0.762, 1.27), (0, 2.54), (0.762, 1.27)]],
-    "Ground": [[(0, 0), (0, -1.27)], [(-1.27, -1.27), (1.27, -1.27), (0, -2.54), (-1.27, -1.27)]],
+    RAIL: [[(0, 0), (0, 2.54)], [(-0.762, 1.27), (0, 2.54), (0.762, 1.27)]],
+    GROUND: [[(0, 0), (0, -1.27)], [(-1.27, -1.27), (1.27, -1.27), (0, -2.54), (-1.27, -1.27)]],
     FLAG: [[(0, 0), (0, 1.27)], [(0, 1.27), (1.016, 1.905), (0, 2.54), (-1.016, 1.905), (0, 1.27)]],
 }
 
@@ -21,7 +21,7 @@ _LINES: dict[str, list[list[Point]]] = {
 @cache
 def glyph_symbol(glyph: str) -> Symbol:
     font = node("font", node("size", 1.27, 1.27))
-    up = -1 if glyph == "Ground" else 1
+    up = -1 if glyph == GROUND else 1
 
     def field(name: str, text: str, y: float, hidden: bool = True) -> Node:
         effects = node("effects", font, node("hide", True) if hidden else None)
@@ -55,7 +55,7 @@ def glyph_symbol(glyph: str) -> Symbol:
         node("in_bom", True),
         node("on_board", True),
         field("Reference", "#FLG" if glyph == FLAG else "#PWR", -2.54 * up),
-        field("Value", {"Rail": "VCC", "Ground": "GND"}.get(glyph, glyph), 3.81 * up, hidden=False),
+        field("Value", {RAIL: "VCC", GROUND: "GND"}.get(glyph, glyph), 3.81 * up, hidden=False),
         field("Footprint", "", 0),
         field("Datasheet", "", 0),
         node("symbol", Quoted(f"{glyph}_0_1"), *lines),

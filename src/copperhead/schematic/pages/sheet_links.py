@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from copperhead.design.circuit import Circuit, Endpoint, natural
 from copperhead.design.roles import Role, role_of
-from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
+from copperhead.schematic.figures.figure import UnitMark
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.pages.hierarchy import Child
 
@@ -88,12 +88,11 @@ def summaries(circuit: Circuit, children: list[Child], nets: list[DrawnNet]) -> 
 
 def _short(name: str) -> str:
     """Without the path that a name from another hierarchy brings with it."""
-    return name.rpartition("/")[2] or name if name.startswith("/") else name
+    return (name.rpartition("/")[2] or name) if name.startswith("/") else name
 
 
 def _named_on(child: Child) -> set[str]:
-    marks = (mark for panel in child.panels for mark in panel.figure.marks)
-    return {mark.net for mark in marks if isinstance(mark, LabelMark | PowerMark)}
+    return {net for panel in child.panels for net in panel.figure.named_nets}
 
 
 def _driving_sheets(circuit: Circuit, children: list[Child], pin_type: str) -> dict[str, set[int]]:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from copperhead.schematic.figures.figure import Cell, Rect, spanning
+from copperhead.schematic.figures.cells import Cell, Rect, spanning
 from copperhead.schematic.pages.sheet_columns import Columns
 from copperhead.schematic.pages.sheet_links import Link
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from copperhead.schematic.figures.figure import Cell, Rect
+from copperhead.schematic.figures.cells import Cell, Rect
 from copperhead.schematic.pages.arrays import GAP
 
 _SNAP = 6  # steps that a rectangle gives up to line up with an earlier one

@@ -11,7 +11,8 @@ from copperhead.kicad.font import SIZE
 from copperhead.kicad.markup import literal
 from copperhead.kicad.sexpr import Node, Quoted, dump, quote
 from copperhead.kicad.symbols import Symbol
-from copperhead.schematic.figures.figure import STEP, Rect, Text
+from copperhead.schematic.figures.cells import STEP, Rect
+from copperhead.schematic.figures.figure import Text
 from copperhead.schematic.pages.paper import Paper
 
 SHEET_NAME_SIZE = 1.778

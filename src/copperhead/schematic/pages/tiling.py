@@ -13,7 +13,7 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from copperhead.schematic.figures.figure import Cell, Rect, size
+from copperhead.schematic.figures.cells import Cell, Rect, size
 from copperhead.schematic.pages.levelling import hand_over, level_drop, off_centre
 from copperhead.schematic.pages.panel import Panel, Tile
 from copperhead.schematic.pages.paper import Paper

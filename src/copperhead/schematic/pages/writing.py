@@ -13,9 +13,10 @@ from copperhead.design.circuit import Circuit
 from copperhead.geometry import DOWN, UP, Orientation
 from copperhead.kicad.markup import literal, net_text
 from copperhead.kicad.symbols import Symbol
-from copperhead.schematic.figures.figure import Cell, LabelMark, PowerMark, UnitMark, plus
+from copperhead.schematic.figures.cells import Cell, plus
+from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
 from copperhead.schematic.figures.junctions import segments_and_dots
-from copperhead.schematic.figures.marks import FLAG
+from copperhead.schematic.figures.marks import FLAG, GROUND
 from copperhead.schematic.figures.units import tip
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.pages import syntax
@@ -98,7 +99,7 @@ class Writer:
     def _write_power(self, mark: PowerMark, at: Cell, uuid: str, panel: Panel, sheet: Sheet) -> None:
         symbol = glyph_symbol(mark.glyph)
         sheet.symbols[symbol.lib_id] = symbol
-        native = DOWN if mark.glyph == "Ground" else UP
+        native = DOWN if mark.glyph == GROUND else UP
         turn = next(
             each for each in map(Orientation, (0, 90, 180, 270)) if each.apply(native) == mark.direction
         )

@@ -12,9 +12,8 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 from copperhead.design.roles import Role
-from copperhead.schematic.elements.element import Element, members_of
+from copperhead.schematic.elements.element import Element, drives, members_of
 from copperhead.schematic.figures.units import Terminal
-from copperhead.schematic.growth.tree import drives
 from copperhead.schematic.nets import DrawnNet
 
 MOST_BULK = 90

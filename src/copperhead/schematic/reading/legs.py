@@ -7,26 +7,19 @@ from collections.abc import Iterator, Mapping, Set
 from typing import cast
 
 from copperhead.design.roles import Role, ohms
-from copperhead.schematic.elements.chain import Column, Step
+from copperhead.schematic.elements.bundle import Bundle
+from copperhead.schematic.elements.chain import Column, Step, backward
 from copperhead.schematic.elements.channel import Channel, channel_of
-from copperhead.schematic.elements.element import Element
+from copperhead.schematic.elements.element import Element, Found, Members, elements_in
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
 
 _LONGEST_WAY = 4  # elements from a transistor to its rail
 _MOST_LINKS_IN_A_ROW = 2
 
-Members = dict[DrawnNet, list[Element]]
 
-
-def legs(
-    members: Members, carriers: Set[Terminal], height: Mapping[DrawnNet, float]
-) -> Iterator[tuple[list[Element], list[Element]]]:
-    elements = [
-        e
-        for e in dict.fromkeys(e for listed in members.values() for e in listed)
-        if carriers.isdisjoint(e.terminals)
-    ]
+def legs(members: Members, carriers: Set[Terminal], height: Mapping[DrawnNet, float]) -> Found:
+    elements = [each for each in elements_in(members) if carriers.isdisjoint(each.terminals)]
     free: dict[Element, Element] = {each: each for each in elements if _conducts(each)}
     free |= {each: channel for each in elements if (channel := channel_of(each, height))}
     for transistor in [each for each in free if isinstance(free[each], Channel)]:
@@ -36,11 +29,7 @@ def legs(
         passed = {channel.high.net, channel.low.net}
         above = _take(channel.high.net, True, members, free, passed)
         below = _take(channel.low.net, False, members, free, passed)
-        steps = [
-            *((link, link.other_pole(pole)) for link, pole in reversed(above)),
-            (channel, channel.high),
-            *below,
-        ]
+        steps = [*backward(above), (channel, channel.high), *below]
         if len(steps) > 1:
             old = [link.transistor if isinstance(link, Channel) else link for link, _ in steps]
             joints = (pole.net for _, pole in steps[1:])
@@ -56,7 +45,8 @@ def _conducts(element: Element) -> bool:
     """A capacitor beside a resistor does not stop it; one in series does."""
     if not element.poles or element.roles & {Role.CRYSTAL, Role.BATTERY}:
         return False
-    return any(Role.CAPACITOR not in link.roles for link in getattr(element, "links", [element]))
+    links = element.links if isinstance(element, Bundle) else [element]
+    return any(Role.CAPACITOR not in link.roles for link in links)
 
 
 def _take(

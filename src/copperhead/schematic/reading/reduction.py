@@ -6,34 +6,28 @@ Ensures: every unit is in exactly one element.
 
 from __future__ import annotations
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Mapping, Set
 
-from copperhead.design.circuit import natural
 from copperhead.design.roles import Role
 from copperhead.schematic.elements.bundle import Bundle
 from copperhead.schematic.elements.chain import Chain, Column, Step
 from copperhead.schematic.elements.crystal import Resonator
-from copperhead.schematic.elements.element import Element, members_of
-from copperhead.schematic.elements.matrix import Matrix
+from copperhead.schematic.elements.element import Element, Found, Members, elements_in, members_of
 from copperhead.schematic.elements.single import Single
 from copperhead.schematic.elements.tapped import Band, ToneNetwork, Track, track_of
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
 from copperhead.schematic.reading.legs import legs
+from copperhead.schematic.reading.matrices import matrices
 from copperhead.schematic.reading.supply import SupplyLine
 
 _LONGEST_CHAIN = 4
 _WIDEST_BUNDLE = 6
-_MATRIX_TILE = (9, 16)  # rows and columns that one page holds
-
-Members = dict[DrawnNet, list[Element]]
-Found = Iterator[tuple[list[Element], list[Element]]]  # the elements that go, and those that replace them
 
 
 def reduce(elements: list[Element], supply: SupplyLine, height: Mapping[DrawnNet, float]) -> list[Element]:
-    for recognise in (_resonators, _chains, _bundles, _chains, _bundles, _matrices, _tone_controls):
+    for recognise in (_resonators, _chains, _bundles, _chains, _bundles, matrices, _tone_controls):
         elements = _apply(recognise, elements)
     elements = _apply(lambda members: legs(members, supply.terminals, height), elements)
     return _apply(lambda members: _columns(members, supply), elements)
@@ -50,30 +44,21 @@ def _apply(recognise: Callable[[Members], Found], elements: list[Element]) -> li
 
 
 def _links(members: Members) -> list[Element]:
-    return list(dict.fromkeys(element for listed in members.values() for element in listed if element.poles))
-
-
-def _far_net(link: Element, net: DrawnNet) -> DrawnNet:
-    return link.other_pole(link.pole_on(net)).net
+    return [element for element in elements_in(members) if element.poles]
 
 
 def _resonators(members: Members) -> Found:
     for crystal in _links(members):
-        if (
-            crystal.roles == {Role.CRYSTAL}
-            and crystal.poles
-            and not any(p.net.is_rail for p in crystal.poles)
-        ):
-            loads = [
-                [
-                    e
-                    for e in members[p.net]
-                    if e.roles == {Role.CAPACITOR} and e.poles and _far_net(e, p.net).is_ground
-                ]
-                for p in crystal.poles
-            ]
-            if all(loads) and set(loads[0][0].nets) & set(loads[1][0].nets):
-                yield [crystal, loads[0][0], loads[1][0]], [Resonator(crystal, [loads[0][0], loads[1][0]])]
+        nets = [pole.net for pole in crystal.poles or ()]
+        if crystal.roles == {Role.CRYSTAL} and not any(net.is_rail for net in nets):
+            one, other = (_load_on(net, members) for net in nets)
+            if one and other and set(one.nets) & set(other.nets):
+                yield [crystal, one, other], [Resonator(crystal, [one, other])]
+
+
+def _load_on(net: DrawnNet, members: Members) -> Element | None:
+    capacitors = (each for each in members[net] if each.roles == {Role.CAPACITOR} and each.poles)
+    return next((each for each in capacitors if each.far_net(net).is_ground), None)
 
 
 def _is_joint(net: DrawnNet, listed: list[Element]) -> bool:
@@ -111,7 +96,7 @@ def _bundles(members: Members) -> Found:
 
 def _tone_controls(members: Members) -> Found:
     networks: dict[frozenset[DrawnNet], list[tuple[list[Element], Band]]] = defaultdict(list)
-    for pot in dict.fromkeys(element for listed in members.values() for element in listed):
+    for pot in elements_in(members):
         if (track := track_of(pot)) and (found := _band(track, members)):
             networks[frozenset(pole.net for pole in found[1].poles)].append(found)
     for bands in networks.values():
@@ -130,7 +115,7 @@ def _band(track: Track, members: Members) -> tuple[list[Element], Band] | None:
     ):
         return None
     before, after = arms[0][0], arms[1][0]
-    far = {_far_net(before, ends[0]), _far_net(after, ends[1])}
+    far = {before.far_net(ends[0]), after.far_net(ends[1])}
     if len(far | {wiper}) < 3 or any(net.is_rail for net in (*far, wiper)):
         return None
     tails = [each for each in members[wiper] if each is not track.pot]
@@ -140,64 +125,6 @@ def _band(track: Track, members: Members) -> tuple[list[Element], Band] | None:
     first = (before, before.other_pole(before.pole_on(ends[0])))
     steps = [first, (middle, track.poles[0]), (after, after.pole_on(ends[1]))]
     return [track.pot, before, after, *bridges, *tails], Band(steps, track.wiper, next(iter(tails), None))
-
-
-def _matrices(members: Members) -> Found:
-    alike: dict[frozenset[Role], dict[tuple[DrawnNet, DrawnNet], Element]] = defaultdict(dict)
-    for link in _links(members):
-        simple = all(len(unit.terminals) == 2 for unit in link.units) and len(link.units) <= 2
-        if simple and not isinstance(link, Bundle) and link.roles & {Role.SWITCH, Role.LED}:
-            row, column = _row_and_column(link)
-            if not (row.is_rail or column.is_rail):
-                alike[frozenset(link.roles)].setdefault((row, column), link)
-    for cells in alike.values():
-        for grid in _grids(cells):
-            rows, columns = (_in_order(grid, axis) for axis in (0, 1))
-            if min(len(rows), len(columns)) >= 2 and len(grid) >= 1.0 * (len(rows) + len(columns)):
-                yield list(grid.values()), list(_tiles(grid, rows, columns))
-
-
-def _row_and_column(link: Element) -> tuple[DrawnNet, DrawnNet]:
-    """The switch faces the column. Among single parts, the same pin always does."""
-    assert link.poles
-    role = {unit.part.ref: unit.role for unit in link.units}
-    row, column = sorted(link.poles, key=lambda pole: (role[pole.ref] == Role.SWITCH, pole.pin.number))
-    return row.net, column.net
-
-
-def _grids(
-    cells: dict[tuple[DrawnNet, DrawnNet], Element],
-) -> Iterator[dict[tuple[DrawnNet, DrawnNet], Element]]:
-    """The connected sets of cells in which no net is both a row and a column."""
-    waiting = dict(cells)
-    while waiting:
-        nets, size = set(next(iter(waiting))), 0
-        while size != len(nets):
-            size = len(nets)
-            nets |= {net for place in waiting if nets.intersection(place) for net in place}
-        grid = {place: waiting.pop(place) for place in list(waiting) if place[0] in nets}
-        if not {row for row, _ in grid} & {column for _, column in grid}:
-            yield grid
-
-
-def _in_order(grid: dict[tuple[DrawnNet, DrawnNet], Element], axis: int) -> list[DrawnNet]:
-    nets = list(dict.fromkeys(place[axis] for place in grid))
-    numbered = all(net.named and any(map(str.isdigit, net.name)) for net in nets)
-    return sorted(nets, key=lambda net: natural(net.name)) if numbered else nets
-
-
-def _tiles(
-    grid: dict[tuple[DrawnNet, DrawnNet], Element], rows: list[DrawnNet], columns: list[DrawnNet]
-) -> Iterator[Matrix]:
-    for some_rows in _runs(rows, _MATRIX_TILE[0]):
-        for some_columns in _runs(columns, _MATRIX_TILE[1]):
-            if cells := {at: e for at, e in grid.items() if at[0] in some_rows and at[1] in some_columns}:
-                yield Matrix(cells, some_rows, some_columns)
-
-
-def _runs(nets: list[DrawnNet], longest: int) -> list[list[DrawnNet]]:
-    length = math.ceil(len(nets) / math.ceil(len(nets) / longest))
-    return [nets[start : start + length] for start in range(0, len(nets), length)]
 
 
 def _columns(members: Members, supply: SupplyLine) -> Found:
@@ -217,7 +144,7 @@ def _columns(members: Members, supply: SupplyLine) -> Found:
             yield [top, bottom], [_column(top, [(bottom, net)])]
         elif top:
             for rung in (each for each in members[net] if each.poles and Role.RESISTOR in each.roles):
-                lower = _far_net(rung, net)
+                lower = rung.far_net(net)
                 above, foot = ends.get(lower, (None, None))
                 if foot and not above and _shares_ic(members[net], members[lower]):
                     yield [top, rung, foot], [_column(top, [(rung, net), (foot, lower)])]
@@ -245,7 +172,7 @@ def _to_rail(
         link
         for link in listed
         if link.poles
-        and (far := _far_net(link, net)).is_rail
+        and (far := link.far_net(net)).is_rail
         and (far.level > 0) == high
         and link.pole_on(net) not in on_supply_line
         and link.roles.intersection(liked)

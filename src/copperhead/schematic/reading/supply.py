@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from copperhead.design.roles import Role, ohms, polarity
+from copperhead.design.values import quantity
 from copperhead.schematic.elements.bank import is_bypass
-from copperhead.schematic.elements.element import Element, members_of
+from copperhead.schematic.elements.element import Element, Members, members_of
 from copperhead.schematic.figures.units import Terminal
 from copperhead.schematic.nets import DrawnNet
 
@@ -18,6 +19,7 @@ _LONGEST_PATH = 6
 _LARGEST_REGULATOR = 24  # pins
 _MOST_CAPACITORS = 6
 _MOST_SERIES_OHMS = 220
+_LEAST_BARE = 0.01  # a capacitor marked 0.1 or 47, with no unit, counts in µF
 _PASSING = {Role.FUSE, Role.INDUCTOR, Role.DIODE, Role.SWITCH, Role.JUMPER, Role.RESISTOR, Role.TRANSISTOR}
 
 
@@ -60,7 +62,7 @@ def _divider(rail: DrawnNet, members: list[Element]) -> set[Terminal]:
     return {feeds[0], *drains[:4]} if feeds and divides else set()
 
 
-def _is_regulator(element: Element, members: dict[DrawnNet, list[Element]]) -> bool:
+def _is_regulator(element: Element, members: Members) -> bool:
     unit = element.units[0]
     if unit.role != Role.IC or unit.pin_count > _LARGEST_REGULATOR:
         return False
@@ -93,7 +95,7 @@ def _through(element: Element, net: DrawnNet) -> list[tuple[Terminal, Terminal]]
 
 
 def _paths(
-    net: DrawnNet, members: dict[DrawnNet, list[Element]], regulators: list[Element], way: list[Terminal]
+    net: DrawnNet, members: Members, regulators: list[Element], way: list[Terminal]
 ) -> Iterator[list[Terminal]]:
     """Each run of series parts from a rail to another rail, a regulator, a battery or a power connector."""
     if way and net.is_rail:
@@ -126,7 +128,7 @@ def _is_signal(net: DrawnNet, members: list[Element], regulators: list[Element],
     )
 
 
-def _follows(way: list[Terminal], members: dict[DrawnNet, list[Element]]) -> bool:
+def _follows(way: list[Terminal], members: Members) -> bool:
     """A follower from the rail to a connector is an output stage, not a switch in the supply."""
     first = (each for each in members[way[0].net] if way[0] in each.terminals) if way else ()
     return any(
@@ -153,9 +155,7 @@ def _is_source(element: Element, own: list[Terminal], through_parts: bool) -> bo
     )
 
 
-def _hangers(
-    rail: DrawnNet, members: dict[DrawnNet, list[Element]], line: SupplyLine, serves: Mapping[str, str]
-) -> set[Terminal]:
+def _hangers(rail: DrawnNet, members: Members, line: SupplyLine, serves: Mapping[str, str]) -> set[Terminal]:
     """The rail's own capacitors and clamps, and the parts that tie it to the line's control pins."""
     carriers = [each for each in members[rail] if not line.terminals.isdisjoint(each.terminals)]
     loads = [
@@ -175,7 +175,7 @@ def _hangers(
     chosen += sorted(free, key=lambda each: -_farads(each))[: min(spare, 2 if loads else _MOST_CAPACITORS)]
     for each in members[rail]:
         if each.poles and each not in carriers and each not in capacitors:
-            far = each.other_pole(each.pole_on(rail)).net
+            far = each.far_net(rail)
             lamp = not loads and len(members[far]) == 2 and any(Role.LED in e.roles for e in members[far])
             lamp = lamp and any(net.is_ground for e in members[far] for net in e.nets)
             if far.is_ground or lamp or (far in controls and not _is_pull_up(far, members, line)):
@@ -183,12 +183,12 @@ def _hangers(
     return {each.pole_on(rail) for each in chosen}
 
 
-def _is_pull_up(net: DrawnNet, members: dict[DrawnNet, list[Element]], line: SupplyLine) -> bool:
+def _is_pull_up(net: DrawnNet, members: Members, line: SupplyLine) -> bool:
     return len(net.groups) > 1 or any(e.roles == {Role.IC} and e not in line.regulators for e in members[net])
 
 
 def _farads(capacitor: Element) -> float:
-    value = capacitor.units[0].part.value.lower().replace("µ", "u")
-    digits = value[: len(value) - len(value.lstrip("0123456789."))]
-    scale = {"p": 1e-12, "n": 1e-9, "u": 1e-6, "m": 1e-3}.get(value[len(digits) :].strip()[:1], 1e-6)
-    return float(digits) * scale if digits.replace(".", "", 1).isdecimal() else 0
+    found = quantity(capacitor.units[0].part.value.replace("_", " "))
+    amount = float(found.amount) if found else 0.0
+    is_bare = found and not found.unit and amount >= _LEAST_BARE
+    return amount * 1e-6 if is_bare else amount

@@ -1,0 +1,31 @@
+"""Sorts things into groups: by what links them, or into runs of even length."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
+
+
+def groups(count: int, pairs: Iterable[tuple[int, int]]) -> list[int]:
+    """For each of `count` things, the lowest index that the pairs lead to from it."""
+    leader = list(range(count))
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = leader[leader[index]]
+            index = leader[index]
+        return index
+
+    for pair in pairs:
+        low, high = sorted(map(find, pair))
+        leader[high] = low
+    return [find(index) for index in range(count)]
+
+
+def even_runs(items: list[_Item], longest: int) -> list[list[_Item]]:
+    """As few as it takes. Nine items in runs of at most eight make five and four."""
+    length = math.ceil(len(items) / math.ceil(len(items) / longest))
+    return [items[start : start + length] for start in range(0, len(items), length)]
