@@ -13,6 +13,7 @@ from copperhead.geometry import LEFT, RIGHT
 from copperhead.kicad.sheet_items import snap
 
 NEAR = 40
+LONG_WIRES = {"shift-display": {"Q4.3"}}  # the pins that the engine does not bring that near
 ATTINY = "MCU_Microchip_ATtiny:ATtiny85-20P"
 
 
@@ -111,14 +112,11 @@ def test_an_example_is_legible_and_keeps_to_its_boxes(example, name):
     assert drawing.misplaced_units() == drawing.wires_out_of_their_box() == []
 
 
-def test_the_examples_small_parts_are_wired_to_what_they_serve(example):
-    distances = {
-        (name, pin): length
-        for name in EXAMPLE_NAMES
-        for pin, length in small_pin_distances(example(name)).items()
-    }
-    far = [pin for pin, length in distances.items() if length > NEAR]
-    assert len(far) / len(distances) <= 0.05, far
+@pytest.mark.parametrize("name", EXAMPLE_NAMES)
+def test_an_examples_small_parts_are_wired_to_what_they_serve(example, name):
+    distances = small_pin_distances(example(name))
+    assert max(distances.values()) <= 1.5 * NEAR
+    assert {pin for pin, length in distances.items() if length > NEAR} <= LONG_WIRES.get(name, set())
 
 
 @pytest.mark.parametrize("name", EXAMPLE_NAMES)
