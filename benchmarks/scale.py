@@ -1,4 +1,4 @@
-"""Repeats one example in a single design, or gives it a huge board, to show what grows faster than the job."""
+"""Repeats an example in one design, or gives it a huge board, to show what grows faster than the job."""
 
 import json
 import re

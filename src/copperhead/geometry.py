@@ -44,7 +44,7 @@ def circle_points(centre: Point, start: Point, degrees: float = 360, steps: int 
 
 def arc_points(start: Point, mid: Point, end: Point, steps: int = 0) -> tuple[Point, ...]:
     a, b, c = complex(*start), complex(*mid), complex(*end)
-    if a == b or abs((ratio := (c - a) / (b - a)).imag) < 1e-9:
+    if abs(b - a) < 1e-9 or abs((ratio := (c - a) / (b - a)).imag) < 1e-9:
         return start, mid, end
     centre = a + (b - a) * (ratio - abs(ratio) ** 2) / (2j * ratio.imag)
     sweep = math.degrees(cmath.phase((c - centre) / (a - centre))) % 360 - 360 * (ratio.imag < 0)

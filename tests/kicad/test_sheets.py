@@ -106,5 +106,5 @@ def test_a_hierarchy_that_doubles_at_every_level_is_refused(tmp_path):
         below = f"{level + 1}.kicad_sch"
         Sketch().child("A", below).child("B", below).save(tmp_path / f"{level}.kicad_sch")
     Sketch().save(tmp_path / "30.kicad_sch")
-    with pytest.raises(FormatError, match="more than 2000 sheets"):
+    with pytest.raises(FormatError, match="more than 2,000 sheets"):
         load_sheets(tmp_path / "0.kicad_sch")

@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 from copperhead.design.faults import Fault
 
 MAX_PARTS = 10_000
+MAX_PINS = 50_000
 MAX_TEXT = 1_000
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from copperhead.design.circuit import Circuit, Net, Part, TitleBlock, natural
-from copperhead.design.faults import Faults, IntentError, did_you_mean, nearest
+from copperhead.design.faults import Fault, Faults, IntentError, did_you_mean, nearest
 from copperhead.design.groups import group_key, heading_names
 from copperhead.design.mending import ready_to_draw, use_matters
-from copperhead.design.model import Hints, Intent
+from copperhead.design.model import MAX_PINS, Hints, Intent
 from copperhead.design.part_checks import check_groups, find_symbols
 from copperhead.design.wiring import build_nets
 from copperhead.kicad.libraries import Libraries
@@ -31,6 +31,7 @@ def build_circuit(
     if not intent.parts:
         faults.add(("parts",), "is empty. List the circuit's parts.")
     symbols = find_symbols(intent, libraries, faults)
+    _refuse_too_many_pins(symbols)
     check_groups(intent, subsystems, faults)
     nets = build_nets(intent, symbols, faults)
     groups = _spellings([part.group for part in intent.parts if part.group])
@@ -69,6 +70,12 @@ def build_circuit(
         serves=dict(sorted(hints.serves.items())),
         sides=dict(sorted(hints.sides.items())),
     )
+
+
+def _refuse_too_many_pins(symbols: dict[str, Symbol | None]) -> None:
+    if (pins := sum(len(symbol.pins) for symbol in symbols.values() if symbol)) > MAX_PINS:
+        message = f"have {pins:,} pins, and the limit is {MAX_PINS:,}. Split the design into boards."
+        raise IntentError([Fault(("parts",), message)])
 
 
 def _spellings(groups: list[str]) -> dict[str, str]:

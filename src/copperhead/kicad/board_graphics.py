@@ -87,7 +87,7 @@ def _points(shape: Node) -> Ring:
         case "arc":
             return _arc(shape)
         case "curve":
-            return bezier_points(read_ring(shape))
+            return bezier_points(read_ring(shape)[:4])
     ring = read_ring(shape)
     return ring + ring[:1]
 

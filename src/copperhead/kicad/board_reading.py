@@ -21,7 +21,7 @@ from copperhead.kicad.board_items import (
     Via,
     Zone,
 )
-from copperhead.kicad.sexpr import Node, balanced, parse
+from copperhead.kicad.sexpr import Node, balanced, parse, within_limit
 
 PAD_CONTACT: dict[str, PadContact] = {"0": "none", "1": "thermal", "2": "solid", "3": "thermal_if_drilled"}
 _MASK_MARGIN = "solder_mask_margin"
@@ -35,7 +35,7 @@ def read_board(path: Path) -> Board:
 
 def read_board_with_text(path: Path) -> tuple[Board, str]:
     try:
-        text = balanced(path.read_text(encoding="utf-8-sig"))
+        text = balanced(within_limit(path).read_text(encoding="utf-8-sig"))
         return _parsed(text), text
     except (FormatError, OSError, UnicodeDecodeError) as error:
         raise FormatError(
@@ -96,13 +96,14 @@ class Reader:
         pose = Pose(item.point("at"), angle_of(item), item.value("layer") == BACK)
         texts = read_texts(item, pose)
         fields = {text.name: text.text for text in texts} | item.properties()
+        shared = item.without("pad")  # or each pad would search all the others for its footprint's settings
         return PlacedFootprint(
             uuid=uuid_of(item),
             fp_id=item.atom(1),
             ref=fields.get("Reference", ""),
             value=fields.get("Value", ""),
             pose=pose,
-            pads=tuple(self._pad(pad, item, pose) for pad in item.children("pad")),
+            pads=tuple(self._pad(pad, shared, pose) for pad in item.children("pad")),
             graphics=read_graphics(item, pose, self.net),
             texts=texts,
             zones=tuple(map(self.zone, item.children("zone"))),

@@ -23,6 +23,7 @@ from copperhead.kicad.board_netlist import BoardNetlist, parse_board_netlist
 from copperhead.kicad.environment import in_english
 from copperhead.kicad.netlist import Netlist, parse_netlist
 from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
+from copperhead.kicad.sexpr import within_limit
 
 TIME_LIMIT_VARIABLE = "COPPERHEAD_KICAD_TIMEOUT"
 TIME_LIMIT = 300.0  # seconds
@@ -159,6 +160,10 @@ def _report(
 def _run(words: list[str], source: Path, output: Path | str) -> str:
     if not source.is_file():
         raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
+    try:
+        within_limit(source)
+    except FormatError as error:
+        raise FormatError(f"{source} cannot be loaded: {error}. Check that it is the right file.") from None
     refuse_byte_order_mark(source)
     status, said = _spawn([*words, "--output", str(output), str(source.absolute())], source.stat().st_size)
     if status == 0:

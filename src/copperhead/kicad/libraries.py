@@ -12,7 +12,7 @@ from copperhead.errors import FormatError
 from copperhead.kicad import install, tables
 from copperhead.kicad.footprints import Footprint, unreadable
 from copperhead.kicad.install import Kind
-from copperhead.kicad.sexpr import Node
+from copperhead.kicad.sexpr import Node, within_limit
 from copperhead.kicad.symbol_files import SymbolFile, SymbolFolder, open_library
 from copperhead.kicad.symbol_syntax import derived, for_kicad_8, renamed
 from copperhead.kicad.symbols import Symbol
@@ -140,7 +140,7 @@ class Libraries:
             if library.path.is_dir() and name + FOOTPRINT_SUFFIX in os.listdir(library.path):
                 path = library.path / (name + FOOTPRINT_SUFFIX)
                 try:
-                    return Footprint(fp_id, path, path.read_text(encoding="utf-8-sig")), library
-                except (OSError, UnicodeDecodeError) as error:
+                    return Footprint(fp_id, path, within_limit(path).read_text(encoding="utf-8-sig")), library
+                except (FormatError, OSError, UnicodeDecodeError) as error:
                     raise unreadable(path, error) from None
         return None

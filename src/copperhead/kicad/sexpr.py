@@ -6,21 +6,26 @@ import math
 import re
 from collections.abc import Callable
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from copperhead.errors import FormatError
 from copperhead.geometry import Point
 
+MAX_BYTES = 250_000_000
 MAX_DEPTH = 100
 
-_TOKEN = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"|[^\s()"]+|"', re.DOTALL | re.ASCII)
-_BRACKET = re.compile(r'[()]|"[^"\\]*(?:\\.[^"\\]*)*"', re.DOTALL)
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+# A quote that never closes takes the rest, or each escaped quote after it would search to the end again.
+_TOKEN = re.compile(rf'[()]|{_STRING}|[^\s()"]+|".*', re.DOTALL | re.ASCII)
+_BRACKET = re.compile(rf"[()]|{_STRING}", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 _UNESCAPED = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "\\": "\\"}
 _ESCAPED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
 _LOST_BRACKET = re.compile(r"(\(curved_edges \w+\))(?=filter_ratio )")
 _LINE_WIDTH = 110
 _MOST_ATOMS = 100
+_LARGEST_NUMBER = 1e12  # far beyond any of KiCad's, and far from an overflow in our geometry
 
 
 class Quoted(str):
@@ -73,6 +78,8 @@ class Node(list[Any]):
             found = math.nan
         if not math.isfinite(found):
             raise FormatError(f"({self.atom(0)} ...) has {self[index]!r} where a number belongs")
+        if abs(found) > _LARGEST_NUMBER:
+            raise FormatError(f"({self.atom(0)} ...) has {found:g}, which is out of range")
         return found
 
     def value(self, head: str, default: str = "") -> str:
@@ -112,16 +119,26 @@ def _spell(value: float) -> str:
     return "0" if text == "-0" else text
 
 
+def within_limit(path: Path) -> Path:
+    """`path`, unless the file is too large to be read. Its tree would take some 20 times its size."""
+    if path.stat().st_size > MAX_BYTES:
+        raise FormatError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
+    return path
+
+
 def parse(text: str) -> Node:
     """The one top-level list in `text`. Raises FormatError, to which the caller adds the file's name."""
     current = top = Node()
     stack: list[Node] = []
-    for token in _TOKEN.findall(balanced(text)):
+    tokens = _TOKEN.findall(balanced(text))
+    if tokens and tokens[-1][0] == '"' and not re.fullmatch(_STRING, tokens[-1], re.DOTALL):
+        raise FormatError("it ends inside a quoted text, as if it had been cut off")
+    for token in tokens:
         if token == "(":
             stack.append(current)
             current.append(current := Node())
             if len(stack) > MAX_DEPTH:
-                raise FormatError(f"it is nested more than {MAX_DEPTH} deep")
+                raise FormatError(f"it is nested deeper than the limit of {MAX_DEPTH}")
         elif token == ")":
             if not stack:
                 raise FormatError("it has a ')' that closes nothing")
@@ -155,8 +172,6 @@ def split_children(text: str) -> list[str]:
 
 
 def _unquote(token: str) -> Quoted:
-    if len(token) == 1:
-        raise FormatError("it ends inside a quoted text, as if it had been cut off")
     if "\\" in token:
         return Quoted(_ESCAPE.sub(lambda match: _UNESCAPED.get(match[1], match[0]), token[1:-1]))
     return Quoted(token[1:-1])

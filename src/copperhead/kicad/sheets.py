@@ -10,7 +10,7 @@ from pathlib import Path
 
 from copperhead.errors import FormatError
 from copperhead.geometry import Box, Orientation, Point, Segment
-from copperhead.kicad.sexpr import Node, Quoted, parse
+from copperhead.kicad.sexpr import Node, Quoted, parse, within_limit
 from copperhead.kicad.sheet_items import (
     MAX_COORDINATE,
     Field,
@@ -28,6 +28,7 @@ from copperhead.kicad.symbols import Symbol
 
 MAX_SHEETS = 2000
 MAX_DEPTH = 50
+MAX_SYMBOLS = 100_000  # on all sheets, counting each use of a file
 
 PAPERS = {
     "A5": (210.0, 148.0),
@@ -97,7 +98,7 @@ class _File:
 
     def __init__(self, path: Path) -> None:
         try:
-            self.top = parse(path.read_text(encoding="utf-8-sig"))
+            self.top = parse(within_limit(path).read_text(encoding="utf-8-sig"))
         except FileNotFoundError:
             raise FormatError("it does not exist") from None
         except OSError as error:
@@ -125,7 +126,7 @@ class _Hierarchy:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._files: dict[Path, _File] = {}
-        self._count = 0
+        self._count = self._symbol_count = 0
         top = self._file(root).top
         self._root_id = "/" + top.value("uuid")
         # KiCad 6 lists every reference in the root, under paths that leave the root's own id out.
@@ -149,11 +150,17 @@ class _Hierarchy:
                 f"{path} cannot be loaded: it contains itself, through {parents[-1].name}. "
                 "Remove that sheet box, or point it at another file."
             )
-        if self._count > MAX_SHEETS or len(parents) > MAX_DEPTH:
-            raise FormatError(
-                f"{self._root} cannot be loaded: it has more than {MAX_SHEETS} sheets, or they nest more "
-                f"than {MAX_DEPTH} deep. Open one of its child sheets instead."
-            )
+        self._symbol_count += len(file.top.children("symbol"))
+        for amount, limit, unit in (
+            (self._count, MAX_SHEETS, "sheets"),
+            (len(parents), MAX_DEPTH, "levels of sheets"),
+            (self._symbol_count, MAX_SYMBOLS, "symbols"),
+        ):
+            if amount > limit:
+                raise FormatError(
+                    f"{self._root} cannot be loaded: it has more than {limit:,} {unit}, which is the limit. "
+                    "Open one of its child sheets instead."
+                )
         with blaming(path):
             symbols = [self._symbol(item, file, id_path) for item in file.top.children("symbol")]
             sheet = _sheet(file.top, path, name, symbols)

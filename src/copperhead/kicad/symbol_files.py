@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from copperhead.errors import FormatError
-from copperhead.kicad.sexpr import Node, parse, quote
+from copperhead.kicad.sexpr import Node, parse, quote, within_limit
 
 SUFFIX = ".kicad_sym"
 
@@ -54,8 +54,8 @@ class SymbolFile:
     @cached_property
     def _bytes(self) -> bytes:
         try:
-            return self.path.read_bytes()
-        except OSError as error:
+            return within_limit(self.path).read_bytes()
+        except (FormatError, OSError) as error:
             raise self._unreadable(error) from None
 
     @cached_property

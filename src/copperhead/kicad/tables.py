@@ -13,7 +13,7 @@ from pathlib import Path
 from copperhead.errors import FormatError
 from copperhead.kicad import install
 from copperhead.kicad.install import Kind
-from copperhead.kicad.sexpr import Node, parse, quote
+from copperhead.kicad.sexpr import Node, parse, quote, within_limit
 
 FILE_NAME: dict[Kind, str] = {"symbols": "sym-lib-table", "footprints": "fp-lib-table"}
 
@@ -33,7 +33,7 @@ class Row:
 def read(path: Path) -> list[Row]:
     """The rows of a table; a file that does not exist has none."""
     try:
-        return rows(path.read_text(encoding="utf-8-sig"))
+        return rows(within_limit(path).read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
         return []
     except (FormatError, OSError, UnicodeDecodeError) as error:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from copperhead.board import engine
 from copperhead.board.connectivity import open_connections
+from copperhead.board.limits import refuse_oversize
 from copperhead.board.sync.nets import with_copper_carried
 from copperhead.board.sync.overruled import without_thin_tracks
 from copperhead.board.sync.parts import Changes
@@ -98,6 +99,7 @@ class Planner:
         return Plan(board, job, settings, _stamped(settings.record, wishes, origin), changes)
 
     def _job(self, board: Board, wishes: LayoutIntent, *, new: bool) -> tuple[engine.Job, Settings]:
+        refuse_oversize(board)
         settings = planned_settings(self._project, board, self._circuit, wishes, self._record, new=new)
         return engine.Job(self._circuit, wishes, settings.rules, self._progress), settings
 

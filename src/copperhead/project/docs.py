@@ -12,6 +12,7 @@ from copperhead.project.markdown import Section, plain
 from copperhead.project.project import Project
 
 MAX_RANGE = 10_000
+MAX_LISTED = 100_000  # references in one document, with its ranges spelled out
 
 BOM_HEADER = "| Refdes | Value | Footprint | MPN | Rationale |"
 PINOUT_HEADER = "| Refdes | Pin | Net |"
@@ -66,18 +67,13 @@ class PinoutRow:
 
 def read_bom(project: Project) -> list[BomRow]:
     """Raises FormatError if the file or its table is missing."""
-    rows = _rows(project, "BOM.md", ("Refdes", "Value", "Footprint"), BOM_HEADER)
-    return [
-        BomRow(
-            place,
-            expand(row["Refdes"].text),
-            row["Value"],
-            row["Footprint"],
-            row.get("MPN", Cell("")),
-            {title: cell for title, cell in row.items() if title not in _COLUMNS},
-        )
-        for place, row in rows
-    ]
+    found, count = [], 0
+    for place, row in _rows(project, "BOM.md", ("Refdes", "Value", "Footprint"), BOM_HEADER):
+        refs = expand(row["Refdes"].text)
+        _refuse_too_many(count := count + len(refs), place)
+        others = {title: cell for title, cell in row.items() if title not in _COLUMNS}
+        found.append(BomRow(place, refs, row["Value"], row["Footprint"], row.get("MPN", Cell("")), others))
+    return found
 
 
 def read_pinout(project: Project) -> list[PinoutRow]:
@@ -87,7 +83,15 @@ def read_pinout(project: Project) -> list[PinoutRow]:
     for place, row in _rows(project, "PINOUT.md", ("Refdes", "Pin", "Net"), PINOUT_HEADER):
         refs = expand(row["Refdes"].text) or refs
         found += [PinoutRow(place, ref, row["Pin"], row["Net"]) for ref in refs]
+        _refuse_too_many(len(found), place)
     return found
+
+
+def _refuse_too_many(references: int, place: str) -> None:
+    if references > MAX_LISTED:
+        raise FormatError(
+            f"{place} goes past the limit of {MAX_LISTED:,} references. Look for a wrong range."
+        )
 
 
 def subsystem_sections(text: str) -> list[Section]:
@@ -106,10 +110,10 @@ def subsystems(project: Project) -> list[str] | None:
 def expand(text: str) -> tuple[str, ...]:
     """`R1, R2` and `C5-C8` as single names."""
     joined = re.sub(r" ?([-–—]|\.{2,3}) ?| (?:to|through) ", lambda match: match[1] or "-", text)
-    names = []
+    names: list[str] = []
     for piece in re.split(r"(?:<br ?/?>|\band\b|[\s,;/&])+", joined):
         span = _RANGE.fullmatch(piece)
-        if span and 0 < int(span[3]) - int(span[2]) <= MAX_RANGE:
+        if span and 0 < int(span[3]) - int(span[2]) <= MAX_RANGE and len(names) <= MAX_LISTED:
             width = len(span[2])
             names += [f"{span[1]}{number:0{width}}" for number in range(int(span[2]), int(span[3]) + 1)]
         elif piece:
@@ -125,6 +129,12 @@ def _rows(
     text = project.read_doc(name)
     if text is None:
         raise FormatError(f"{shown} is missing. Write it, with a table whose header is {header}.")
+    for stray in markdown.stray_rows(text):
+        if set(needed) <= columns_of(stray.typed).keys():
+            raise FormatError(
+                f"The table at {shown} line {stray.line} cannot be read: its header has {len(stray.typed)} "
+                f"cells, so the next line has to be |{'---|' * len(stray.typed)}."
+            )
     tables = markdown.tables(text)
     matching = [table for table in tables if set(needed) <= columns_of(table.header).keys()]
     if not matching:

@@ -14,6 +14,7 @@ from typing import Any
 from copperhead.errors import CopperheadError, FormatError, SetupError
 
 MAX_TEXT_BYTES = 50_000_000
+MAX_DOC_BYTES = 5_000_000  # Markdown is slow to parse
 
 Changes = Mapping[Path, str | bytes | None]  # None removes the file
 
@@ -29,11 +30,11 @@ def inside(root: Path, path: Path | str) -> Path:
     return target
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
+        if path.stat().st_size > limit:
             raise FormatError(
-                f"{path.name} is larger than the limit of {MAX_TEXT_BYTES // 10**6} MB. "
+                f"{path.name} is larger than the limit of {limit // 10**6} MB. "
                 "Check that it is the right file."
             )
         return path.read_text(encoding="utf-8-sig")
@@ -47,11 +48,28 @@ def read_object(path: Path) -> dict[str, Any]:
     """The JSON object in a file; a missing or blank file is an empty one."""
     text = read_text(path) if path.exists() else ""
     try:
-        found = json.loads(text) if text.strip() else {}
-    except (ValueError, RecursionError) as error:
+        found = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise FormatError(
+            f"{path.name} is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}. Look "
+            "there for a comment, a missing or surplus comma, or anything else that is not JSON."
+        ) from None
+    except RecursionError:
+        raise FormatError(f"{path.name} is nested too deeply. Mend it there.") from None
+    except ValueError as error:
         raise FormatError(f"{path.name} is not valid JSON: {error}. Mend it there.") from None
     if not isinstance(found, dict):
         raise FormatError(f"{path.name} must hold one JSON object. Put its entries between {{ and }}.")
+    return found
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A limit that is given twice would silently lose its first value."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found and found[key] != value:
+            raise ValueError(f"one object has the key {key!r} twice")
+        found[key] = value
     return found
 
 

@@ -66,7 +66,7 @@ class Project:
 
     def read_doc(self, name: str) -> str | None:
         path = self.doc(name)
-        return files.read_text(path) if path.exists() else None
+        return files.read_text(path, files.MAX_DOC_BYTES) if path.exists() else None
 
     def resolve(self, path: Path | str) -> Path:
         """The real place of `path`. Raises CopperheadError if that is outside the project."""
