@@ -129,6 +129,10 @@ def test_a_deleted_child_sheet_is_named(tmp_path):
     result = run(project, "check")
     assert result.exit_code == 1
     assert "child.kicad_sch cannot be loaded: it does not exist" in result.stdout
+    (tmp_path / "child.kicad_sch").write_text("(kicad_sch (version 20231120))", encoding="utf-8-sig")
+    assert "child.kicad_sch cannot be loaded by KiCad, since it starts with a byte-order mark" in (
+        run(project, "check").stdout
+    )
 
 
 @pytest.mark.parametrize(

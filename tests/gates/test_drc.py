@@ -1,4 +1,3 @@
-import json
 import re
 
 import pytest
@@ -110,16 +109,3 @@ def test_a_board_that_kicad_cannot_compare_or_load_has_not_passed(tmp_path):
 def test_the_outline_is_measured_around_its_curves(tmp_path, shape, box):
     (tmp_path / "board").write_text(f'(kicad_pcb ({shape} (layer "Edge.Cuts")))')
     assert read_board(tmp_path / "board").extent == pytest.approx(box, abs=0.001)
-
-
-def test_an_unrouted_board_fails_though_its_project_ignores_open_connections(tmp_path):
-    project = with_board(tmp_path, routed=False)
-    ignored = dict.fromkeys(("unconnected_items", "clearance", "silk_overlap"), "ignore")
-    settings = {"meta": {"version": 1}, "board": {"design_settings": {"rule_severities": ignored}}}
-    project.board.with_suffix(".kicad_pro").write_text(json.dumps(settings))
-    result = drc(project)
-    assert [found.severity for found in result.findings if found.kind == "ignored_check"] == [
-        "error",
-        "warning",
-    ]
-    assert "ignore unconnected_items" in result.errors[0].detail

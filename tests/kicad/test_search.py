@@ -32,6 +32,7 @@ def test_nonsense_finds_nothing():
 
 def test_a_wrong_id_is_answered_with_the_right_form():
     assert similar_symbols(STOCK, "Timers:NE555P") == ["Timer:NE555P"]
+    assert similar_symbols(STOCK, "Regulator_DCDC:TPS63900") == ["Regulator_Switching:TPS63900"]
     assert similar_symbols(STOCK, "Device:Resistor")[0] == "Device:R"
     assert similar_footprints(STOCK, "Resistor_SMD.pretty:R_0805_2012Metric") == [
         "Resistor_SMD:R_0805_2012Metric"

@@ -58,14 +58,13 @@ def valves(tmp_path):
 
 
 def test_every_unit_changes_and_no_other_byte_of_a_file_from_windows(valves):
-    saved = b"\xef\xbb\xbf" + valves.schematic.read_bytes().replace(b"\n", b"\r\n")
+    saved = valves.schematic.read_bytes().replace(b"\n", b"\r\n")
     valves.schematic.write_bytes(saved)
     set_fields(valves, ["U1"], {"value": "12AX7", "MPN": 'say "${X}" \\ µ'})
     now, added = re.subn(rb'\r\n\t\t\(property "MPN" .*\(hide yes\)\)\)', b"", valves.schematic.read_bytes())
     head, _, placed = saved.partition(b"(lib_id ")
     assert now == head + b"(lib_id " + placed.replace(b'"Value" "ECC83"', b'"Value" "12AX7"')
     assert added == now.count(b"12AX7") == 3
-    valves.schematic.write_bytes(valves.schematic.read_bytes()[3:])  # KiCad loads no byte-order mark
     part = readings.netlist(valves.schematic).parts["U1"]
     assert (part.value, part.fields["MPN"]) == ("12AX7", 'say "${X}" \\ µ')
 

@@ -50,6 +50,7 @@ def test_keys_of_other_programs_survive_a_rewrite(tmp_path):
         ('{"schematic": "board.sch"}', 'such as "board.kicad_sch"'),
         ('{"schematic": "../x.kicad_sch"}', "outside the project"),
         ('{\n"docs": "d",\n}', "not valid JSON.*line [23]"),
+        ('{"budgets": {"mA": 5, "mA": 50}}', "the key 'mA' twice"),
         ("[]", "one JSON object"),
     ],
 )

@@ -70,3 +70,10 @@ def test_the_title_is_no_subsystem(tmp_path):
 def test_any_text_gives_rows_as_wide_as_their_header(text):
     assert markdown.sections(text)[0].level == 0
     assert all(len(row.typed) == len(table.header) for table in markdown.tables(text) for row in table.rows)
+
+
+@pytest.mark.parametrize("rule", ["|-|-|\n", ""])
+def test_a_table_that_markdown_takes_for_prose_is_not_passed_over(tmp_path, rule):
+    text = f"{PLAIN}\n## More\n\n| Ref | Value | Footprint |\n{rule}| R3 | 1k | L:R |\n"
+    with pytest.raises(FormatError, match=r"BOM.md line 8 cannot be read: its header has 3 cells"):
+        docs.read_bom(with_doc(tmp_path, "BOM.md", text))

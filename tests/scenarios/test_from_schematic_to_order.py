@@ -39,7 +39,10 @@ def test_each_stage_commits_what_it_wrote_and_a_second_run_changes_nothing(proje
 
 def test_a_changed_board_makes_outputs_incomplete_and_the_next_package_names_a_broken_wish(project):
     edit(project.board, "(thickness 1.6)", "(thickness 0.8)")
+    checked = run(project, "check")
+    assert (checked.exit_code, "Do not order from outputs/" in checked.stderr) == (0, True)
     project.layout_intent.write_text('{"version": 1, "size": [5, 5]}')
+    assert "`copperhead check` will fail" in run(project, "status").stderr
     stages = run_json(project, "status")[1]["stages"]
     assert [stage["name"] for stage in stages if not stage["complete"]] == ["outputs"]
     result = run_create(project.root)

@@ -59,8 +59,12 @@ def check() -> None:
     exit status.
     """
     from copperhead.gates.check import check
+    from copperhead.gates.outputs import package_caution
 
-    report = check(common.current_project())
+    project = common.current_project()
+    report = check(project)
+    if report.ok and (caution := package_caution(project)):
+        click.echo(f"Note: {caution}", err=True)
     common.show(report.as_json(), report.as_text(), ok=report.ok or report.unequipped)
     if report.unequipped:
         sys.exit(common.WRONG_USE)

@@ -61,7 +61,7 @@ def _findings(project: Project) -> Iterator[Finding]:
 
 
 def _budget(name: str, limit: Any) -> Constraint:
-    if type(limit) not in (int, float):
+    if type(limit) not in (int, float) or not math.isfinite(limit):
         return Constraint(name, value=limit)
     is_least = not {"min", "minimum"}.isdisjoint(_split(name))
     return Constraint(name, min=limit) if is_least else Constraint(name, max=limit)

@@ -9,8 +9,9 @@ from pathlib import Path
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
 from copperhead.gates.accepted import with_waivers
+from copperhead.gates.blind_spots import drc_blind_spots
 from copperhead.gates.board_inputs import has_schematic
-from copperhead.gates.drc_gaps import REFILL, beyond_outline, switched_off, unfilled
+from copperhead.gates.drc_gaps import REFILL, beyond_outline, unfilled
 from copperhead.gates.drc_marks import DrcMarks
 from copperhead.gates.erc import annotation
 from copperhead.gates.places import BoardPlaces
@@ -18,6 +19,7 @@ from copperhead.gates.result import Finding, GateResult, Severity, attempt, from
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import Violation
+from copperhead.kicad.severities import ESSENTIAL
 from copperhead.project import git
 from copperhead.project.board_record import board_record
 from copperhead.project.project import Project
@@ -36,6 +38,12 @@ def drc(project: Project) -> GateResult:
             'or remove "board" from .copperhead/config.json if it is no longer wanted.'
         )
         return GateResult("DRC", (Finding("missing", f"{shown} existed and is gone. {advice}"),))
+    if (beside := project.schematic.with_suffix(".kicad_pcb")).exists():
+        detail = (
+            f"{shown} does not exist, and {project.relative(beside)}, which does, was not checked. "
+            'Correct "board" in .copperhead/config.json.'
+        )
+        return GateResult("DRC", (Finding("missing", detail),))
     return GateResult("DRC", skipped=f"{shown} has not been drafted")
 
 
@@ -65,6 +73,7 @@ def _findings(project: Project) -> Iterator[Finding]:
         finding = replace(finding, at=places.point_of(violation))
         return replace(finding, marks=marks.of(violation)) if finding.severity == "error" else finding
 
+    yield from drc_blind_spots(project)
     if hindrance:
         yield Finding("not_compared", hindrance, marks=(f"drc not_compared: {marks.wiring}",))
     if not board.footprints:
@@ -72,7 +81,7 @@ def _findings(project: Project) -> Iterator[Finding]:
     for violation in report.violations:
         # No placement or routing can widen the gap between the pads of one footprint.
         given = violation.type in ("clearance", "hole_clearance") and within_one_footprint(violation)
-        finding = marked(violation, "warning" if given else None)
+        finding = marked(violation, "warning" if given else "error" if violation.type in ESSENTIAL else None)
         stale = violation.type in _TOO_CLOSE and any(item.uuid in pours for item in violation.items)
         yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
@@ -83,7 +92,6 @@ def _findings(project: Project) -> Iterator[Finding]:
             replace(finding, detail=f"{finding.detail}. {_SYNC}") if found.type == "net_conflict" else finding
         )
     yield from marks.unlisted()
-    yield from switched_off(project)
     yield from beyond_outline(board)
     yield from unfilled(project, board)
 

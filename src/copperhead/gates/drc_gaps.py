@@ -12,17 +12,13 @@ from copperhead.board.measures import place_text, shown_net
 from copperhead.board.pours.filling import filled
 from copperhead.board.pours.flooding import is_teardrop
 from copperhead.board.shapes import hole_shape, outline_shape
-from copperhead.gates.board_inputs import rules_for, settings_for
-from copperhead.gates.result import Finding, Severity, finding_id
+from copperhead.gates.board_inputs import rules_for
+from copperhead.gates.result import Finding, finding_id
 from copperhead.kicad.board_items import Board, Zone
-from copperhead.kicad.board_rules import ignored_checks
 from copperhead.project.project import Project
 
 REFILL = "Fill the pours again: run `copperhead draft pcb`, or press B in KiCad and save."
 
-# With the first kind switched off, a board that cannot work would pass.
-_VITAL_CHECKS = ("unconnected_items", "shorting_items", "net_conflict", "missing_footprint")
-_WEIGHTY_CHECKS = ("clearance", "tracks_crossing", "extra_footprint", "footprint_symbol_mismatch")
 _ON_THE_EDGE = 0.01  # mm; a castellated pad has its centre there
 _WORTH_FILLING = 1.0  # mm²
 
@@ -60,18 +56,6 @@ def unfilled(project: Project, board: Board) -> Iterator[Finding]:
         if _is_bare(zone) and sum(shapely.Polygon(fill.ring).area for fill in fresh.fills) > _WORTH_FILLING:
             detail = f"{_name(zone)} is not filled, so it connects nothing and no fab would make it. {REFILL}"
             yield Finding("unfilled_zone", detail, id=finding_id("drc", "unfilled_zone", zone.uuid))
-
-
-def switched_off(project: Project) -> Iterator[Finding]:
-    """KiCad's report is silent about a check that the project file tells it to ignore."""
-    ignored = ignored_checks(settings_for(project))
-    for check in filter(ignored.__contains__, _VITAL_CHECKS + _WEIGHTY_CHECKS):
-        detail = (
-            f"The project tells KiCad to ignore {check}, so that check has not run. "
-            "Switch it on under Board Setup > Violation Severity."
-        )
-        severity: Severity = "error" if check in _VITAL_CHECKS else "warning"
-        yield Finding("ignored_check", detail, severity, finding_id("drc", "ignored_check", check))
 
 
 def _inside(board: Board) -> BaseGeometry | None:

@@ -13,7 +13,7 @@ from functools import cached_property
 from copperhead.board.connectivity import islands
 from copperhead.design.circuit import natural
 from copperhead.gates.accepted import numbered
-from copperhead.gates.result import Finding
+from copperhead.gates.result import Finding, finding_id
 from copperhead.geometry import Point
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.netlist import Netlist
@@ -55,10 +55,17 @@ class DrcMarks:
         return (numbered(f"drc {kind}: {'; '.join([*names, *facts])}", self._seen),)
 
     def unlisted(self) -> Iterator[Finding]:
-        """Stands for the open connections that KiCad has left out, among which may be a new one."""
+        """Stands for the errors that KiCad has left out, though each that it lists may be old or harmless."""
         if _OPEN in self._cut_short:
             marks = tuple(mark for found in self._islands.values() for mark in found)
             yield Finding(_OPEN, "More connections may be open, as KiCad lists no more.", marks=marks)
+        for kind in sorted(self._cut_short & {"clearance", "hole_clearance"}):
+            detail = (
+                f"KiCad lists no more findings of the kind {kind}, so a short may be hidden. If they are "
+                "between the pads of one footprint, lower the clearance to what those pads have."
+            )
+            mark = f"drc {kind}: too many to list, on {self._layout}"
+            yield Finding(kind, detail, id=finding_id("drc", mark), marks=(mark,))
 
     @cached_property
     def wiring(self) -> str:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from copperhead.gates import readings
 from copperhead.gates.accepted import with_waivers
+from copperhead.gates.blind_spots import erc_blind_spots
 from copperhead.gates.erc_marks import ErcMarks
 from copperhead.gates.places import SheetPlaces
 from copperhead.gates.result import Finding, GateResult, attempt, from_violation
@@ -31,7 +32,7 @@ def erc(project: Project) -> GateResult:
             )
             for one, violation in zip(found, report.violations, strict=True)
         ]
-        return with_waivers(project, [*annotation(sheets), *found])
+        return with_waivers(project, [*annotation(sheets), *erc_blind_spots(project), *found])
 
     return attempt("ERC", judge)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from copperhead.design.comparison import differences
 from copperhead.design.intent import parse_intent
 from copperhead.errors import CopperheadError, FormatError
 from copperhead.gates import readings
@@ -55,9 +56,30 @@ def standing(project: Project) -> Standing:
 
 
 def freshness(project: Project) -> GateResult:
+    if is_unrecorded_draft(project):
+        return attempt("freshness", lambda: _unrecorded_findings(project))
     if (record := records.draft_record(project)) is None or record.kept:
         return GateResult("freshness", skipped="the engine did not draft this schematic")
     return attempt("freshness", lambda: _findings(project, record))
+
+
+def is_unrecorded_draft(project: Project) -> bool:
+    """The record was lost, or the sheet renamed. Saving a sheet in KiCad takes our name off it."""
+    if records.draft_record(project) or not project.intent.exists():
+        return False
+    try:
+        return readings.sheets(project.schematic)[0].generator == "copperhead"
+    except FormatError:
+        return False
+
+
+def _unrecorded_findings(project: Project) -> list[Finding]:
+    intent = parse_intent(files.read_text(project.intent))
+    circuit = circuit_of(project, intent, ProjectLibraries(project))
+    if not (found := differences(circuit, readings.netlist(project.schematic))):
+        return []
+    detail = f"The schematic has no record of its draft, and differs from the intent: {listed(found, 3, ' ')}"
+    return [Finding("unrecorded", f"{detail} {WAYS_FORWARD}")]
 
 
 def _findings(project: Project, record: DraftRecord) -> list[Finding]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from copperhead.design.values import same_value
-from copperhead.errors import FormatError
+from copperhead.errors import CopperheadError, FormatError
 from copperhead.fab.parts import Part, parts_to_buy
 from copperhead.gates import readings
 from copperhead.gates.board_inputs import has_schematic
@@ -87,6 +87,15 @@ def package_fault(project: Project) -> str:
         return f"{project.relative(path)} lists no file."
     differing = [name for name in exported if files.file_digest(project.outputs_dir / name) != exported[name]]
     return f"In outputs/, {listed(differing)} changed or went missing after the export." if differing else ""
+
+
+def package_caution(project: Project) -> str:
+    """A design that passes must not lead anyone to order the package of an earlier one."""
+    try:
+        fault = manifest_path(project).exists() and package_fault(project)
+    except CopperheadError as error:
+        fault = str(error)
+    return f"Do not order from outputs/ before you run `copperhead export fab`. {fault}" if fault else ""
 
 
 def _describes(row: docs.BomRow, part: Part) -> bool:

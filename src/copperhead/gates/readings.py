@@ -18,8 +18,9 @@ from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.reports import DrcReport, ErcReport
 from copperhead.kicad.sheets import Sheet, load_sheets
+from copperhead.kicad.whole_drc import whole_drc
 from copperhead.legibility.check import Assessment, Settings, assess
-from copperhead.project.files import file_digest
+from copperhead.project.files import file_digest, read_object
 
 _KEPT = 64
 _Answer = TypeVar("_Answer")
@@ -30,12 +31,14 @@ _last_loaded: dict[Path, tuple[Hashable, list[Sheet]]] = {}
 
 
 def sheets(root: Path) -> list[Sheet]:
-    """Raises FormatError for a child sheet that is missing or cut off, which KiCad would take for empty."""
+    """Raises FormatError for a child sheet that is missing or damaged, which KiCad would take for empty."""
     key, loaded = _last_loaded.get(root, (None, []))
     if key != _contents(root.parent, _files(loaded)):
         loaded = load_sheets(root)
         _last_loaded.clear()
         _last_loaded[root] = _contents(root.parent, _files(loaded)), loaded
+    for file in _files(loaded):
+        cli.refuse_byte_order_mark(file)
     return loaded
 
 
@@ -61,9 +64,11 @@ def erc(root: Path) -> ErcReport:
 
 def drc(board: Path, schematic: Path | None) -> DrcReport:
     beside = (board.with_suffix(suffix) for suffix in (".kicad_pcb", ".kicad_pro", ".kicad_dru"))
-    drawn = schematic and _schematic_key(schematic, _files(sheets(schematic)))
+    files = _files(sheets(schematic)) if schematic else set()
+    drawn = schematic and _schematic_key(schematic, files)
+    cli.refuse_byte_order_mark(board)
     key = "drc", _contents(board.parent, beside), drawn, _libraries_key(board.parent)
-    return _remembered(key, lambda: cli.drc(board, parity=schematic is not None))
+    return _remembered(key, lambda: whole_drc(board, files, read_object(board.with_suffix(".kicad_pro"))))
 
 
 def assessment(root: Path, settings: Settings) -> Assessment:

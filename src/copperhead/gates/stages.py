@@ -104,7 +104,11 @@ def _freshness(project: Project) -> Iterator[Unmet]:
     if result.failure:
         raise result.failure
     for finding in result.errors:
-        hints = {"stale": f"Re-draft it with {_DRAFT}.", "hand-edited": WAYS_FORWARD}
+        hints = {
+            "stale": f"Re-draft it with {_DRAFT}.",
+            "hand-edited": WAYS_FORWARD,
+            "unrecorded": WAYS_FORWARD,
+        }
         hint = hints.get(finding.kind, "Restore that file from git or a backup.")
         yield Unmet("freshness", finding.detail.removesuffix(WAYS_FORWARD).strip(), hint)
 

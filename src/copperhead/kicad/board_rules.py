@@ -73,11 +73,6 @@ def rules_of(settings: Mapping[str, Any], nets: set[str]) -> Rules:
     return Rules(limits, default, classes)
 
 
-def ignored_checks(settings: Mapping[str, Any]) -> set[str]:
-    severities = _object(_object(_object(settings, "board"), "design_settings"), "rule_severities")
-    return {check for check, severity in severities.items() if severity == "ignore"}
-
-
 def _is_member(net: str, net_class: Mapping[str, Any], net_settings: Mapping[str, Any]) -> bool:
     name = net_class.get("name")
     if name == DEFAULT_CLASS:

@@ -21,7 +21,7 @@ from copperhead.gates.check import missing_schematic
 from copperhead.gates.circuit import circuit_of
 from copperhead.gates.drift import mismatches
 from copperhead.gates.footprints import misfits
-from copperhead.gates.freshness import WAYS_FORWARD, State, standing
+from copperhead.gates.freshness import WAYS_FORWARD, State, is_unrecorded_draft, standing
 from copperhead.gates.legibility import legibility
 from copperhead.gates.rails import unfed
 from copperhead.gates.result import Finding
@@ -99,6 +99,8 @@ def _keep(project: Project) -> DraftReport:
         raise missing_schematic(project)
     assessment = legibility(project)
     record = records.draft_record(project)
+    if is_unrecorded_draft(project):
+        record = records.DraftRecord(project.relative(project.schematic), "", {})
     changed = project.write_all(records.draft_change(project, replace(record, kept=True))) if record else []
     written = tuple(map(project.relative, changed))
     return DraftReport(project.relative(project.schematic), assessment, written=written)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from copperhead.gates import stages
+from copperhead.gates.beyond_stages import faults_beyond_stages
 from copperhead.gates.stages import NOTHING_TO_PROGRAM, STAGES, Unmet
 from copperhead.pipeline.brief import ADOPTED, brief_notice, find_brief
 from copperhead.project.project import Project
@@ -52,4 +53,6 @@ def status(project: Project) -> Status:
             [f"Next, for {pending}:", *hints, "`copperhead create` goes on from this stage."]
         )
     idle = not unmet["firmware"] and NOTHING_TO_PROGRAM in stages.remarks(project, "firmware")
-    return Status(unmet, next_step, brief_notice(project, brief, specified=specified), idle)
+    notices = [brief_notice(project, brief, specified=specified)]
+    notices += faults_beyond_stages(project) if not unmet["schematic"] else []
+    return Status(unmet, next_step, "\n".join(filter(None, notices)) or None, idle)

@@ -107,6 +107,18 @@ def tables(text: str) -> list[Table]:
     return [Table(table.header, [row for row in table.rows if any(row.typed)]) for table in found]
 
 
+def stray_rows(text: str) -> list[Row]:
+    """Lines that start like a table's row, and that Markdown takes for prose."""
+    tokens, lines = _parse(text)
+    spans = (range(*token.map) for token in tokens if token.type == "paragraph_open" and token.map)
+    return [
+        Row(index + 1, lines[index].strip().strip("|").split("|"), False)
+        for span in spans
+        for index in span
+        if lines[index].lstrip().startswith("|")
+    ]
+
+
 def _says_something(text: str) -> bool:
     return not _PLACEHOLDER.fullmatch(plain(text))
 

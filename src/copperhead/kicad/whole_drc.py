@@ -1,0 +1,78 @@
+"""KiCad's DRC, with the checks that kicad-cli would leave out in silence."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from copperhead.errors import FormatError
+from copperhead.kicad import cli
+from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.reports import DrcReport, Violation
+from copperhead.kicad.severities import essential_off, with_checks_on
+from copperhead.kicad.sexpr import dump
+
+_TRACK = '(segment (start 0 0) (end 1 0) (width 0.2) (layer "F.Cu") (net 0))'
+_WIDTH = "987"  # mm, which no other rule asks for; KiCad does not always give a rule's name
+
+
+def whole_drc(board: Path, sheets: Collection[Path], settings: Mapping[str, Any]) -> DrcReport:
+    """`settings` is the JSON of the `.kicad_pro`. With no sheets, the board is compared with none."""
+    report = cli.drc(board, parity=bool(sheets))
+    if board.with_suffix(".kicad_dru").is_file():
+        _prove_rules_load(board, settings)
+    if not (off := essential_off(settings)):
+        return report
+    # The copy finds none of the project's libraries, so only the checks that were off are taken from it.
+    again = _drc_of_copy(board, sheets, with_checks_on(settings, off))
+
+    def both(first: tuple[Violation, ...], second: tuple[Violation, ...]) -> tuple[Violation, ...]:
+        return (*(one for one in first if one.type not in off), *(one for one in second if one.type in off))
+
+    return replace(
+        report,
+        violations=both(report.violations, again.violations),
+        unconnected=both(report.unconnected, again.unconnected),
+        parity=both(report.parity, again.parity),
+    )
+
+
+def _drc_of_copy(board: Path, sheets: Collection[Path], settings: Mapping[str, Any]) -> DrcReport:
+    originals = [board, board.with_suffix(".kicad_dru"), *sheets]
+    places = {path: Path(os.path.normpath(path)) for path in originals if path.is_file()}
+    top = os.path.commonpath([place.parent for place in places.values()])
+    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+        copies = {path: folder / place.relative_to(top) for path, place in places.items()}
+        for path, copy in copies.items():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        copies[board].with_suffix(".kicad_pro").write_text(json.dumps(settings), encoding="utf-8")
+        return cli.drc(copies[board], parity=bool(sheets))
+
+
+def _prove_rules_load(board: Path, settings: Mapping[str, Any]) -> None:
+    """One faulty custom rule makes KiCad drop them all, and then a rule added after them does not fire."""
+    rules, top = board.with_suffix(".kicad_dru"), read_board(board).source
+    last = f"\n(rule last (constraint track_width (min {_WIDTH}mm)))\n".encode()
+    written = rules.read_bytes()
+    if b"(rule" not in written:
+        return
+    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+        trial = Path(folder, board.name)
+        head = "".join(dump(top.child(name)) for name in ("version", "layers") if top.child(name))
+        trial.write_text(f"(kicad_pcb {head} {_TRACK})", encoding="utf-8")
+        trial.with_suffix(".kicad_dru").write_bytes(written + last)
+        checked = json.dumps(with_checks_on(settings, ["track_width"]))
+        trial.with_suffix(".kicad_pro").write_text(checked, encoding="utf-8")
+        report = cli.drc(trial, parity=False)
+    if not any(_WIDTH in violation.description for violation in report.violations):
+        raise FormatError(
+            f"KiCad cannot read {rules.name}, and would check the board by none of its rules. "
+            "Open Board Setup > Custom Rules in KiCad, where the syntax check shows the line."
+        )

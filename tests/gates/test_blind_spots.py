@@ -1,0 +1,111 @@
+"""Ways in which kicad-cli reports nothing about a broken design."""
+
+import codecs
+import json
+import shutil
+
+import pytest
+from support.projects import board_text, edit, run, with_board
+
+from copperhead.gates.drc import drc
+from copperhead.gates.erc import erc
+from copperhead.gates.freshness import freshness
+from copperhead.kicad.severities import ESSENTIAL
+from copperhead.project.board_record import BoardRecord, record_change
+from copperhead.project.project import Project
+
+SHORT = '(segment (start 9 12) (end 13 12) (width 0.25) (layer "F.Cu") (net 1))'
+SPARE_PART = '(footprint "A:B" (layer "F.Cu") (at 25 5) (property "Reference" "R9" (at 0 0) (layer "F.Fab")))'
+WIDE_TRACKS = "(version 1)\n(rule wide (constraint track_width (min 1mm)))\n"
+
+
+@pytest.fixture(scope="module")
+def sound(tmp_path_factory):
+    return with_board(tmp_path_factory.mktemp("sound"))
+
+
+@pytest.fixture
+def project(sound, tmp_path):
+    return Project(shutil.copytree(sound.root, tmp_path / "copy"))
+
+
+def kinds(findings):
+    return {finding.kind for finding in findings}
+
+
+def set_severities(project, of_drc, of_erc=None):
+    settings = {"board": {"design_settings": {"rule_severities": of_drc}}, "erc": {"rule_severities": of_erc}}
+    project.board.with_suffix(".kicad_pro").write_text(json.dumps(settings))
+
+
+@pytest.mark.parametrize("severity", ["ignore", "warning"])
+def test_opens_shorts_and_differences_fail_whatever_their_severity(project, severity):
+    project.board.write_text(board_text(project, value="2k", extra=SHORT + SPARE_PART))
+    edit(project.board, '(net 2 "/B") (uuid "00000000-0000-4000-8000-000000000022")', '(net 1 "/A")')
+    set_severities(project, dict.fromkeys(ESSENTIAL, severity))
+    assert kinds(drc(project).errors) >= {
+        *("unconnected_items", "shorting_items", "tracks_crossing"),
+        *("footprint_symbol_mismatch", "extra_footprint", "net_conflict"),
+    }
+
+
+def test_a_sound_board_passes_and_other_checks_that_are_off_are_named(project):
+    off = dict.fromkeys([*ESSENTIAL, "track_width", "silk_overlap"], "ignore")
+    set_severities(project, off, {"pin_not_connected": "ignore"})
+    for result, check in ((drc(project), "track_width"), (erc(project), "pin_not_connected")):
+        (warning,) = (found for found in result.warnings if found.kind == "ignored_check")
+        assert result.ok
+        assert f"to ignore {check}. " in warning.detail
+
+
+def test_custom_rules_are_applied_or_else_the_gate_has_not_run(project):
+    rules = project.board.with_suffix(".kicad_dru")
+    rules.write_text(WIDE_TRACKS)
+    assert kinds(drc(project).errors) == {"track_width"}
+    rules.write_text(WIDE_TRACKS + "(rule no_unit (constraint clearance (min 0.1)))")
+    assert "KiCad cannot read board.kicad_dru" in str(drc(project).failure)
+
+
+def test_rules_that_are_unreadable_or_gone_are_not_replaced_by_kicads_defaults(project):
+    settings = project.board.with_suffix(".kicad_pro")
+    settings.write_text("<<<<<<< HEAD\n" + settings.read_text())
+    assert "board.kicad_pro is not valid JSON at line 1" in str(drc(project).failure)
+    settings.unlink()
+    assert "no_rules" in kinds(drc(project).warnings)
+    project.write_all(record_change(project, BoardRecord("board.kicad_pcb", rules="drafted")))
+    assert kinds(drc(project).errors) == {"no_rules"}
+
+
+def test_harmless_findings_that_fill_kicads_list_cannot_hide_a_short(project):
+    pads = "".join(
+        f'(pad "{n}" smd rect (at {n % 40 * 0.3:g} {n // 40 * 0.3:g}) (size 0.2 0.2) (layers "F.Cu") '
+        f'(uuid "00000000-0000-4000-8000-1{n:011}"))'
+        for n in range(400)
+    )
+    fine = f'(footprint "A:B" (layer "F.Cu") (at 15 3) (attr smd board_only) {pads})'
+    project.board.write_text(board_text(project, extra=fine))
+    (error,) = drc(project).errors
+    assert "a short may be hidden" in error.detail
+
+
+@pytest.mark.parametrize("name", ["board.kicad_sch", "board.kicad_pcb"])
+def test_a_byte_order_mark_is_named(project, name):
+    path = project.root / name
+    path.write_bytes(codecs.BOM_UTF8 + path.read_bytes())
+    assert f"{name} cannot be loaded by KiCad, since it starts with a byte-order mark" in str(
+        drc(project).failure
+    )
+
+
+def test_a_misspelt_board_in_the_config_does_not_leave_the_real_one_unchecked(project):
+    project.update_config(board="baord.kicad_pcb")
+    assert "board.kicad_pcb, which does, was not checked" in drc(project).errors[0].detail
+
+
+def test_a_draft_that_lost_its_record_is_still_held_to_its_intent_until_it_is_kept(project):
+    (project.state_dir / "records.json").unlink()
+    assert freshness(project).status == "passed"
+    edit(project.intent, '"1k"', '"2k"')
+    assert kinds(freshness(project).errors) == {"unrecorded"}
+    assert run(project, "draft", "schematic", "--keep").exit_code == 0
+    assert freshness(project).skipped
