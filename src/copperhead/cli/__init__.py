@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` starts at once."""
 
+import gc
 import os
 
 import click
@@ -26,6 +27,8 @@ def main() -> None:
     """
     # numpy is used for grids, never for linear algebra, and its idle threads only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A KiCad file is read into millions of small lists, which the collector would search again and again.
+    gc.set_threshold(100_000)
 
 
 for _command in (

@@ -7,13 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.errors import FormatError, SetupError
 from copperhead.gates.advice import advice
 from copperhead.gates.constraints import constraints
 from copperhead.gates.drc import drc
 from copperhead.gates.drift import drift
 from copperhead.gates.erc import erc
-from copperhead.gates.freshness import freshness
+from copperhead.gates.freshness import freshness, missing_schematic
 from copperhead.gates.legibility import assessment_text, legibility
 from copperhead.gates.rails import rails
 from copperhead.gates.result import GateResult
@@ -78,15 +78,6 @@ def check(project: Project) -> CheckReport:
         "constraints": constraints(project),
     }
     return CheckReport(gates | rest, assessment)
-
-
-def missing_schematic(project: Project) -> CopperheadError:
-    remedy = (
-        "Restore it, or draw it from the intent with `copperhead draft schematic`."
-        if project.intent.exists()
-        else "Restore it, or run `copperhead status` to see the next step."
-    )
-    return FormatError(f"The schematic {project.relative(project.schematic)} does not exist. {remedy}")
 
 
 def _without_schematic(project: Project) -> dict[str, GateResult]:

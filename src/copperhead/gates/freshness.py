@@ -55,6 +55,15 @@ def standing(project: Project) -> Standing:
     return Standing(State.EDITED if record else State.PERSONS, record, edited)
 
 
+def missing_schematic(project: Project) -> CopperheadError:
+    remedy = (
+        "Restore it, or draw it from the intent with `copperhead draft schematic`."
+        if project.intent.exists()
+        else "Restore it, or run `copperhead status` to see the next step."
+    )
+    return FormatError(f"The schematic {project.relative(project.schematic)} does not exist. {remedy}")
+
+
 def freshness(project: Project) -> GateResult:
     if is_unrecorded_draft(project):
         return attempt("freshness", lambda: _unrecorded_findings(project))

@@ -11,8 +11,8 @@ from copperhead.board.sync.parts import Changes, with_parts
 from copperhead.design.circuit import natural
 from copperhead.errors import CopperheadError
 from copperhead.gates import readings
-from copperhead.gates.check import missing_schematic
 from copperhead.gates.footprints import misfits
+from copperhead.gates.freshness import missing_schematic
 from copperhead.kicad import cli
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.libraries import Libraries

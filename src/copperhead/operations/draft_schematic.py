@@ -17,11 +17,10 @@ from copperhead.design.model import Intent
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.gates import readings
 from copperhead.gates.advice import advice
-from copperhead.gates.check import missing_schematic
 from copperhead.gates.circuit import circuit_of
 from copperhead.gates.drift import mismatches
 from copperhead.gates.footprints import misfits
-from copperhead.gates.freshness import WAYS_FORWARD, State, is_unrecorded_draft, standing
+from copperhead.gates.freshness import WAYS_FORWARD, State, is_unrecorded_draft, missing_schematic, standing
 from copperhead.gates.legibility import legibility
 from copperhead.gates.rails import unfed
 from copperhead.gates.result import Finding
