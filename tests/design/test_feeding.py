@@ -6,6 +6,7 @@ from support.kicad_files import circuit_of, intent_of, netlist_of
 
 from copperhead.design.feeding import unfed_rails
 from copperhead.kicad import cli, install
+from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
 
 HEADER = "Connector_Generic:Conn_01x02"
 LOAD = {"U1": "MCU_Microchip_ATtiny:ATtiny85-20S", "C1": "Device:C", "J1": HEADER}
@@ -90,6 +91,13 @@ def test_a_power_pin_alone_on_its_rail_is_unfed():
     )
     intent["nets"][0]["stub"] = True
     assert names(unfed_rails(netlist_of(circuit_of(intent)))) == ["+5V"]
+
+
+def test_rails_of_one_name_on_two_sheets_are_told_apart():
+    supplies = {ref: (NetlistPin(ref, "1", "VCC", "power_in"),) for ref in ("U1", "U2")}
+    nets = tuple(NetlistNet(f"/{ref}/VCC", pins, "VCC") for ref, pins in supplies.items())
+    parts = {ref: NetlistPart(ref, "Chip", "") for ref in supplies}
+    assert names(unfed_rails(Netlist(parts, nets))) == ["/U1/VCC", "/U2/VCC"]
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda folder: folder.name)

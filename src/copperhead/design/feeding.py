@@ -7,7 +7,7 @@ that may be a source, such as one whose symbol has no pin types, is taken for on
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -73,11 +73,14 @@ def unfed_rails(netlist: Netlist, circuit: Circuit | None = None) -> list[UnfedR
             if kind == "power" and len(net.pins) > 1:  # a lone test point draws nothing
                 declared.add(net.name)
     feeds = _spread(netlist, nets, declared)
+    namesakes = Counter(net.local_name for net in netlist.nets)
     unfed = []
     for index, net in enumerate(nets):
         loads = [pin for pin in net.pins if pin.type == "power_in" and _TAKES_SUPPLY.search(pin.name)]
         if not feeds[index] and (loads or net.name in declared):
-            unfed.append(UnfedRail(net.local_name, tuple(sorted(map(str, loads or net.pins), key=natural))))
+            # A waiver goes by the name, and must not cover another sheet's rail.
+            name = net.local_name if namesakes[net.local_name] == 1 else net.name
+            unfed.append(UnfedRail(name, tuple(sorted(map(str, loads or net.pins), key=natural))))
     return sorted(unfed, key=lambda rail: natural(rail.name))
 
 
