@@ -15,9 +15,9 @@ class Size(NamedTuple):
 
 CASES = {
     "usual": Size(1, {}),
-    "ten-times": Size(10, {}),
+    "ten-times": Size(11, {}),
     "largest-board": Size(1, {"outline": {"size": [600, 600]}}),
-    "long-bom": Size(60, None),
+    "long-bom": Size(70, None),
 }
 COLUMNS = ["parts", "open", "draft schematic", "draft pcb", "check", "export", "review"]
 
@@ -60,19 +60,27 @@ def write_project(size: Size, folder: Path) -> int:
 
 
 def _repeated(one: dict, copies: int) -> dict:
-    """The copies share their ground, and nothing else."""
+    """The copies share the first one's power input and its rails."""
+    shared = {part["ref"] for part in one["parts"] if part["group"] == "Power"}
     parts, nets, unused = [], {}, []
     for copy in range(copies):
+        left_out = shared if copy else set()
         parts += [
             part | {"ref": _renumbered(part["ref"], copy), "group": f"{part['group']} {copy}"}
             for part in one["parts"]
+            if part["ref"] not in left_out
         ]
-        unused += [_renumbered(pin, copy) for pin in one["noConnect"]]
+        unused += _pins_of_copy(one["noConnect"], copy, left_out)
         for net in one["nets"]:
-            name = net["name"] if net["name"] == "GND" else f"{net['name']}_{copy}"
+            is_shared = any(pin.partition(".")[0] in shared for pin in net["pins"])
+            name = net["name"] if is_shared else f"{net['name']}_{copy}"
             pins = nets.setdefault(name, net | {"name": name, "pins": []})["pins"]
-            pins += [_renumbered(pin, copy) for pin in net["pins"]]
+            pins += _pins_of_copy(net["pins"], copy, left_out)
     return {"version": 1, "parts": parts, "nets": list(nets.values()), "noConnect": unused}
+
+
+def _pins_of_copy(pins: list[str], copy: int, left_out: set[str]) -> list[str]:
+    return [_renumbered(pin, copy) for pin in pins if pin.partition(".")[0] not in left_out]
 
 
 def _renumbered(name: str, copy: int) -> str:

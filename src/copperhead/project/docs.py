@@ -155,7 +155,7 @@ def _rows(
 
 
 def columns_of(header: list[str]) -> dict[str, int]:
-    spelled = [re.sub(r"\(.*\)|[^a-z]", "", title.lower()).removesuffix("s") for title in header]
+    spelled = [re.sub(r"\([^()]*\)|[^a-z]", "", title.lower()).removesuffix("s") for title in header]
     return {
         column: next(spelled.index(spelling) for spelling in spellings if spelling in spelled)
         for column, spellings in _COLUMNS.items()

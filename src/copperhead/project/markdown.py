@@ -130,7 +130,8 @@ def _mark_figures(enclosing: list[Section]) -> None:
 
 @lru_cache(maxsize=16)
 def _parse(text: str) -> tuple[list[Token], list[str]]:
-    uncommented = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+    head, close, tail = text.rpartition("-->")  # past the last, each opening would search to the end
+    uncommented = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), head + close) + tail
     lines = _close_gaps(re.split(r"\r\n?|\n", uncommented))
     return _BLOCKS.parse("\n".join(lines)), lines
 

@@ -42,6 +42,7 @@ class _Choice:
         self._parts = parts
         self._costs = [spots.cost.copy() for spots in parts]
         self._claims = [_claims(spots, gap) for spots in parts]
+        self._reach = [np.hstack([each[:, :2].min(axis=0), each[:, 2:].max(axis=0)]) for each in self._claims]
         self._taken = np.full((len(parts), 4), math.nan)
         self._choice: dict[int, int] = {}
         for row in _rows(parts):
@@ -68,7 +69,7 @@ class _Choice:
     def _settle(self, part: int) -> float:
         """Moves the label to its best free spot, and returns the cost of that."""
         self._put(part, None)
-        usable, meets = self._meetings(part)
+        usable, _, meets = self._meetings(part)
         if not len(free := usable[~meets.any(axis=1)]):
             return math.inf
         self._put(part, int(free[self._costs[part][free].argmin()]))
@@ -77,11 +78,10 @@ class _Choice:
     def _improve(self, part: int) -> None:
         """Tries the better spots that one other label is in the way of, if that can go elsewhere."""
         now = self._settle(part)
-        usable, meets = self._meetings(part)
-        meets[:, part] = False
+        usable, others, meets = self._meetings(part)
         hopeful = np.flatnonzero((meets.sum(axis=1) == 1) & (self._costs[part][usable] < now - 0.2))
         for at in hopeful[np.argsort(self._costs[part][usable[hopeful]], kind="stable")][:12]:
-            other = int(meets[at].argmax())
+            other = int(others[meets[at].argmax()])
             before, total = (self._choice.get(part), self._choice[other]), now + self._cost(other)
             self._put(part, int(usable[at]))
             if self._settle(other) + self._cost(part) < total:
@@ -89,9 +89,12 @@ class _Choice:
             self._put(part, before[0])
             self._put(other, before[1])
 
-    def _meetings(self, part: int) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    def _meetings(self, part: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.bool_]]:
+        """The label's usable spots, the other labels within their reach, and which of those meet."""
         usable = np.flatnonzero(np.isfinite(self._costs[part]))
-        return usable, _meet(self._claims[part][usable, None], self._taken[None])
+        near = np.flatnonzero(_meet(self._reach[part], self._taken))
+        others = near[near != part]
+        return usable, others, _meet(self._claims[part][usable, None], self._taken[None, others])
 
     def _cost(self, part: int) -> float:
         return float(self._costs[part][self._choice[part]])
