@@ -28,6 +28,8 @@ def board(tmp_path_factory):
         ("via_diameter_mm", {"min": 0.7}, "violated"),
         ("min_drill_mm", {"min": 0.4}, "violated"),
         ("component_count", {"max": 2}, "met"),
+        ("max_height_mm", {"max": 2}, "unchecked"),
+        ("maxBoardHeightMm", {"max": 2}, "violated"),
         ("board_width_in", {"max": 2}, "unchecked"),
         ("enclosure_width_mm", {"max": 2}, "unchecked"),
         ("sleep_current_uA", {"max": 25}, "unchecked"),

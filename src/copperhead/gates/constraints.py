@@ -79,6 +79,10 @@ def _limits(project: Project, constraint: Constraint) -> Iterator[Finding]:
     figure = next((name for name in MEASURED if _words(name) == _words(constraint.name)), None)
     if figure is None:
         yield _unchecked(constraint, "copperhead measures no such figure")
+    elif figure == "board.height_mm" and {"board", "pcb"}.isdisjoint(_split(constraint.name)):
+        yield _unchecked(
+            constraint, "it may be the parts' height; for the outline's, call it board.height_mm"
+        )
     elif exact is not None and not re.fullmatch(r"[0-9]+(\.[0-9]+)?", str(exact)):
         yield _unchecked(constraint, "its value is not a number")
     elif not (measured := _measure(project, figure)):

@@ -67,9 +67,10 @@ def part_selection(project: Project) -> Iterator[Unmet]:
         if libraries.footprint(footprint_of(row)) is None:
             missing[footprint_of(row)] += row.refs
     if missing:
+        reasons = [f"{listed(refs)}: {why_missing(fp_id, libraries)}" for fp_id, refs in missing.items()]
         yield Unmet(
             "footprints",
-            listed([f"{listed(refs)}: {why_missing(fp_id)}" for fp_id, refs in missing.items()], 25, " "),
+            listed(reasons, 25, " "),
             f"Look each one up with `copperhead search footprints WORDS`, and put its id in {shown}.",
         )
 

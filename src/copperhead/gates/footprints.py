@@ -44,11 +44,18 @@ def misfits(netlist: Netlist, libraries: Libraries) -> Iterator[Finding]:
             yield Finding("missing-footprint", f"{listed(refs)}: {why_missing(fp_id)}")
 
 
-def why_missing(fp_id: str) -> str:
+def why_missing(fp_id: str, libraries: Libraries | None = None) -> str:
+    """With `libraries` it names the nearest ids, which is too slow for every draft."""
     if not fp_id:
         return "no footprint is given."
     if ":" not in fp_id:
         return f'"{fp_id}" is no footprint id, which has the form Library:Name.'
     if ".pretty:" in fp_id:
         return f"write {fp_id.replace('.pretty:', ':')}, without .pretty."
-    return f"no library has the footprint {fp_id}."
+    lacking = f"no library has the footprint {fp_id}."
+    if libraries is None:
+        return lacking
+    from copperhead.kicad.search import similar_footprints  # slow to import
+
+    nearest = similar_footprints(libraries, fp_id)
+    return lacking + f" Nearest: {listed(nearest)}." * bool(nearest)

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 
 from copperhead.gates.check import CheckReport
 from copperhead.gates.result import Finding, GateResult
+from copperhead.kicad.cli import KicadError
 
 
 def regression(before: GateResult, after: GateResult) -> GateResult:
-    """The errors that the gate did not have before, and a failure to run unless it had that too."""
+    """The errors that the gate did not have before, and a failure to run unless it is the files' old one."""
     known = {mark for found in before.without_baseline.errors for mark in _marks(found)}
     new = tuple(found for found in after.errors if not known.issuperset(_marks(found)))
-    failure = None if str(before.failure) == str(after.failure) else after.failure
+    is_old = str(before.failure) == str(after.failure) and not isinstance(after.failure, KicadError)
+    failure = None if is_old else after.failure
     return GateResult(after.name, new, failure=failure)
 
 
