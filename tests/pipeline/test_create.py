@@ -5,6 +5,8 @@ import sys
 
 import pytest
 from pydantic_ai.exceptions import ModelContextWindowExceededError, ModelHTTPError
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.usage import RequestUsage
 from support.indicator import BRIEF, DOCS, conditions, copperhead, git, intent, start
 from support.model_server import KEY, STALL, Refusal, serving
 from support.scripted_model import ScriptedModel, call, write
@@ -40,6 +42,20 @@ def test_a_conversation_that_outgrows_the_context_goes_on_from_the_files(tmp_pat
     assert result.ok
     assert len(model.requests[-1]) == 1
     assert "# Begun here" in model.prompts[1]
+
+
+def test_the_limit_on_tokens_spans_the_stages_and_the_next_run_goes_on(tmp_path):
+    def costly(*calls):
+        return ModelResponse(list(calls), usage=RequestUsage(input_tokens=10, output_tokens=30_000))
+
+    model = ScriptedModel(costly(SPEC, call("finish")), costly(write("docs/SUBSYSTEMS.md", "# Begun\n")))
+    result = run_create(start(tmp_path, docs=0, maxRunTokens=9), model=model, max_run_tokens=60_100)
+    assert (result.completed, len(model.requests)) == (["spec-seed"], 2)
+    assert "limit of 60,100 tokens: 60,020 are used" in result.halted.hint
+    assert "--max-run-tokens 60100`" in result.halted.hint
+    assert git(tmp_path, "show", "HEAD:docs/SUBSYSTEMS.md") == "# Begun\n"
+    assert "limit of 9 tokens: 0 are used" in run_create(tmp_path, model=ScriptedModel()).halted.hint
+    assert copperhead(tmp_path, "create", "--max-run-tokens", 0).exit_code == 2
 
 
 def test_a_failed_run_whose_work_is_done_completes_the_stage(tmp_path):

@@ -1,7 +1,7 @@
 """Runs the loop by itself, with the file tools, in an empty project."""
 
 from copperhead.agent.loop import Conversation
-from copperhead.agent.outcome import Usage
+from copperhead.agent.outcome import Allowance, Usage
 from copperhead.agent.providers import connect
 from copperhead.agent.redaction import Redactor
 from copperhead.agent.tools import files
@@ -24,6 +24,13 @@ def converse(folder, model, *, max_turns=20, timeout=60):
     usage = Usage()
     with connect(model, timeout=timeout) as connection:
         conversation = Conversation(
-            connection, toolbox, transcript, usage, system="Rules.", prompt="Task.", report=lambda line: None
+            connection,
+            toolbox,
+            transcript,
+            usage,
+            Allowance(),
+            system="Rules.",
+            prompt="Task.",
+            report=lambda line: None,
         )
         return conversation.run(max_turns), usage

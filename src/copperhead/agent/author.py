@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from copperhead.agent import instructions
 from copperhead.agent.loop import Conversation
-from copperhead.agent.outcome import Ending, Outcome, Usage
+from copperhead.agent.outcome import Allowance, Ending, Outcome, Usage
 from copperhead.agent.providers import Connection
 from copperhead.agent.tools.registry import toolbox_for, toolbox_for_change
 from copperhead.agent.tools.tool import CHANGE, Toolbox
@@ -24,6 +24,7 @@ class Author:
     transcript: Transcript
     brief: str | None
     report: Callable[[str], None]
+    allowance: Allowance
 
     def work_on(self, stage: str, usage: Usage) -> Outcome:
         def begin() -> Conversation:
@@ -62,6 +63,7 @@ class Author:
             toolbox,
             self.transcript,
             usage,
+            self.allowance,
             system=instructions.system_prompt(change=toolbox.workspace.stage == CHANGE),
             prompt=self.transcript.redact(prompt),
             report=self.report,

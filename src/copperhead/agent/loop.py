@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from pydantic_ai.messages import (
     BinaryContent,
-    ModelMessage,
     ModelRequest,
     ModelRequestPart,
     ModelResponse,
@@ -20,13 +19,15 @@ from pydantic_ai.messages import (
 )
 from pydantic_ai.tools import ToolDefinition
 
-from copperhead.agent.outcome import Ending, Outcome, Usage
+from copperhead.agent.history import History
+from copperhead.agent.outcome import Allowance, Ending, Outcome, Usage
 from copperhead.agent.providers import RAISE_CONTEXT, Connection, Fault, ProviderError
 from copperhead.agent.repetition import RepetitionWatch
 from copperhead.agent.tools.tool import Answer, Toolbox
 from copperhead.agent.transcript import Transcript
 
 _UNUSABLE_REPLIES_IN_A_ROW = 3
+_CONTEXT_IF_UNKNOWN = 128_000
 _CUT_OFF = (
     "Your reply was cut off at the token limit, so its last part was dropped. Send less at a time: write "
     "the start of a file and extend it with edit_file, or build the intent up in patches."
@@ -44,6 +45,7 @@ class Conversation:
         toolbox: Toolbox,
         transcript: Transcript,
         usage: Usage,
+        allowance: Allowance,
         *,
         system: str,
         prompt: str,
@@ -53,21 +55,28 @@ class Conversation:
         self._toolbox = toolbox
         self._transcript = transcript
         self._usage = usage
+        self._allowance = allowance
         self._report = report
         self._watch = RepetitionWatch()
         self._pictures_refused = False
-        self._messages: list[ModelMessage] = [
-            ModelRequest([SystemPromptPart(system), UserPromptPart(prompt)])
+        self._tools = [
+            ToolDefinition(
+                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
+            )
+            for tool in toolbox.tools
         ]
+        context = toolbox.workspace.project.config.context_tokens or connection.model.context_window
+        opening = ModelRequest([SystemPromptPart(system), UserPromptPart(prompt)])
+        self._history = History(opening, self._tools, context or _CONTEXT_IF_UNKNOWN)
+        self._messages = self._history.messages
         transcript.record("prompt", system=system, text=prompt, tools=[tool.name for tool in toolbox.tools])
 
     def run(self, max_turns: int) -> Outcome:
         unusable = 0
         for _ in range(max_turns):
-            try:
-                reply = self._ask()
-            except ProviderError as error:
-                return self._after_fault(error)
+            reply = self._next_reply()
+            if isinstance(reply, Outcome):
+                return reply
             cut_off = reply.finish_reason == "length"
             has_text = bool((reply.text or "").strip())
             if reply.finish_reason == "content_filter":
@@ -92,25 +101,49 @@ class Conversation:
         step = "Raise `maxTurns` or `stageMaxTurns` in .copperhead/config.json if the stage needs more."
         return Outcome(Ending.INTERRUPTED, f"The model reached the limit of {max_turns} turns. {step}")
 
-    def _ask(self) -> ModelResponse:
-        tools = [
-            ToolDefinition(
-                name=tool.name, description=tool.description, parameters_json_schema=tool.schema, strict=False
-            )
-            for tool in self._toolbox.tools
-        ]
+    def _next_reply(self) -> ModelResponse | Outcome:
+        history = self._history
+        if history.is_full:
+            self._shorten()
+        # Some servers drop the start of a request that is too long, and the instruction with it.
+        if history.is_full and len(self._messages) > 1:
+            cause = f"The conversation has outgrown a context of {history.context:,} tokens."
+            step = "If the model has more, set `contextTokens` in .copperhead/config.json."
+            return Outcome(Ending.OVERGROWN, f"{cause} {step}")
+        if refusal := self._allowance.refusal(history.tokens):
+            return Outcome(Ending.HOPELESS, refusal)
         try:
-            reply = self._connection.ask(self._messages, tools)
-        except ProviderError:
-            # Servers of text-only models refuse a picture, each with a status and wording of its own.
-            if not self._withdraw_pictures():
+            return self._ask()
+        except ProviderError as error:
+            return self._after_fault(error)
+
+    def _shorten(self) -> bool:
+        if answers := self._history.shorten():
+            self._transcript.record("shortened", answers=answers, tokens=self._history.tokens)
+        return bool(answers)
+
+    def _lighten_after(self, error: ProviderError) -> bool:
+        if error.fault is Fault.CONTEXT:
+            self._history.refused_as_too_long()
+            return self._shorten()
+        # Servers of text-only models refuse a picture, each with a status and wording of its own.
+        return self._withdraw_pictures()
+
+    def _ask(self) -> ModelResponse:
+        try:
+            reply = self._connection.ask(self._messages, self._tools)
+        except ProviderError as error:
+            if not self._lighten_after(error):
                 raise
-            reply = self._connection.ask(self._messages, tools)
+            reply = self._connection.ask(self._messages, self._tools)
         price = None
         with suppress(LookupError):
             price = float(reply.cost().total_price)
         tokens = {"input": reply.usage.input_tokens, "output": reply.usage.output_tokens}
         self._usage.add_turn(tokens["input"], tokens["output"], price)
+        self._history.counted_as(tokens["input"])
+        # A server that reports no usage must not escape the limit.
+        self._allowance.spent += (tokens["input"] or self._history.tokens) + tokens["output"]
         self._transcript.record("reply", text=reply.text or "", stop=reply.finish_reason, tokens=tokens)
         return reply
 

@@ -32,3 +32,20 @@ class Usage:
         self.input_tokens += input_tokens
         self.output_tokens += output_tokens
         self.dollars = None if dollars is None or self.dollars is None else self.dollars + dollars
+
+
+@dataclass
+class Allowance:
+    """The tokens, in and out, that one command may use over all its stages and retries."""
+
+    limit: int | None = None
+    spent: int = 0
+
+    def refusal(self, request_tokens: int) -> str | None:
+        if self.limit is None or self.spent + request_tokens <= self.limit:
+            return None
+        return (
+            f"Stopped at the limit of {self.limit:,} tokens: {self.spent:,} are used, and the next request "
+            f"takes about {request_tokens:,}. Each run counts from zero. To allow more, raise "
+            "--max-run-tokens, or `maxRunTokens` in .copperhead/config.json."
+        )

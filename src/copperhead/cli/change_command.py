@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from copperhead.cli.common import current_project, show
-from copperhead.cli.pipeline_commands import MODEL_HELP
+from copperhead.cli.pipeline_commands import MODEL_HELP, token_limit_option
 from copperhead.cli.progress import progress_lines
 
 
@@ -13,7 +13,8 @@ from copperhead.cli.progress import progress_lines
 @click.argument("request")
 @click.option("--dry-run", is_flag=True, help="Show the change, and write nothing in the project.")
 @click.option("--model", metavar="M", help=f"{MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
-def do(request: str, dry_run: bool, model: str | None) -> None:
+@token_limit_option
+def do(request: str, dry_run: bool, model: str | None, max_run_tokens: int | None) -> None:
     """Have a model make one change, and commit it if it brings no new error.
 
     The intent, the sheets, the documents and the board change together or not at all. On a sheet that a
@@ -26,5 +27,12 @@ def do(request: str, dry_run: bool, model: str | None) -> None:
     from copperhead.pipeline.change import run_change
 
     with progress_lines() as progress:
-        result = run_change(current_project(), request, model=model, dry_run=dry_run, progress=progress)
+        result = run_change(
+            current_project(),
+            request,
+            model=model,
+            dry_run=dry_run,
+            max_run_tokens=max_run_tokens,
+            progress=progress,
+        )
     show(result.as_json(), result.as_text(), ok=result.ok)

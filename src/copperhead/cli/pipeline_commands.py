@@ -13,13 +13,20 @@ if TYPE_CHECKING:
     from copperhead.pipeline.result import CreateResult
 
 MODEL_HELP = "anthropic:ID, openai:ID, compat:ID for a compatible server, or none."
+token_limit_option = click.option(
+    "--max-run-tokens",
+    type=int,
+    metavar="N",
+    help="Stop when the model has used about this many tokens. [default: the config, or no limit]",
+)
 
 
 @click.command()
 @click.option("--brief", metavar="FILE", help="What the product has to do. Needed only the first time.")
 @click.option("--model", metavar="M", help=f"{MODEL_HELP} [default: COPPERHEAD_MODEL, then the config]")
 @click.option("--until", metavar="STAGE", help="Stop after this stage, such as schematic.")
-def create(brief: str | None, model: str | None, until: str | None) -> None:
+@token_limit_option
+def create(brief: str | None, model: str | None, until: str | None, max_run_tokens: int | None) -> None:
     """Run or resume the pipeline, from a brief to a board that can be ordered.
 
     The stages are spec-seed, architecture, part-selection, schematic, layout-draft, outputs, firmware and
@@ -32,7 +39,14 @@ def create(brief: str | None, model: str | None, until: str | None) -> None:
     from copperhead.pipeline.create import run_create
 
     with progress_lines() as progress:
-        result = run_create(repo_dir(), brief=brief, model=model, until=until, progress=progress)
+        result = run_create(
+            repo_dir(),
+            brief=brief,
+            model=model,
+            until=until,
+            max_run_tokens=max_run_tokens,
+            progress=progress,
+        )
     _show_run(result, {}, f"Summary: {result.summary}")
 
 

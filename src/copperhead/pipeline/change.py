@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from copperhead.agent.choice import ModelChoice
-from copperhead.agent.outcome import Ending
+from copperhead.agent.outcome import Allowance, Ending
 from copperhead.agent.redaction import Redactor
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
@@ -24,7 +24,7 @@ from copperhead.operations.set_fields import OFFER_IMPORT
 from copperhead.pipeline.change_result import ChangeResult, text_diff
 from copperhead.pipeline.create import chosen_model
 from copperhead.pipeline.run import new_run_folder
-from copperhead.pipeline.runner import NO_TOOL_CALLED, turn_timeout
+from copperhead.pipeline.runner import NO_TOOL_CALLED, token_allowance, turn_timeout
 from copperhead.pipeline.summary import inline, item
 from copperhead.project import files, git
 from copperhead.project.project import Project
@@ -50,6 +50,7 @@ def run_change(
     *,
     model: str | Model | None = None,
     dry_run: bool = False,
+    max_run_tokens: int | None = None,
     progress: Callable[[str], None] = lambda line: None,
 ) -> ChangeResult:
     """A change that falls short is a result that is not `ok`. A missing prerequisite raises `SetupError`."""
@@ -62,6 +63,7 @@ def run_change(
         raise SetupError(NO_CIRCUIT)
     if (chosen := chosen_model(project, model)) is None:
         raise SetupError(_NO_MODEL)
+    allowance = token_allowance(project, max_run_tokens)
     install.command()
     if isinstance(chosen, ModelChoice):
         chosen.key()  # a missing key is told before any work
@@ -77,7 +79,7 @@ def run_change(
         result = ChangeResult(redact(request.strip()), dry_run, name, folder / "summary.md")
         transcript = Transcript(folder / "transcript.jsonl", redact)
         transcript.record("start", model=name, request=result.request, dryRun=dry_run)
-        _Run(scratch, chosen, transcript, result, lambda line: progress(redact(line))).to_its_end()
+        _Run(scratch, chosen, allowance, transcript, result, lambda line: progress(redact(line))).to_its_end()
     return result
 
 
@@ -85,6 +87,7 @@ def run_change(
 class _Run:
     scratch: Scratch
     model: ModelChoice | Model
+    allowance: Allowance
     transcript: Transcript
     result: ChangeResult
     progress: Callable[[str], None]
@@ -135,7 +138,12 @@ class _Run:
         self.progress(f"Asking {self.result.model}")
         with connect(self.model, timeout=turn_timeout(change.project)) as connection:
             author = Author(
-                change.project, connection, self.transcript, None, lambda line: self.progress(f"  {line}")
+                change.project,
+                connection,
+                self.transcript,
+                None,
+                lambda line: self.progress(f"  {line}"),
+                self.allowance,
             )
             outcome = author.work_on_change(change, self.result.request, self.result.usage)
         if outcome.ending is not Ending.REPORTED_SUCCESS:

@@ -21,7 +21,7 @@ from copperhead.kicad import install
 from copperhead.pipeline.brief import ADOPTED, Brief, brief_notice, find_brief, keep_brief
 from copperhead.pipeline.result import CreateResult
 from copperhead.pipeline.run import Run, StageRecord, new_run_folder
-from copperhead.pipeline.runner import StageRunner
+from copperhead.pipeline.runner import StageRunner, token_allowance
 from copperhead.pipeline.summary import summary_text
 from copperhead.project import files, git
 from copperhead.project.project import Project
@@ -36,13 +36,14 @@ def run_create(
     brief: Path | str | None = None,
     model: str | Model | None = None,
     until: str | None = None,
+    max_run_tokens: int | None = None,
     progress: Callable[[str], None] | None = None,
 ) -> CreateResult:
     """Runs or resumes the pipeline in the folder `repo`, which is made if need be.
 
     `brief` is a file, needed only the first time. `model` is a name as for `--model`, or a pydantic-ai
     model; left out, it comes from COPPERHEAD_MODEL or the config. `until` is the last stage to run.
-    `progress` gets a line for each step.
+    `max_run_tokens` stands in for the config's `maxRunTokens`. `progress` gets a line for each step.
 
     A stage that falls short is no exception: the result is not `ok`, and `halted` says why. `SetupError` is
     raised for wrong arguments or a missing prerequisite, such as KiCad or a valid key. Either way the work so
@@ -51,6 +52,7 @@ def run_create(
     project = Project(Path(repo).expanduser())
     wanted = _stages_until(until)
     chosen = chosen_model(project, model)
+    allowance = token_allowance(project, max_run_tokens)
     found = find_brief(project, Path(brief).expanduser() if brief else None)
     specified = not stages.unmet(project, STAGES[0])
     if found is None and not specified and project.config.origin == "init":
@@ -76,7 +78,8 @@ def run_create(
             transcript,
             model=chosen,
             brief=found.text if found else None,
-            resume=_resume_command(project, model, until),
+            allowance=allowance,
+            resume=_resume_command(project, model, until, max_run_tokens),
             progress=lambda line: progress(redact(line)) if progress else None,
         )
         try:
@@ -116,11 +119,12 @@ def _prepare(project: Project, run: Run, brief: Brief | None, specified: bool) -
         keep_brief(project, brief)
 
 
-def _resume_command(project: Project, model: object, until: str | None) -> str:
+def _resume_command(project: Project, model: object, until: str | None, tokens: int | None) -> str:
     options = {
         "--repo": None if project.root == Path.cwd() else str(project.root),
         "--model": model,
         "--until": until,
+        "--max-run-tokens": tokens and str(tokens),
     }
     words = [word for flag, value in options.items() if isinstance(value, str) for word in (flag, value)]
     return shell_command("copperhead", "create", *words)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from copperhead.agent.choice import ModelChoice
-from copperhead.agent.outcome import Ending
+from copperhead.agent.outcome import Allowance, Ending
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import stages
@@ -36,6 +36,12 @@ def turn_timeout(project: Project) -> float:
     return (project.config.turn_timeout_ms or _TURN_TIMEOUT_MS) / 1000
 
 
+def token_allowance(project: Project, given: int | None) -> Allowance:
+    if given is not None and given < 1:
+        raise SetupError(f"The limit on tokens is {given}. Make it 1 or more, or leave it out.")
+    return Allowance(given or project.config.max_run_tokens)
+
+
 class _Attempt(NamedTuple):
     """What to tell the user, should the contract still be unmet after the work."""
 
@@ -50,6 +56,7 @@ class StageRunner:
     transcript: Transcript
     model: ModelChoice | Model | None
     brief: str | None
+    allowance: Allowance
     resume: str  # the command
     progress: Callable[[str], None]
 
@@ -117,7 +124,9 @@ class StageRunner:
 
         try:
             with connect(model, timeout=turn_timeout(self.project)) as connection:
-                author = Author(self.project, connection, self.transcript, self.brief, self._report)
+                author = Author(
+                    self.project, connection, self.transcript, self.brief, self._report, self.allowance
+                )
                 outcome = author.work_on(record.name, record.usage)
         except SetupError as error:
             raise SetupError(self.transcript.redact(f"{error} Then resume with `{self.resume}`.")) from None

@@ -23,6 +23,8 @@ class Config:
     stage_max_turns: Mapping[str, int] = field(default_factory=dict)
     max_stage_retries: int = 2
     turn_timeout_ms: int | None = None
+    max_run_tokens: int | None = None
+    context_tokens: int | None = None
     budgets: Mapping[str, Any] = field(default_factory=dict)
     legibility: dict[str, Any] = field(default_factory=dict)
     origin: str | None = None
@@ -59,6 +61,8 @@ _KEYS: dict[str, tuple[str, Callable[[Any], bool], str]] = {
     "stageMaxTurns": ("stage_max_turns", _turns_by_stage, 'turns by stage, such as {"schematic": 60}'),
     "maxStageRetries": ("max_stage_retries", _at_least(0), "a whole number, 0 or more"),
     "turnTimeoutMs": ("turn_timeout_ms", _at_least(0), "a whole number of milliseconds"),
+    "maxRunTokens": ("max_run_tokens", _at_least(1), "a whole number of tokens, such as 500000"),
+    "contextTokens": ("context_tokens", _at_least(1), "a whole number of tokens, such as 32768"),
     "budgets": ("budgets", _is(dict), 'an object such as {"sleep_current_uA": 25}'),
     "legibility": ("legibility", _is(dict), 'an object with "severity" or "thresholds"'),
     "origin": ("origin", lambda value: value in ("create", "init"), '"create" or "init"'),
