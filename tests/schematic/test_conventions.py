@@ -180,6 +180,17 @@ def test_bypass_capacitors_stand_in_a_level_row(example, tmp_path):
     assert_level_row(draw(tmp_path, board.intent()), capacitors)
 
 
+@pytest.mark.parametrize(("small", "large"), [("4,7nF", "1u"), ("4u", "4u7"), ("0.1", "10uF_25V")])
+def test_a_regulator_keeps_the_larger_capacitor_and_its_load_the_smaller(tmp_path, small, large):
+    board = Breadboard()
+    board.header("+12V", "GND")
+    board.add("Regulator_Linear:AMS1117-5.0", "AMS1117", "GND", "+5V", "+12V")
+    board.add(ATTINY, "ATtiny85", pins={8: "+5V", 4: "GND"})
+    capacitors = [board.add("C", value, "+5V", "GND") for value in (small, large)]
+    drawing = draw(tmp_path, board.intent())
+    assert [drawing.wire_length(f"{ref}.1", "U1.2") <= NEAR for ref in capacitors] == [False, True]
+
+
 def test_the_led_branches_of_the_blinker_are_identical(example):
     assert_identical(example("blinker-555"), [(f"R{number}", f"D{number}") for number in range(1, 11)])
 
