@@ -44,7 +44,7 @@ def test_a_file_as_people_type_and_save_it_reads_like_a_clean_one():
     ("text", "said"),
     [
         ('{"version": 1,\n "parts": [,]}', "not JSON at line 2, column 12"),
-        ("", "not JSON"),
+        ("", "is empty"),
         ("[]", "one object"),
         ('{"version": 2}', "reads version 1"),
         ('{"version": 1}', "parts: is missing"),

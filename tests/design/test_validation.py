@@ -141,6 +141,16 @@ def test_a_group_is_found_under_a_decorated_heading(heading):
     assert circuit_of(intent_of(PAIR, RING), subsystems=[heading]).groups == ("Main",)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [("USB port", "usb-port.", 1), ("USB port", "USB_Port", 1), ("+5V", "-5V", 2), ("3.3V", "33V", 2)],
+)
+def test_spellings_of_one_group_make_one_box(first, second, count):
+    intent = intent_of(PAIR, RING)
+    intent["parts"][0]["group"], intent["parts"][1]["group"] = first, second
+    assert len(circuit_of(intent).groups) == count
+
+
 def test_a_group_needs_its_own_section():
     (fault,) = faults(intent_of(PAIR, RING), subsystems=["Mains", "Main board"])
     assert fault.startswith(

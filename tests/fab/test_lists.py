@@ -1,3 +1,4 @@
+import re
 from decimal import Decimal
 
 import pytest
@@ -174,6 +175,11 @@ def test_the_form_has_the_stackups_copper_and_finish_or_else_kicads_defaults():
 def test_a_board_over_100_mm_is_said_to_cost_more(right, dearer):
     long = board_of(parse(text_of().replace("(end 140 130)", f"(end {right} 130)")))
     assert ("lowest price" in " ".join(board_cautions(long, figures(long, None)))) == dearer
+
+
+def test_a_mask_layer_that_is_switched_off_is_named():
+    bare = board_of(parse(re.sub(r'\(\d+ "B.Mask"[^)]*\)', "", text_of())))
+    assert "lack the solder mask B.Mask. " in " ".join(board_cautions(bare, figures(bare, None)))
 
 
 def test_through_hole_parts_are_named_for_their_price():

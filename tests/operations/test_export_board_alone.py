@@ -141,6 +141,12 @@ def test_a_faulty_board_gets_no_package_and_the_old_one_is_moved_away(project, o
     assert copy.read_bytes() == package["gerbers.zip"] and project.relative(copy.parent) in done.stderr
 
 
+def test_an_outline_in_two_pieces_is_named(project):
+    stray = '(gr_rect (start 150 100) (end 160 110) (stroke (width 0.1) (type solid)) (layer "Edge.Cuts"))'
+    edit(project.board, "(gr_rect", f"{stray} (gr_rect")
+    assert "Edge.Cuts encloses 2 separate boards" in run(project, "export", "fab").stdout
+
+
 def test_an_export_that_fails_halfway_changes_nothing(project, monkeypatch):
     before = snapshot(project.outputs_dir)
     for name, answer in {

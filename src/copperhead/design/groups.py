@@ -14,6 +14,11 @@ def group_key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold().replace("&", "and"))
 
 
+def spelling_key(name: str) -> str:
+    """The same for `USB port` and `usb-port.`, which are one group. `+5V` and `-5V` are two."""
+    return re.sub(r"[\s_]|(?<=[a-z])-(?=[a-z])|[.,:;]$", "", name.casefold())
+
+
 def heading_names(heading: str, group: str) -> bool:
     """`2. Power (5 V)` names the group `Power`, as well as `Power (5 V)`."""
     heading = heading.strip("*_` ")

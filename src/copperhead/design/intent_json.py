@@ -30,6 +30,8 @@ _EXPECTED = {
 def load_object(text: str) -> dict[str, Any]:
     if len(text) > MAX_CHARACTERS:
         raise _refusal(f"It has more than {MAX_CHARACTERS:,} characters. Split the design into boards.")
+    if not text.strip():
+        raise _refusal("It is empty. Write the parts and nets there, or restore the file.")
     try:
         data = json.loads(text.removeprefix("\ufeff"), object_pairs_hook=_object)
     except json.JSONDecodeError as error:

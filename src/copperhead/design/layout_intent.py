@@ -43,9 +43,8 @@ class WishError(IntentError):
 def parse_wishes(text: str, board: Board | None = None) -> LayoutIntent:
     """Raises WishError with every fault. With a board, parts, pins and nets are looked up on it."""
     if text.strip("\ufeff \t\r\n")[:1] != "{":
-        raise WishError(
-            [Fault((), 'It has to be one object: {"version": 1, "size": [50, 40], "layers": 2}.')]
-        )
+        form = '{"version": 1, "size": [50, 40], "layers": 2}'
+        raise WishError([Fault((), f"It has to be one object, with no comment or text before it: {form}.")])
     try:
         data = load_object(text)
     except IntentError as error:

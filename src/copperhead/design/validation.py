@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from copperhead.design.circuit import Circuit, Net, Part, TitleBlock, natural
 from copperhead.design.faults import Fault, Faults, IntentError, did_you_mean, nearest
-from copperhead.design.groups import group_key, heading_names
+from copperhead.design.groups import group_key, heading_names, spelling_key
 from copperhead.design.mending import ready_to_draw, use_matters
 from copperhead.design.model import MAX_PINS, Hints, Intent
 from copperhead.design.part_checks import check_groups, find_symbols
@@ -46,7 +46,7 @@ def build_circuit(
             ready[part.ref],
             part.value,
             part.footprint,
-            groups[part.group.casefold()],
+            groups[spelling_key(part.group)],
             mpn=part.mpn,
             lcsc=part.lcsc,
             dnp=part.dnp,
@@ -80,7 +80,7 @@ def _refuse_too_many_pins(symbols: dict[str, Symbol | None]) -> None:
 
 def _spellings(groups: list[str]) -> dict[str, str]:
     """`Power` and `power` are one group, spelled the same whichever comes first in the file."""
-    return {group.casefold(): group for group in sorted(set(groups), reverse=True)}
+    return {spelling_key(group): group for group in sorted(set(groups), reverse=True)}
 
 
 def _group_order(
@@ -90,7 +90,7 @@ def _group_order(
     names = sorted(groups.values())
     for index, name in enumerate(hints.group_order):
         alike = (group for group in names if group_key(group) == group_key(name))
-        if group := groups.get(name.casefold()) or next(alike, None):
+        if group := groups.get(spelling_key(name)) or next(alike, None):
             order.append(group)
         elif not any(heading_names(heading, name) for heading in subsystems):  # such as one with no parts yet
             faults.add(

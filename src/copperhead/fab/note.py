@@ -61,6 +61,9 @@ def board_cautions(board: Board, measured: dict[str, float | None]) -> Iterator[
             yield f"The {what} is {figure:g} mm. Below {limit:g} mm, some fabs ask more or refuse."
     if board.extent and round(max(board.extent.width, board.extent.height), 3) > _CHEAP_SIDE:
         yield f"The board is longer than {_CHEAP_SIDE} mm, beyond the lowest price of most fabs."
+    enabled = {layer.atom(1) for layer in board.source.child("layers") if isinstance(layer, Node)}
+    if bare := [layer for layer in ("F.Mask", "B.Mask") if layer not in enabled]:
+        yield f"The gerbers lack the solder mask {' and '.join(bare)}. Switch it on in KiCad's Board Setup."
     outer = {board.copper_layers[0], board.copper_layers[-1]}
     if any(set(via.ends) != outer for via in board.vias):
         yield "There are blind or buried vias, which few fabs make at a low price."

@@ -18,6 +18,7 @@ from copperhead.project.project import Project
 from copperhead.project.records import DraftRecord
 from copperhead.words import listed
 
+OUT_OF_DATE = ("stale", "unrecorded")  # the kinds of finding that say the intent has moved on
 WAYS_FORWARD = (
     "`copperhead draft schematic --force` draws it again from the intent and keeps a copy of the edited "
     "file; `copperhead draft schematic --keep` leaves it as it is, to be edited in KiCad from now on."

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
-import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +17,7 @@ from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import DrcReport, Violation
 from copperhead.kicad.severities import essential_off, with_checks_on
 from copperhead.kicad.sexpr import dump
+from copperhead.kicad.temporary import temporary_folder
 
 _TRACK = '(segment (start 0 0) (end 1 0) (width 0.2) (layer "F.Cu") (net 0))'
 _WIDTH = "987"  # mm, which no other rule asks for; KiCad does not always give a rule's name
@@ -47,7 +48,7 @@ def _drc_of_copy(board: Path, sheets: Collection[Path], settings: Mapping[str, A
     originals = [board, board.with_suffix(".kicad_dru"), *sheets]
     places = {path: Path(os.path.normpath(path)) for path in originals if path.is_file()}
     top = os.path.commonpath([place.parent for place in places.values()])
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         copies = {path: folder / place.relative_to(top) for path, place in places.items()}
         for path, copy in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
@@ -61,9 +62,9 @@ def _prove_rules_load(board: Path, settings: Mapping[str, Any]) -> None:
     rules, top = board.with_suffix(".kicad_dru"), read_board(board).source
     last = f"\n(rule last (constraint track_width (min {_WIDTH}mm)))\n".encode()
     written = rules.read_bytes()
-    if b"(rule" not in written:
+    if not re.search(rb"^[^#\n]*\(\s*rule", written, re.MULTILINE):
         return
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         trial = Path(folder, board.name)
         head = "".join(dump(top.child(name)) for name in ("version", "layers") if top.child(name))
         trial.write_text(f"(kicad_pcb {head} {_TRACK})", encoding="utf-8")

@@ -9,7 +9,7 @@ from copperhead.errors import CopperheadError, SetupError
 from copperhead.fab.suppliers import SUPPLIERS, doubts, numbering_cautions, placed, refs
 from copperhead.fab.tables import Batch
 from copperhead.gates import outputs
-from copperhead.gates.freshness import freshness
+from copperhead.gates.freshness import OUT_OF_DATE, freshness
 from copperhead.operations.export_folder import order_path
 from copperhead.project import files
 from copperhead.project.project import Project
@@ -40,7 +40,7 @@ def export_bom(project: Project, supplier_name: str, batch: Batch) -> BomReport:
     parts = placed(bill.parts) if supplier.assembles and project.board.exists() else list(bill.parts)
     if not parts:
         raise CopperheadError("The design has no part to buy. Add parts, or clear their DNP marks.")
-    warnings = [finding.detail for finding in freshness(project).errors if finding.kind == "stale"]
+    warnings = [finding.detail for finding in freshness(project).errors if finding.kind in OUT_OF_DATE]
     warnings += [*bill.cautions, *doubts(parts), *numbering_cautions(parts, [supplier])]
     if left_out := [part for part in bill.parts if part not in parts]:
         warnings.append(f"Left out, as not on the board or excluded from placement: {refs(left_out)}.")

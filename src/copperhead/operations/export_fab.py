@@ -22,7 +22,7 @@ from copperhead.gates.beyond_stages import faults_beyond_stages
 from copperhead.gates.board_inputs import has_schematic
 from copperhead.gates.drc import drc
 from copperhead.gates.erc import erc
-from copperhead.gates.freshness import freshness
+from copperhead.gates.freshness import OUT_OF_DATE, freshness
 from copperhead.gates.result import GateResult
 from copperhead.kicad import cli
 from copperhead.kicad.board_items import EDGE, Board
@@ -121,7 +121,9 @@ def _empty_pours(board: Board) -> list[str]:
 
 
 def _design_cautions(project: Project, board: Board, verdict: GateResult) -> Iterator[str]:
-    yield from (finding.detail for finding in freshness(project).errors if finding.kind == "stale")
+    yield from (finding.detail for finding in freshness(project).errors if finding.kind in OUT_OF_DATE)
+    if (pieces := shapely.get_num_geometries(outline_shape(board))) > 1:
+        yield f"Edge.Cuts encloses {pieces} separate boards, and the size is that of the box around them all."
     if not has_schematic(project):
         yield "The project has no schematic, so the board was compared with none."
     elif (electrical := erc(project)).failure:
