@@ -63,6 +63,15 @@ def test_a_change_that_was_killed_halfway_is_completed_except_over_later_edits(p
     assert not list(project.root.rglob("*-new"))
 
 
+def test_a_change_that_was_killed_before_any_rename_leaves_no_file_behind(project):
+    before = snapshot(project.root)
+    script = DIES_BETWEEN_TWO_RENAMES.replace('to.name == "b"', '"steps" in self.read_text()')
+    subprocess.run([sys.executable, "-c", script, project.root], check=False)
+    assert list(project.root.glob("*-new"))
+    assert snapshot(Project(project.root).root) == before
+    assert not list(project.root.rglob("*-new"))
+
+
 def test_only_files_that_differ_are_replaced_and_they_keep_their_mode(project):
     (project.root / "a").write_bytes(b"x\r\n")
     (project.root / "b").chmod(0o750)

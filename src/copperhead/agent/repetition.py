@@ -10,6 +10,7 @@ from copperhead.agent.tools.tool import Answer
 _TIMES_WITH_NOTHING_CHANGED = 3
 _TIMES_IN_ALL = 5
 _TIMES_UNDONE = 3
+_KICAD_FAILURES = 3
 _QUOTED_CHARACTERS = 600
 
 
@@ -19,11 +20,15 @@ class RepetitionWatch:
         self._failures_since_change: Counter[str] = Counter()
         self._changes: Counter[str] = Counter()
         self._last_change = ""
+        self._kicad_failures = 0
         self._refusals: list[str] = []
 
     def cause_to_stop(self, name: str, arguments: object, answer: Answer) -> str | None:
         # What the model says to `finish` has no bearing on its answer.
         call = json.dumps([name, None if name == "finish" else arguments, answer.text], sort_keys=True)
+        self._kicad_failures += answer.kicad_failed
+        if self._kicad_failures == _KICAD_FAILURES:
+            return f"KiCad failed {_KICAD_FAILURES} times, which no model can mend. {_quoted(answer.text)}"
         if answer.failed:
             return self._after_failure(name, call, answer)
         if answer.wrote and arguments and call != self._last_change:

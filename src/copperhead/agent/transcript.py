@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from copperhead.agent.redaction import Redactor
+from copperhead.errors import SetupError
 
 VERSION = 1
 
@@ -21,8 +22,14 @@ class Transcript:
     def record(self, event: str, **fields: object) -> None:
         entry = {"version": VERSION, "time": datetime.now(UTC).isoformat(timespec="seconds"), "event": event}
         line = json.dumps(self._redacted(entry | fields), ensure_ascii=False)
-        with self.path.open("a", encoding="utf-8", errors="replace") as file:
-            file.write(line + "\n")
+        try:
+            with self.path.open("a", encoding="utf-8", errors="replace") as file:
+                file.write(line + "\n")
+        except OSError as error:
+            raise SetupError(
+                f"{self.path} cannot be written: {error.strerror}. Check the disk's free space, then run the "
+                "command again."
+            ) from None
 
     def _redacted(self, value: object) -> object:
         if isinstance(value, str):

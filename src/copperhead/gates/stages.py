@@ -19,7 +19,7 @@ from copperhead.gates.legibility import by_kind, finding_text, settings
 from copperhead.gates.outputs import bill, package_fault
 from copperhead.gates.rails import rails
 from copperhead.gates.result import raise_if_unequipped
-from copperhead.gates.unmet import Unmet, unless_passed
+from copperhead.gates.unmet import Unmet, hint_after, unless_passed
 from copperhead.kicad.board_reading import read_board
 from copperhead.project import docs, files
 from copperhead.project.project import Project
@@ -44,7 +44,7 @@ def unmet(project: Project, stage: str) -> list[Unmet]:
     except SetupError:
         raise
     except CopperheadError as error:
-        found.append(Unmet("readable", str(error), "Mend what stopped the check, then try again."))
+        found.append(Unmet("readable", str(error), hint_after(error)))
     return found
 
 

@@ -13,17 +13,20 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
 from copperhead.errors import CopperheadError, FormatError, SetupError
-from copperhead.kicad import install
+from copperhead.kicad import install, interruption
 from copperhead.kicad.board_netlist import BoardNetlist, parse_board_netlist
 from copperhead.kicad.environment import in_english
+from copperhead.kicad.leftovers import none_beside
 from copperhead.kicad.netlist import Netlist, parse_netlist
 from copperhead.kicad.reports import DrcReport, ErcReport, parse_drc, parse_erc
-from copperhead.kicad.sexpr import within_limit
+from copperhead.kicad.sexpr import refuse_oversize
+from copperhead.kicad.temporary import temporary_folder
 
 TIME_LIMIT_VARIABLE = "COPPERHEAD_KICAD_TIMEOUT"
 TIME_LIMIT = 300.0  # seconds
@@ -85,7 +88,7 @@ def drc(board: Path, *, parity: bool = True) -> DrcReport:
 
 def plot_svg(root: Path, *, frame: bool = True) -> dict[str, str]:
     """Each page as SVG, measured in mm, by its file's name; the root comes first."""
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         _run(["sch", "export", "svg", *["--exclude-drawing-sheet"] * (not frame)], root, Path(folder))
         pages = sorted(Path(folder).glob("*.svg"), key=lambda page: (page.stem != root.stem, page.name))
         if not pages:
@@ -137,7 +140,7 @@ def refuse_byte_order_mark(source: Path) -> None:
 
 
 def _files(words: list[str], source: Path) -> dict[str, bytes]:
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         _run(words, source, folder + os.sep)
         return {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
 
@@ -145,7 +148,7 @@ def _files(words: list[str], source: Path) -> dict[str, bytes]:
 def _report(
     words: list[str], source: Path, read: Callable[[bytes], _Result], name: str = "report"
 ) -> tuple[_Result, str]:
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         output = Path(folder, name)
         said = _run(words, source, output)
         try:
@@ -160,12 +163,12 @@ def _report(
 def _run(words: list[str], source: Path, output: Path | str) -> str:
     if not source.is_file():
         raise FormatError(f"{source} cannot be loaded: there is no such file. Restore it, or draft it again.")
-    try:
-        within_limit(source)
-    except FormatError as error:
-        raise FormatError(f"{source} cannot be loaded: {error}. Check that it is the right file.") from None
+    refuse_oversize(source)
     refuse_byte_order_mark(source)
-    status, said = _spawn([*words, "--output", str(output), str(source.absolute())], source.stat().st_size)
+    with none_beside(source):
+        status, said = _spawn(
+            [*words, "--output", str(output), str(source.absolute())], source.stat().st_size
+        )
     if status == 0:
         return said
     # Asking costs as much as the run itself, so the version is only checked once something has gone wrong.
@@ -200,16 +203,24 @@ def _spawn(words: Sequence[str], size: int = 0) -> tuple[int, str]:
                 f"{command[0]} cannot be started: {error.strerror}. {install.HOW_TO_GET}."
             ) from None
         try:
-            status = process.wait(limit)
-        except subprocess.TimeoutExpired:
-            raise KicadError(
-                f"kicad-cli did not finish within {limit:g} s and was stopped. "
-                f"Try again, or allow more seconds in {TIME_LIMIT_VARIABLE}."
-            ) from None
+            status = _wait(process, limit)
         finally:
             _stop(process)
         said.seek(0)
         return status, said.read().decode(errors="replace")
+
+
+def _wait(process: subprocess.Popen[bytes], limit: float) -> int:
+    deadline = time.monotonic() + limit
+    while not interruption.requested.is_set():
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.wait(0.1)
+        if time.monotonic() > deadline:
+            raise KicadError(
+                f"kicad-cli did not finish within {limit:g} s and was stopped. "
+                f"Try again, or allow more seconds in {TIME_LIMIT_VARIABLE}."
+            )
+    raise KicadError("kicad-cli was stopped by an interruption. Run the command again.")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -7,12 +7,12 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from copperhead.kicad import install
+from copperhead.kicad.temporary import temporary_folder
 
 _COMMON = "kicad_common.json"
 _ENGLISH = "English"
@@ -31,7 +31,7 @@ def in_english() -> Iterator[dict[str, str]]:
     if all(_common(folder)["system"].get("language", "Default") in harmless for folder in folders):
         yield environment
         return
-    with tempfile.TemporaryDirectory(prefix="copperhead-", ignore_cleanup_errors=True) as home:
+    with temporary_folder() as home:
         for name in {*_RELEASES, *(folder.name for folder in folders)}:
             _copy_in_english(install.settings_home() / name, Path(home, name))
         yield environment | {"KICAD_CONFIG_HOME": home}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -26,6 +25,7 @@ from copperhead.gates.rails import unfed
 from copperhead.gates.result import Finding
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
+from copperhead.kicad.temporary import temporary_folder
 from copperhead.legibility.check import Assessment
 from copperhead.operations.draft_report import DraftReport, Drawing
 from copperhead.operations.library_copies import Copies, plan_copies
@@ -146,7 +146,7 @@ def _work_at_risk(project: Project, draft: Draft, force: bool) -> list[Path]:
 
 
 def _prove(project: Project, circuit: Circuit, draft: Draft) -> tuple[Netlist, Assessment]:
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder, ThreadPoolExecutor(1) as pool:
+    with temporary_folder() as folder, ThreadPoolExecutor(1) as pool:
         root = Path(folder, project.schematic.name)
         for name, text in draft.sheets.items():
             root.with_name(name).write_bytes(text.encode())

@@ -19,6 +19,7 @@ from copperhead.gates.result import GateResult, raise_if_unequipped
 from copperhead.gates.unmet import Unmet, unless_passed
 from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.cli import KicadError
 from copperhead.kicad.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.operations.set_fields import OFFER_IMPORT
@@ -53,6 +54,9 @@ class PendingChange:
         self._wishes = files.file_digest(project.layout_intent)
         self._board_digest = files.file_digest(project.board)
         self._board = self._laid_out()
+        for key, result in self._before.gates.items():
+            if isinstance(result.failure, KicadError) and (self._board or key not in _BOARD_GATES):
+                raise result.failure  # no change could pass, so no model is paid for one
         self._package_was_current = not self._package_fault()
         self._board_notes: tuple[str, ...] = ()
 

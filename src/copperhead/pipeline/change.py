@@ -19,6 +19,7 @@ from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.freshness import State, standing
 from copperhead.kicad import install
+from copperhead.kicad.temporary import temporary_folder
 from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange, has_circuit
 from copperhead.operations.set_fields import OFFER_IMPORT
 from copperhead.pipeline.change_result import ChangeResult, text_diff
@@ -26,6 +27,7 @@ from copperhead.pipeline.create import chosen_model
 from copperhead.pipeline.run import new_run_folder
 from copperhead.pipeline.runner import NO_TOOL_CALLED, token_allowance, turn_timeout
 from copperhead.pipeline.summary import inline, item
+from copperhead.pipeline.uncommitted_change import note_change, note_path, uncommitted
 from copperhead.project import files, git
 from copperhead.project.project import Project
 from copperhead.project.scratch import Scratch
@@ -71,9 +73,7 @@ def run_change(
     with ExitStack() as held:
         if not dry_run:
             held.enter_context(project.lock())
-        scratch = Scratch(
-            project, Path(held.enter_context(tempfile.TemporaryDirectory(prefix="copperhead-")))
-        )
+        scratch = Scratch(project, Path(held.enter_context(temporary_folder())))
         folder = Path(tempfile.mkdtemp(prefix="copperhead-dry-run-")) if dry_run else new_run_folder(project)
         name = str(chosen) if isinstance(chosen, ModelChoice) else chosen.model_name
         result = ChangeResult(redact(request.strip()), dry_run, name, folder / "summary.md")
@@ -98,7 +98,10 @@ class _Run:
             self._work()
         except SetupError as error:
             result.error = self._shown(str(error))
-            kept = f" The attempt is kept in {result.summary.parent}" * bool(self._changes())
+            if result.applied:
+                raise
+            self._keep_attempt()
+            kept = f" The attempt is kept in {result.attempt}" * bool(result.attempt)
             raise SetupError(f"{result.error} The project is as it was.{kept}") from None
         except CopperheadError as error:
             result.error = self._shown(str(error))
@@ -107,15 +110,31 @@ class _Run:
             self.progress(f"Interrupted. What was done is told in {result.summary}")
             raise
         finally:
-            if not result.applied and (changes := self._changes()):
-                self._describe(changes)
-                result.attempt = result.summary.with_name("attempt")
-                shutil.move(self.scratch.copy.root, result.attempt)
-            self.transcript.record("end", ok=result.ok, error=result.error, commit=result.commit)
-            files.write_atomic(result.summary, result.as_summary())
+            self._keep_attempt()
+            try:
+                self.transcript.record("end", ok=result.ok, error=result.error, commit=result.commit)
+                files.write_atomic(result.summary, result.as_summary())
+            except CopperheadError:  # which must not hide whether the change was made
+                result.notes.append("The summary could not be saved. Check the disk's free space.")
+        if result.applied:
+            note_path(self.scratch.original).unlink(missing_ok=True)
+
+    def _keep_attempt(self) -> None:
+        if self.result.applied or self.result.attempt or not (changes := self._changes()):
+            return
+        self._describe(changes)
+        copy, place = self.scratch.copy.root, self.result.summary.with_name("attempt")
+        try:
+            shutil.move(copy, place)
+        except OSError:  # the project's disk is full, and a rename beside the copy takes no room
+            shutil.rmtree(place, ignore_errors=True)
+            place = copy.replace(Path(tempfile.mkdtemp(prefix="copperhead-attempt-"), "attempt"))
+        self.result.attempt = place
 
     def _work(self) -> None:
         result = self.result
+        if not result.dry_run and self._finish_earlier():
+            return
         self.progress("Checking the project as it is")
         change = PendingChange(self.scratch.copy, self.progress)
         self._ask_the_model(change)
@@ -130,6 +149,20 @@ class _Run:
             result.notes.append(
                 f"On a person's sheet, only values, footprints and fields change. {OFFER_IMPORT}"
             )
+
+    def _finish_earlier(self) -> bool:
+        """Commits the change of a run that was cut short. True if it is the one that is asked for."""
+        project, result = self.scratch.original, self.result
+        if not (earlier := uncommitted(project)):
+            note_path(project).unlink(missing_ok=True)
+            return False
+        commit = self._commit(earlier.names, earlier.message)
+        if earlier.request != result.request:
+            note_path(project).unlink()
+        result.notes.append(f"A run that was cut short had already made this change: {earlier.request}")
+        if earlier.request == result.request:
+            result.applied, result.files, result.commit = True, earlier.names, commit
+        return result.applied
 
     def _ask_the_model(self, change: PendingChange) -> None:
         from copperhead.agent.author import Author
@@ -188,20 +221,25 @@ class _Run:
                 f"{listed([*map(project.relative, saved)])} was saved while the change was being made, "
                 "so the change was not applied. Run the command again."
             )
-        project.write_all({**changes, **copies})
-        result.applied = True
+        message = _commit_message(result)
+        try:
+            project.write_all({**changes, **copies, **note_change(project, result.request, message, changes)})
+        finally:
+            result.applied = note_path(project).exists()  # an interruption does not stop the renames
         result.notes += _open_in_kicad(project, changes)
         if theirs:
             result.notes.append(
                 f"Git did not have {listed([*map(project.relative, theirs)])} as you had it. The change "
                 "was made on top of your version, which is kept in .copperhead/backups/."
             )
-        self._commit([*names, project.relative(project.state_dir / ".gitignore")])
+        result.commit = self._commit(names, message)
 
-    def _commit(self, names: list[str]) -> None:
-        result = self.result
+    def _commit(self, names: list[str], message: str) -> str | None:
+        project = self.scratch.original
         try:
-            result.commit = git.commit(self.scratch.original.root, names, _commit_message(result))
+            return git.commit(
+                project.root, [*names, project.relative(project.state_dir / ".gitignore")], message
+            )
         except CopperheadError as error:
             said = str(error).partition("The work is saved")[0].strip()
             raise CopperheadError(

@@ -17,7 +17,7 @@ from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import stages
 from copperhead.gates.beyond_stages import faults_beyond_stages
 from copperhead.gates.stages import STAGES
-from copperhead.kicad import install
+from copperhead.kicad import cli, install
 from copperhead.pipeline.brief import ADOPTED, Brief, brief_notice, find_brief, keep_brief
 from copperhead.pipeline.result import CreateResult
 from copperhead.pipeline.run import Run, StageRecord, new_run_folder
@@ -63,7 +63,9 @@ def run_create(
             "`copperhead create --brief FILE`, or see an example with `copperhead demo`."
         )
     if "part-selection" in wanted:
-        install.command()  # better to learn that KiCad is missing before a model is paid
+        install.command()
+        if chosen:
+            cli.version()  # better to learn that KiCad is too old or broken before a model is paid
     redact = Redactor(chosen.key_variable if isinstance(chosen, ModelChoice) else None)
     with project.lock(), ExitStack() as cleanup:
         git.ensure_repository(project.root)

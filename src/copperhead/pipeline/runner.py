@@ -14,6 +14,7 @@ from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates import stages
 from copperhead.gates.stages import NOTHING_TO_PROGRAM, STAGES
+from copperhead.gates.unmet import MEND_KICAD
 from copperhead.kicad.cli import KicadError
 from copperhead.pipeline import steps
 from copperhead.pipeline.result import Halt
@@ -83,8 +84,12 @@ class StageRunner:
         name = record.name
         heading = f"[{STAGES.index(name) + 1}/{len(STAGES)}] {name}"
         self.transcript.record("stage", stage=name)
-        if not stages.unmet(self.project, name):
+        if not (unmet := stages.unmet(self.project, name)):
             record.outcome = "already complete"
+        elif any(item.hint == MEND_KICAD for item in unmet):
+            # The stage may well be complete, and a model would only undo it.
+            hint = f"{MEND_KICAD}\nThen resume with `{self.resume}`."
+            self.run.halted, record.outcome = Halt(name, tuple(unmet), hint), "halted"
         else:
             self.progress(f"{heading}: working")
             attempt = self._work_on(record)

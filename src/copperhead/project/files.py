@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import json
 import os
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from copperhead.errors import CopperheadError, FormatError, SetupError
+from copperhead.kicad.sexpr import refuse_oversize
 
 MAX_TEXT_BYTES = 50_000_000
 MAX_DOC_BYTES = 5_000_000  # Markdown is slow to parse
@@ -104,7 +106,11 @@ def digest(content: str | bytes) -> str:
 
 
 def file_digest(path: Path) -> str | None:
-    return digest(path.read_bytes()) if path.is_file() else None
+    if not path.is_file():
+        return None
+    if path.suffix.startswith(".kicad_"):
+        refuse_oversize(path)  # a hash is often the first use of a file
+    return digest(path.read_bytes())
 
 
 def is_open_in_kicad(path: Path) -> bool:
@@ -125,9 +131,11 @@ def write_together(root: Path, changes: Changes, journal: Path) -> None:
     """Makes all of the changes or none.
 
     The new contents are first stored beside their targets, which is where a full disk shows. From the
-    moment that the journal exists only renames are left, and `finish_writing` can complete them.
+    moment that the journal has its steps only renames are left, and `finish_writing` can complete them.
     """
     try:
+        staging = [path.relative_to(root).as_posix() for path in changes]
+        write_atomic(journal, json_text({"version": 1, "staging": staging}))
         for path, content in changes.items():
             if content is not None:
                 _stage(path, content)
@@ -139,17 +147,17 @@ def write_together(root: Path, changes: Changes, journal: Path) -> None:
     except OSError as error:
         raise _not_written(error) from None
     finally:
-        if journal.exists():
-            finish_writing(root, journal)
-        else:
-            for path in changes:
-                _discard(path)
+        finish_writing(root, journal)
 
 
 def finish_writing(root: Path, journal: Path) -> None:
     """Completes a `write_together` that was cut short. A file that someone has changed since is left."""
     try:
-        for step in read_versioned(journal, 1).get("steps", []):
+        noted = read_versioned(journal, 1)
+        for name in noted.get("staging", []):
+            _discard(inside(root, name))
+        _discard(journal)
+        for step in noted.get("steps", []):
             path = inside(root, step["path"])
             if file_digest(path) != step["was"]:
                 _discard(path)
@@ -192,7 +200,9 @@ def _discard(path: Path) -> None:
 
 
 def _not_written(error: OSError) -> CopperheadError:
-    return CopperheadError(
+    # A model is told of a file that cannot be written, and tries another. A full disk has to end the run.
+    kind = SetupError if error.errno in (errno.ENOSPC, errno.EDQUOT) else CopperheadError
+    return kind(
         f"{error.filename or 'A file'} cannot be written: {error.strerror}. Nothing was changed. "
         "Check the disk's free space and the folder's permissions, then run the command again."
     )

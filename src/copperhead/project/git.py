@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from copperhead.errors import CopperheadError, SetupError
+from copperhead.project.git_locks import marked
 
 TIME_LIMIT = 300  # seconds; a commit runs the user's hooks
 
@@ -42,11 +43,12 @@ def commit(root: Path, paths: Sequence[str], message: str) -> str | None:
     if not changed:
         return None
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    if present := [path for path in changed if (root / path).exists()]:
-        _must(root, "--literal-pathspecs", "add", *listed, feed="\0".join(present))
     identity = _OWN_IDENTITY if _run(root, "var", "GIT_COMMITTER_IDENT").returncode else ()
     only = ("--literal-pathspecs", "commit", "--quiet", "--only", "--message", message, *listed)
-    _must(root, *identity, *only, feed="\0".join(changed))
+    with marked(root / _must(root, "rev-parse", "--git-dir").rstrip("\n")) as mark:
+        if present := [path for path in changed if (root / path).exists()]:
+            _must(root, "--literal-pathspecs", "add", *listed, feed="\0".join(present), inherit=mark)
+        _must(root, *identity, *only, feed="\0".join(changed), inherit=mark)
     return _must(root, "rev-parse", "HEAD").strip()
 
 
@@ -98,14 +100,14 @@ def not_in_head(root: Path, paths: Sequence[str]) -> list[str]:
 
 def _changed(root: Path, paths: Sequence[str]) -> list[str]:
     prefix = folder_in_repository(root)
-    status = _must(root, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", ".")
+    status = _must(root, "--no-optional-locks", "status", "--porcelain", "-z", "-uall", "--no-renames", ".")
     # "AD" was staged and then removed, so no commit has it.
     differing = {entry[3:] for entry in status.split("\0") if not entry.startswith("AD")}
     return [path for path in paths if prefix + path in differing]
 
 
-def _must(root: Path, *arguments: str, feed: str = "") -> str:
-    done = _run(root, *arguments, feed=feed)
+def _must(root: Path, *arguments: str, feed: str = "", inherit: Sequence[int] = ()) -> str:
+    done = _run(root, *arguments, feed=feed, inherit=inherit)
     if done.returncode:
         said = (done.stderr + done.stdout).strip() or f"exit status {done.returncode}"
         raise CopperheadError(
@@ -114,22 +116,32 @@ def _must(root: Path, *arguments: str, feed: str = "") -> str:
     return done.stdout
 
 
-def _run(root: Path, *arguments: str, feed: str = "") -> subprocess.CompletedProcess[str]:
+def _run(
+    root: Path, *arguments: str, feed: str = "", inherit: Sequence[int] = ()
+) -> subprocess.CompletedProcess[str]:
     try:
-        return subprocess.run(
+        process = subprocess.Popen(
             ["git", *arguments],
             cwd=root,
             env={name: value for name, value in os.environ.items() if name not in _REDIRECTS},
-            input=feed,
-            capture_output=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            timeout=TIME_LIMIT,
+            pass_fds=inherit,
         )
     except FileNotFoundError:
         raise SetupError("git is not installed. Get it from https://git-scm.com/downloads.") from None
-    except subprocess.TimeoutExpired:
-        raise CopperheadError(
-            f"git did not finish within {TIME_LIMIT} s. The work is saved in {root}. "
-            "See whether a hook or a signing prompt is waiting, then run the command again."
-        ) from None
+    with process:
+        try:
+            said = process.communicate(feed, TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            raise CopperheadError(
+                f"git did not finish within {TIME_LIMIT} s. The work is saved in {root}. "
+                "See whether a hook or a signing prompt is waiting, then run the command again."
+            ) from None
+        finally:
+            process.terminate()  # unlike a kill, this lets git remove its lock files
+            process.wait()
+    return subprocess.CompletedProcess(process.args, process.returncode, *said)

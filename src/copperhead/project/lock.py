@@ -31,7 +31,7 @@ def hold(path: Path) -> Iterator[None]:
         ) from None
     except OSError as error:
         raise SetupError(
-            f"{path.parent} cannot be written: {error.strerror}. Check the folder's permissions."
+            f"{path.parent} cannot be written: {error.strerror}. Check its permissions and the disk's space."
         ) from None
     try:
         yield

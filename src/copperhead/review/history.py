@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-import tempfile
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,7 @@ from copperhead.kicad.board_items import Board
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.markup import as_typed
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
+from copperhead.kicad.temporary import temporary_folder
 from copperhead.project import git
 from copperhead.project.project import Project
 
@@ -31,7 +31,7 @@ def earlier(project: Project, source: Path, ref: str) -> Earlier:
     """`source` is the root sheet, or the board of a project that has no schematic."""
     commit = git.find_commit(project.root, ref)
     name = git.folder_in_repository(project.root) + project.relative(source)
-    with tempfile.TemporaryDirectory(prefix="copperhead-") as folder:
+    with temporary_folder() as folder:
         _copy(project, commit, name, Path(folder))
         if not (copy := Path(folder, name)).exists():
             return Earlier(commit, None)

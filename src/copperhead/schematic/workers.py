@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 import threading
 from collections.abc import Callable
@@ -35,11 +36,26 @@ def run(jobs: list[Job]) -> list[list[Block]]:
     _jobs[:] = jobs
     largest_first = sorted(range(len(jobs)), key=lambda index: -bulks[index])
     try:
-        with ProcessPoolExecutor(workers, get_context("fork")) as pool:
+        with ProcessPoolExecutor(workers, get_context("fork"), _follow_parent) as pool:
             drawn = dict(zip(largest_first, pool.map(_draw, largest_first), strict=True))
     finally:
         _jobs.clear()
     return [drawn[index] for index in range(len(jobs))]
+
+
+def _follow_parent() -> None:
+    """Ctrl-C is the parent's to report. A worker whose parent is killed would wait for work for ever."""
+    from multiprocessing import parent_process
+
+    def end_with_it() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
+    threading.Thread(target=end_with_it, daemon=True).start()
 
 
 def _draw(index: int) -> list[Block]:

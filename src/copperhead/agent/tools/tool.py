@@ -14,6 +14,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from copperhead.agent.tools.schema import plain_schema
 from copperhead.errors import CopperheadError, SetupError
+from copperhead.kicad.cli import KicadError
 from copperhead.project.project import Project
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Workspace:
 class Answer:
     text: str
     failed: bool = False
+    kicad_failed: bool = False  # which other arguments are unlikely to mend
     wrote: bool = False  # the call changed the project's files
     finished: bool = False  # the stage's contract is met
     picture: bytes | None = None  # a PNG
@@ -99,7 +101,7 @@ class Toolbox:
         except SetupError:
             raise
         except CopperheadError as error:
-            answer = Answer(str(error), failed=True)
+            answer = Answer(str(error), failed=True, kicad_failed=isinstance(error, KicadError))
         except OSError as error:
             answer = Answer(f"The file cannot be used: {error.strerror}. Give another path.", failed=True)
         return answer if answer.whole else replace(answer, text=_clipped(answer.text))

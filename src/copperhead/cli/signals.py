@@ -1,0 +1,31 @@
+"""Makes Ctrl-C, `kill` and a closed terminal end a command alike: at once, and after clearing up."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from copperhead.kicad import interruption
+
+_ENDING = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+@contextmanager
+def ending_cleanly() -> Iterator[None]:
+    """A signal that the caller ignores, as nohup does, stays ignored."""
+    may_handle = threading.current_thread() is threading.main_thread()
+    heeded = [number for number in _ENDING if may_handle and signal.getsignal(number) != signal.SIG_IGN]
+    earlier = {number: signal.signal(number, _interrupt) for number in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+        interruption.requested.clear()
+
+
+def _interrupt(number: int, frame: object) -> None:
+    interruption.requested.set()
+    raise KeyboardInterrupt

@@ -1,0 +1,5 @@
+"""Only the main thread hears a signal. This tells the threads that wait for kicad-cli."""
+
+import threading
+
+requested = threading.Event()

@@ -1,0 +1,57 @@
+"""Temporary folders that do not pile up when their process is killed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+_PREFIX = "copperhead-work-"
+_SECONDS_TO_LOCK = 2
+
+
+@contextmanager
+def temporary_folder() -> Iterator[str]:
+    """Locked while in use. The system frees the lock of a killed process, and the next one clears up."""
+    _remove_abandoned(tempfile.gettempdir())
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder, _claim(folder):
+        yield folder
+
+
+@cache
+def _remove_abandoned(place: str) -> None:
+    for folder in Path(place).glob(f"{_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - folder.lstat().st_mtime > _SECONDS_TO_LOCK:
+                with _claim(folder) as claimed:
+                    if claimed:
+                        shutil.rmtree(folder)
+
+
+@contextmanager
+def _claim(folder: Path | str) -> Iterator[bool]:
+    if sys.platform == "win32":
+        yield False
+        return
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        yield try_lock(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def try_lock(descriptor: int) -> bool:
+    """The lock lasts until every process that has inherited the descriptor has closed it."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+    return False

@@ -1,0 +1,42 @@
+"""A note that a change has reached the project, kept until the user has been told so.
+
+Without it, a request that was cut short just before its commit would be carried out a second time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from copperhead.project import files
+from copperhead.project.project import Project
+
+
+class Uncommitted(NamedTuple):
+    request: str
+    message: str
+    names: list[str]
+
+
+def note_path(project: Project) -> Path:
+    return project.state_dir / "local" / "change.json"
+
+
+def note_change(
+    project: Project, request: str, message: str, changes: Mapping[Path, bytes | None]
+) -> dict[Path, str]:
+    """What `write_all` needs to store the note along with the changes."""
+    hashes = {
+        project.relative(path): None if new is None else files.digest(new) for path, new in changes.items()
+    }
+    note = {"version": 1, "request": request, "message": message, "files": hashes}
+    return {note_path(project): files.json_text(note)}
+
+
+def uncommitted(project: Project) -> Uncommitted | None:
+    """None if a file of the change has been edited or put back since."""
+    note = files.read_versioned(note_path(project), 1)
+    if note and all(files.file_digest(project.root / name) == it for name, it in note["files"].items()):
+        return Uncommitted(note["request"], note["message"], list(note["files"]))
+    return None
