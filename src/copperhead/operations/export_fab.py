@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import shapely
+
 from copperhead.board.least_gap import least_gap
 from copperhead.board.shapes import outline_rings, outline_shape
 from copperhead.errors import CopperheadError, FormatError, SetupError
