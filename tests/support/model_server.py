@@ -24,6 +24,7 @@ class CutOff:
 
 HANG_UP = object()
 STALL = object()
+CUT_SHORT = object()  # the connection ends in the middle of a body
 
 
 @dataclass
@@ -84,6 +85,8 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is STALL:
             self.server.stalled.set()
             self.server.closing.wait()
+        elif reply is CUT_SHORT:
+            self._send(200, {"id": "reply"}, lacking=5)
         elif isinstance(reply, Refusal):
             self._send(
                 reply.status, {"type": "error", "error": {"type": reply.type, "message": reply.message}}
@@ -99,14 +102,14 @@ class _Handler(BaseHTTPRequestHandler):
                 {"id": "reply", "model": body["model"], **dialect(text, calls, isinstance(reply, CutOff))},
             )
 
-    def _send(self, status, body):
+    def _send(self, status, body, lacking=0):
         data = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("content-type", "application/json")
         self.send_header("content-length", str(len(data)))
         self.send_header("retry-after-ms", "1")
         self.end_headers()
-        self.wfile.write(data)
+        self.wfile.write(data[: len(data) - lacking])
 
     def log_message(self, *arguments):
         pass
