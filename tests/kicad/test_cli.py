@@ -115,6 +115,13 @@ def test_a_run_without_a_report_is_a_failure(sheet, fake, script, said):
             gate(sheet)
 
 
+@pytest.mark.parametrize("name", ["a.gtl", "a.g2", "a.gm1", "a.gbr", "a.gbrjob", "a.drl", "a.svg", "a.pdf"])
+def test_a_plot_that_a_full_disk_has_cut_short_is_a_failure(sheet, fake, name):
+    fake(f'{TO_OUTPUT}; echo X165043 >"$2/{name}"')
+    with pytest.raises(cli.KicadError, match=f"only part of {name}.*has room"):
+        cli.gerbers(sheet, ["F.Cu"])
+
+
 def test_a_parity_check_that_kicad_left_out_has_not_passed(sheet, fake):
     (board := sheet.with_suffix(".kicad_pcb")).write_text(BOARD)
     report = '{"violations": [], "unconnected_items": [], "schematic_parity": [], "kicad_version": "9"}'

@@ -21,6 +21,7 @@ from typing import TypeVar
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.kicad import install, interruption
 from copperhead.kicad.board_netlist import BoardNetlist, parse_board_netlist
+from copperhead.kicad.endings import cut_short
 from copperhead.kicad.environment import in_english
 from copperhead.kicad.leftovers import none_beside
 from copperhead.kicad.netlist import Netlist, parse_netlist
@@ -170,6 +171,11 @@ def _run(words: list[str], source: Path, output: Path | str) -> str:
             [*words, "--output", str(output), str(source.absolute())], source.stat().st_size
         )
     if status == 0:
+        if partial := cut_short(Path(output)):
+            raise KicadError(
+                f"kicad-cli wrote only part of {partial[0]}. Check that the disk of {tempfile.gettempdir()} "
+                "has room, then run the command again."
+            )
         return said
     # Asking costs as much as the run itself, so the version is only checked once something has gone wrong.
     with contextlib.suppress(KicadError):
