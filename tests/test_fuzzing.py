@@ -6,6 +6,8 @@ from contextlib import suppress
 import pytest
 from support.demos import demo
 
+from copperhead.board.connectivity import open_connections
+from copperhead.board.shapes import outline_shape
 from copperhead.errors import FormatError
 from copperhead.kicad import tables
 from copperhead.kicad.board_reading import read_board
@@ -81,6 +83,11 @@ def read_tables(path):
     return docs.read_bom(project), docs.read_pinout(project)
 
 
+def read_copper(path):
+    found = read_board(path)
+    return outline_shape(found), open_connections(found)
+
+
 def sheet():
     return sampled(demo("pic_programmer/pic_sockets"))
 
@@ -93,7 +100,7 @@ def board():
     ("name", "sound", "damaged", "read"),
     [
         ("a.kicad_sch", sheet, with_damaged_tree, assess),
-        ("a.kicad_pcb", board, with_damaged_tree, read_board),
+        ("a.kicad_pcb", board, with_damaged_tree, read_copper),
         ("sym-lib-table", lambda: LIBRARY_TABLE, with_damaged_text, tables.read),
         ("BOM.md", lambda: TABLE, with_damaged_text, read_tables),
     ],
@@ -109,3 +116,21 @@ def test_a_damaged_file_is_read_or_refused_in_our_words(tmp_path, name, sound, d
             read(path)
             taken += 1
     assert 0 < taken < ROUNDS
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "(gr_arc (start 0 0) (mid 1e-320 0) (end 5 5)",
+        f"(gr_curve (pts {'(xy 1 2) (xy 3 1)' * 600})",
+    ],
+    ids=["an arc through its own start", "a curve of many points"],
+)
+def test_a_senseless_shape_overflows_nothing(tmp_path, shape):
+    (path := tmp_path / "a.kicad_pcb").write_text(f'(kicad_pcb {shape} (layer "Edge.Cuts")))')
+    assert read_board(path).extent.width <= 5
+
+
+def test_a_number_that_would_overflow_is_refused():
+    with pytest.raises(FormatError, match=r"has 1e\+308, which is out of range"):
+        parse("(at 1e308 0)").number(1)

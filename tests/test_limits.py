@@ -70,10 +70,11 @@ def board(parts=1, pads=0, width=50):
 
 PAST_A_LIMIT = {
     "sheet's size": (sized(SHEET, 250), SCORE, "250 MB"),
+    "sheet's size, to adopt": (sized(SHEET, 250), "init", "250 MB"),
     "board's size": (sized(BOARD, 250), ROUTE, "250 MB"),
     "library table's size": (sized("sym-lib-table", 250), DRAFT, "250 MB"),
     "JSON's size": (sized(".copperhead/config.json", 50), DRAFT, "50 MB"),
-    "document's size": (sized("docs/SPEC.md", 5), "status", "5 MB"),
+    "document's size": (sized("docs/BOM.md", 5), "create --model none", "5 MB"),
     "brackets": (holding(SHEET, "(" * 101), SCORE, "100"),
     "JSON's nesting": (holding(".copperhead/config.json", "[" * 10**5), DRAFT, "nested too deeply"),
     "levels": (hierarchy(51, 1), SCORE, "50 levels"),
@@ -92,7 +93,7 @@ PAST_A_LIMIT = {
 def test_the_refusal_names_the_limit(tmp_path, spoil, command, limit):
     spoil(indicator.start(tmp_path, with_intent=True, schematic=SHEET, board=BOARD))
     result = indicator.copperhead(tmp_path, *command.split())
-    assert result.exit_code or command == "status"
+    assert result.exit_code in (1, 2)
     assert limit in result.output
     assert limit in PAGE
 

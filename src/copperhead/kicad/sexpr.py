@@ -120,10 +120,18 @@ def _spell(value: float) -> str:
 
 
 def within_limit(path: Path) -> Path:
-    """`path`, unless the file is too large to be read. Its tree would take some 20 times its size."""
+    """`path`, unless the file is too large to be read."""
     if path.stat().st_size > MAX_BYTES:
         raise FormatError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
     return path
+
+
+def refuse_oversize(path: Path) -> None:
+    """For a caller that has no words of its own for a file that cannot be loaded."""
+    try:
+        within_limit(path)
+    except FormatError as error:
+        raise FormatError(f"{path} cannot be loaded: {error}. Check that it is the right file.") from None
 
 
 def parse(text: str) -> Node:

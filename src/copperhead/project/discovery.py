@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from copperhead.errors import SetupError
+from copperhead.kicad.sexpr import refuse_oversize
 from copperhead.project.project import Project
 
 SHEET, BOARD, SETTINGS = ".kicad_sch", ".kicad_pcb", ".kicad_pro"
@@ -63,6 +64,8 @@ def _kicad_files(root: Path) -> list[Path]:
 
 def _parents(sheets: list[Path]) -> dict[Path, Path]:
     """For each child, a sheet that uses it."""
+    for sheet in sheets:
+        refuse_oversize(sheet)
     return {
         (sheet.parent / name.replace("\\\\", "/").removeprefix("${KIPRJMOD}/")).resolve(): sheet
         for sheet in sorted(sheets, key=_has_settings)
