@@ -3,8 +3,10 @@ import re
 import pytest
 from support.projects import board_text, drafted, resistors, run, run_json, with_board
 
+from copperhead.gates import readings
 from copperhead.gates.drc import drc
 from copperhead.kicad.board_reading import read_board
+from copperhead.kicad.reports import DrcReport, Violation
 
 POUR = (
     '(zone (net 2) (net_name "B") (layer "B.Cu") (filled_areas_thickness no) (fill yes) '
@@ -51,6 +53,13 @@ def test_a_track_across_a_pour_and_a_pour_over_the_edge_fail_and_name_the_cure(t
     result = drc(with_board(tmp_path, extra=POUR.replace("28", "31") + ACROSS_THE_POUR))
     assert {found.kind for found in result.errors} == {"clearance", "hole_clearance", "pour_outside_outline"}
     assert all("Fill the pours again" in found.detail for found in result.errors)
+
+
+def test_a_field_that_kicad_10_finds_different_is_only_a_warning(tmp_path, monkeypatch):
+    found = Violation("footprint_symbol_field_mismatch", "warning", "Field 'Description' differs")
+    monkeypatch.setattr(readings, "drc", lambda *files: DrcReport((), (), (found,), "10.0.9"))
+    result = drc(with_board(tmp_path))
+    assert result.ok and [finding.kind for finding in result.warnings] == [found.type]
 
 
 @pytest.mark.parametrize(

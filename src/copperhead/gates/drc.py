@@ -25,6 +25,8 @@ from copperhead.project.board_record import board_record
 from copperhead.project.project import Project
 
 _TOO_CLOSE = ("clearance", "hole_clearance", "shorting_items")
+# Only KiCad 10 compares descriptions, part numbers and the like. The parts lists take the schematic's.
+_FIELDS_DIFFER = "footprint_symbol_field_mismatch"
 _SYNC = "`copperhead draft pcb` updates the board."
 
 
@@ -86,7 +88,7 @@ def _findings(project: Project) -> Iterator[Finding]:
         yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
     for found in report.unconnected + report.parity:
-        harmless = _only_another_library(found, board, schematic)
+        harmless = found.type == _FIELDS_DIFFER or _only_another_library(found, board, schematic)
         finding = marked(found, "warning" if harmless else "error")
         yield (
             replace(finding, detail=f"{finding.detail}. {_SYNC}") if found.type == "net_conflict" else finding
