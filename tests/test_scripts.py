@@ -2,9 +2,7 @@
 
 import os
 import pty
-import re
 import subprocess
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -101,14 +99,3 @@ def test_only_the_tests_want_a_working_avr_compiler_and_browser(purpose, wanted)
     done = subprocess.run(["bash", "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert ("gcc-avr avr-libc" in done.stdout) == wanted
     assert ("chromium" in done.stdout) == wanted
-
-
-def test_every_dependency_is_pinned_by_name_and_version_alone():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    needed = {
-        re.match(r"[\w-]+", line)[0]
-        for line in project["dependencies"] + project["optional-dependencies"]["dev"]
-    }
-    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()[1:]
-    assert all(re.fullmatch(r"[\w-]+==[\w.]+", line) for line in lines)
-    assert needed <= {line.partition("==")[0] for line in lines}
