@@ -1,6 +1,6 @@
 """Strikes copperhead with faults, runs it again, and compares the result with that of an undisturbed run.
 
-Usage: python benchmarks/faults.py [--points N] [--seed S] [create] [do] [git] [kicad] [provider] [race]
+Usage: python benchmarks/faults.py [--points N] [--seed S] [--disk DIR] [create do git kicad provider race]
 Needs Linux and the test dependencies. Exits with 1 if work is lost, a temporary file or a process is left, a
 broken kicad-cli gives a pass, or a message shows a traceback.
 """
@@ -47,14 +47,15 @@ USING_KICAD = (
     *(("draft", "schematic", "--force"), ("draft", "pcb"), ("import",), ("export", "fab")),
     ("export", "bom", "--supplier", "mouser"),
 )
+ONLY_SHOWING = (("status",), ("review",))  # which exit with 0 whatever they find
 
 
 class Trial:
     """A copy of a project, with a temporary folder of its own."""
 
-    def __init__(self, original):
+    def __init__(self, original, place=None):
         self.home = Path(tempfile.mkdtemp(dir=original.parent.parent))
-        self.folder = Path(shutil.copytree(original, self.home / "project"))
+        self.folder = Path(shutil.copytree(original, (place or self.home) / "project"))
         (self.home / "tmp").mkdir()
 
     def begin(self, words, *, fault="SIGKILL", step=0, **variables):
@@ -80,8 +81,14 @@ class Trial:
         return (self.home / "steps").read_text().splitlines()
 
     def files(self):
-        """Without the package, whose manifest stands for it, and git's, KiCad's and a run's own files."""
-        passing = (".git/", ".copperhead/runs/", ".copperhead/local/", ".copperhead/backups/")
+        """Not git's, KiCad's or a run's own. The package's files count as the board that they show."""
+        passing = (
+            ".git/",
+            ".copperhead/runs/",
+            ".copperhead/local/",
+            ".copperhead/backups/",
+            ".copperhead/review/",
+        )
         found = {path.relative_to(self.folder).as_posix(): path for path in self.folder.rglob("*")}
         kept = {name: path for name, path in found.items() if path.is_file() and not name.startswith(passing)}
         if manifest := kept.get("outputs/manifest.json"):
@@ -146,7 +153,8 @@ class Sweep:
                 )
                 shutil.rmtree(trial.folder / "demo", ignore_errors=True)
                 faults = [*trial.differences(self.created), *trial.litter(), *_unclear(said)]
-                faults += ["passed"] * (not status and words != ("status",)) + ["paid a model"] * bool(asked)
+                faults += ["passed"] * (not status and words not in ONLY_SHOWING)
+                faults += ["paid a model"] * bool(asked)
                 faults += ["does not name KiCad"] * ("kicad-cli" not in said and "too old" not in said)
                 self._note("kicad", f"{behaviour}: {' '.join(words[:2])}", faults, said)
 
@@ -174,6 +182,18 @@ class Sweep:
             faults = ["both ran, or neither"] * (sorted(run.returncode for run in runs) != [0, 2])
             faults += [*trial.differences(self.created), *trial.litter(), *_unclear(said)]
             self._note("race", f"{delay} s apart", faults, said)
+
+    def disk(self, small):
+        changed = self._undisturbed(self.created.folder, DO)
+        runs = [(self.fresh, CREATE, self.created, room) for room in (8, 150, 500)]
+        for original, words, expected, room in [*runs, (self.created.folder, DO, changed, 40)]:
+            with tempfile.TemporaryDirectory(dir=small) as place:
+                trial, filler = Trial(original, Path(place)), Path(place, "filler")
+                filler.write_bytes(bytes(shutil.disk_usage(place).free - room * 1024))
+                status, said, _ = trial.run(words)
+                filler.unlink()
+                name = f"{words[0]} with {room} kB free, exit status {status}"
+                self._resume("disk", name, trial, said, words, expected)
 
     def _undisturbed(self, original, words, **options):
         trial = Trial(original)
@@ -214,13 +234,18 @@ def main():
     parser.add_argument("kinds", nargs="*", default=kinds)
     parser.add_argument("--points", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--disk", type=Path, help="a file system of 4 to 64 MB, such as a tmpfs, to fill")
     given = parser.parse_args()
+    if given.disk and shutil.disk_usage(given.disk).total > 64 * 2**20:
+        parser.error("--disk is filled to the brim, so it must be no larger than 64 MB")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     with tempfile.TemporaryDirectory() as home:
         sweep = Sweep(Path(home).resolve(), given.points, given.seed)
         for kind in given.kinds:
             getattr(sweep, kind)()
-    for kind in given.kinds:
+        if given.disk:
+            sweep.disk(given.disk.resolve())
+    for kind in dict.fromkeys(kind for kind, _ in sweep.tally):
         print(f"{kind}: {sweep.tally[kind, True]} of {sweep.tally[kind, True] + sweep.tally[kind, False]} ok")
     return int(any(not ok for _, ok in sweep.tally))
 
