@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from copperhead.errors import CopperheadError, SetupError
-from copperhead.project.git_locks import marked
+from copperhead.project.git_locks import clear_abandoned, marked
 
 TIME_LIMIT = 300  # seconds; a commit runs the user's hooks
 
@@ -39,13 +39,15 @@ def init(root: Path) -> None:
 
 def commit(root: Path, paths: Sequence[str], message: str) -> str | None:
     """Returns the new commit's id, or None if the paths are unchanged or ignored."""
+    git_dir = root / _must(root, "rev-parse", "--git-dir").rstrip("\n")
+    clear_abandoned(git_dir)
     changed = _changed(root, paths)
     if not changed:
         return None
     listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
     identity = _OWN_IDENTITY if _run(root, "var", "GIT_COMMITTER_IDENT").returncode else ()
     only = ("--literal-pathspecs", "commit", "--quiet", "--only", "--message", message, *listed)
-    with marked(root / _must(root, "rev-parse", "--git-dir").rstrip("\n")) as mark:
+    with marked(git_dir) as mark:
         if present := [path for path in changed if (root / path).exists()]:
             _must(root, "--literal-pathspecs", "add", *listed, feed="\0".join(present), inherit=mark)
         _must(root, *identity, *only, feed="\0".join(changed), inherit=mark)

@@ -25,14 +25,17 @@ def marked(git_dir: Path) -> Iterator[tuple[int, ...]]:
         yield ()
         return
     mark = git_dir / _MARK
-    with suppress(FileNotFoundError):
-        _clear_after(mark)
     with mark.open("wb") as stream:
         try_lock(stream.fileno())
         try:
             yield (stream.fileno(),)
         finally:
             mark.unlink(missing_ok=True)
+
+
+def clear_abandoned(git_dir: Path) -> None:
+    with suppress(FileNotFoundError):
+        _clear_after(git_dir / _MARK)
 
 
 def _clear_after(mark: Path) -> None:
