@@ -195,3 +195,9 @@ def test_missing_stock_libraries_are_not_the_authors_fault(tmp_path, monkeypatch
     monkeypatch.setenv(install.SHARE_VARIABLE, str(tmp_path))
     with pytest.raises(SetupError, match="symbol libraries were not found"):
         circuit_of(intent_of(PAIR, RING))
+
+
+def test_names_are_suggested_only_for_the_faults_that_are_shown():
+    found = faults(intent_of(PAIR, {f"N{number}": "RR1.1 RR2.1" for number in range(150)}))
+    assert "Did you mean R2" in found[199]
+    assert 'no part "RR1"' in found[200] and "Did you mean" not in found[200]

@@ -47,6 +47,11 @@ class Faults:
         if not any(place[:depth] in self._found for depth in range(1, len(place) + 1)):
             self._found[place] = Fault(place, message, owner)
 
+    @property
+    def fill_the_message(self) -> bool:
+        """Any more are only counted, so a slow search for their fix would be wasted."""
+        return len(self._found) >= _SHOWN
+
     def raise_any(self) -> None:
         if self._found:
             raise IntentError(self._found.values())

@@ -139,7 +139,8 @@ class _Wiring:
         if (unit := re.fullmatch(r"(.*\d)[A-Z]", written)) and unit[1] in self._pinouts:
             fix = f" Leave out the unit's letter and give the package's pin number: {unit[1]}.PIN."
         else:
-            fix = f"{did_you_mean(nearest(written, self._pinouts))} Add the part, or mend the reference."
+            meant = [] if self._faults.fill_the_message else nearest(written, self._pinouts)
+            fix = f"{did_you_mean(meant)} Add the part, or mend the reference."
         self._faults.add(place, f'there is no part "{written}" for {text}.{fix}', owner)
         return ""
 
