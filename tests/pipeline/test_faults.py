@@ -109,7 +109,6 @@ def test_only_abandoned_temporary_folders_are_cleared(tmp_path, monkeypatch):
         others = [tempfile.mkdtemp(prefix=f"copperhead-{kind}-") for kind in ("work", "dry-run")]
         for folder in (in_use, *others):
             os.utime(folder, (0, 0))
-        monkeypatch.setattr(tempfile, "tempdir", f"{tmp_path}/")  # as a new process would
         with temporary_folder():
             assert [*map(os.path.exists, (in_use, *others))] == [True, False, True]
 
@@ -127,6 +126,18 @@ def test_a_change_that_was_cut_short_before_its_commit_is_not_made_twice(tmp_pat
     assert result.ok and git(project.root, "log", "-1", "--format=%H %s") == f"{result.commit} Plan\n"
     limited = run_change(project, "Plan", model=ScriptedModel(), max_run_tokens=9)
     assert "--max-run-tokens" in limited.error and not limited.applied
+
+
+def test_a_board_draft_that_was_cut_short_in_its_drc_is_finished(tmp_path):
+    def interrupt(line):
+        if "DRC" in line:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_create(start(tmp_path, with_intent=True), progress=interrupt)
+    board = (tmp_path / "board.kicad_pcb").read_bytes()
+    assert run_create(tmp_path, until="layout-draft").ok
+    assert (tmp_path / "board.kicad_pcb").read_bytes() == board
 
 
 def test_a_full_disk_ends_the_run_and_is_not_left_to_the_model(tmp_path, monkeypatch):

@@ -9,26 +9,24 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 _PREFIX = "copperhead-work-"
-_SECONDS_TO_LOCK = 2
+_SECONDS_TO_LOCK = 2  # a folder that is younger and still empty may be about to be locked
 
 
 @contextmanager
 def temporary_folder() -> Iterator[str]:
     """Locked while in use. The system frees the lock of a killed process, and the next one clears up."""
-    _remove_abandoned(tempfile.gettempdir())
+    _remove_abandoned()
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as folder, _claim(folder):
         yield folder
 
 
-@cache
-def _remove_abandoned(place: str) -> None:
-    for folder in Path(place).glob(f"{_PREFIX}*"):
+def _remove_abandoned() -> None:
+    for folder in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*"):
         with suppress(OSError):
-            if time.time() - folder.lstat().st_mtime > _SECONDS_TO_LOCK:
+            if any(folder.iterdir()) or time.time() - folder.lstat().st_mtime > _SECONDS_TO_LOCK:
                 with _claim(folder) as claimed:
                     if claimed:
                         shutil.rmtree(folder)

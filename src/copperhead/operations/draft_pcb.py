@@ -23,7 +23,7 @@ from copperhead.kicad.board_writing import board_text, revised_text
 from copperhead.operations.board_plan import Plan, Planner
 from copperhead.operations.board_report import BoardReport
 from copperhead.project import files
-from copperhead.project.board_record import record_change
+from copperhead.project.board_record import record_change, unjudged_mark
 from copperhead.project.layout_demands import layout_demands, names_in
 from copperhead.project.layout_doc import with_draft_quality
 from copperhead.project.project import Project
@@ -61,10 +61,12 @@ def draft_pcb(
         changes = _changes(project, plan, text, wishes_text)
         saved = project.backup_change([project.board] * _loses_something(project, plan, before, text))
         kept = saved | ({} if wishes_text is None else project.safety_copy(project.layout_intent))
-        written = [path for path in project.write_all(changes | kept) if path not in kept]
+        mark = unjudged_mark(project)
+        written = project.write_all(changes | kept | {mark: files.digest(text)})
         progress("Running KiCad's DRC")
         report = _judged(project, plan, before)
-        written += project.write_all(_account(project, plan, report))
+        written += project.write_all({**_account(project, plan, report), mark: None})
+    written = [path for path in written if path != mark and path not in kept]
     return replace(
         report, written=tuple(map(project.relative, written)), backups=tuple(map(project.relative, saved))
     )

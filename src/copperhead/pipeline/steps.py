@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from copperhead.gates.freshness import State, standing
 from copperhead.kicad.board_reading import read_board
+from copperhead.project.board_record import was_cut_short
 from copperhead.project.project import Project
 
 Progress = Callable[[str], None]
@@ -21,8 +22,8 @@ def _draft_missing_schematic(project: Project, progress: Progress) -> str | None
 
 
 def _draft_missing_board(project: Project, progress: Progress) -> str | None:
-    """A board that has parts is left, whoever placed them."""
-    if project.board.exists() and read_board(project.board).footprints:
+    """A board that has parts is left, whoever placed them, unless its draft has yet to be finished."""
+    if project.board.exists() and read_board(project.board).footprints and not was_cut_short(project):
         return None
     from copperhead.operations.draft_pcb import draft_pcb
 

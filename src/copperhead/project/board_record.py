@@ -31,6 +31,16 @@ def board_record(project: Project) -> BoardRecord:
     )
 
 
+def unjudged_mark(project: Project) -> Path:
+    """Holds a drafted board's hash until DRC has run on it and LAYOUT.md has been written."""
+    return project.state_dir / "local" / "unjudged-board"
+
+
+def was_cut_short(project: Project) -> bool:
+    mark = unjudged_mark(project)
+    return mark.is_file() and files.read_text(mark) == files.file_digest(project.board)
+
+
 def record_change(project: Project, record: BoardRecord) -> dict[Path, str]:
     """What `Project.write_all` needs to store the record."""
     return records.entry_change(project, "board", asdict(record))
