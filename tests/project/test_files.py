@@ -72,6 +72,21 @@ def test_a_change_that_was_killed_before_any_rename_leaves_no_file_behind(projec
     assert not list(project.root.rglob("*-new"))
 
 
+def test_ctrl_c_between_two_renames_does_not_leave_half_of_a_change(project, monkeypatch):
+    replace = Path.replace
+
+    def interrupted(self, to):
+        if to.name == "b":
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+        return replace(self, to)
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        project.write_all({Path(name): "new" for name in "abc"})
+    assert contents(project) == ["new"] * 3
+
+
 def test_only_files_that_differ_are_replaced_and_they_keep_their_mode(project):
     (project.root / "a").write_bytes(b"x\r\n")
     (project.root / "b").chmod(0o750)

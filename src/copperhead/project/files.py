@@ -147,7 +147,11 @@ def write_together(root: Path, changes: Changes, journal: Path) -> None:
     except OSError as error:
         raise _not_written(error) from None
     finally:
-        finish_writing(root, journal)
+        try:
+            finish_writing(root, journal)
+        except KeyboardInterrupt:  # KiCad may open the project before the next command completes it
+            finish_writing(root, journal)
+            raise
 
 
 def finish_writing(root: Path, journal: Path) -> None:
