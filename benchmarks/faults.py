@@ -27,7 +27,7 @@ from support.model_server import CUT_SHORT, HANG_UP, CutOff, Refusal, serving  #
 from support.scripted_model import call, write  # noqa: E402
 
 FAULTS = ("SIGKILL", "SIGINT", "SIGKILL", "SIGTERM", "ENOSPC")
-KICADS_OWN = "org.kicad.kicad"
+MAY_STAY = ("org.kicad.kicad", "copperhead-attempt-")  # KiCad's own, and work that a full disk could not take
 PLAN = "# Plan\n\n## Bring-up\n\n1. Apply 5 V to J1 and watch D1.\n"
 CREATE = ("create", "--model", "none")
 DO = ("do", "Make R1 2k2", "--model", "compat:m")
@@ -44,7 +44,7 @@ STAND_INS = {
 }
 USING_KICAD = (
     *(CREATE, DO, ("status",), ("check",), ("doctor",), ("review",), ("demo", "demo"), ("init",)),
-    *(("draft", "schematic", "--force"), ("draft", "pcb"), ("import",), ("export", "fab")),
+    *(("draft", "schematic", "--force"), ("draft", "pcb"), ("import", "--force"), ("export", "fab")),
     ("export", "bom", "--supplier", "mouser"),
 )
 ONLY_SHOWING = (("status",), ("review",))  # which exit with 0 whatever they find
@@ -107,7 +107,11 @@ class Trial:
         yield from (f"not committed: {line}" for line in states[0] - states[1] if "kicad_prl" not in line)
 
     def litter(self):
-        yield from (f"left {path.name}" for path in (self.home / "tmp").iterdir() if path.name != KICADS_OWN)
+        yield from (
+            f"left {path.name}"
+            for path in (self.home / "tmp").iterdir()
+            if not path.name.startswith(MAY_STAY)
+        )
         for pattern in ("*.copperhead-new", "*.lock"):
             yield from (f"left {path.name}" for path in self.folder.rglob(pattern))
         for process in Path("/proc").glob("[0-9]*"):
