@@ -49,7 +49,7 @@ def sheet(name, *items):
 def awkward(tmp_path):
     """As KiCad 6 saves it: one child used twice, and a library that is gone."""
     boxes = [
-        f'(sheet (at {x} 100) (size 20 20) (uuid {uuid(name)})'
+        f"(sheet (at {x} 100) (size 20 20) (uuid {uuid(name)})"
         f'(property "Sheet name" "{name}" (id 0) (at 0 0 0))'
         '(property "Sheet file" "child.kicad_sch" (id 1) (at 0 0 0)))'
         for name, x in (("Left", 50), ("Right", 100))
