@@ -40,9 +40,11 @@ def serious_erc_off(settings: Mapping[str, Any]) -> list[str]:
     return sorted(_SERIOUS_ERC & _ignored(settings, _ERC))
 
 
-def with_checks_on(settings: Mapping[str, Any], checks: Iterable[str]) -> dict[str, Any]:
+def with_only(settings: Mapping[str, Any], checks: Iterable[str]) -> dict[str, Any]:
+    """The other checks that the settings list are switched off, which saves minutes on a large board."""
     result = copy.deepcopy(dict(settings))
-    _severities(result, _DRC).update(dict.fromkeys(checks, "error"))
+    severities = _severities(result, _DRC)
+    severities.update(dict.fromkeys(severities, "ignore") | dict.fromkeys(checks, "error"))
     return result
 
 

@@ -15,7 +15,7 @@ from copperhead.errors import FormatError
 from copperhead.kicad import cli
 from copperhead.kicad.board_reading import read_board
 from copperhead.kicad.reports import DrcReport, Violation
-from copperhead.kicad.severities import essential_off, with_checks_on
+from copperhead.kicad.severities import essential_off, with_only
 from copperhead.kicad.sexpr import dump
 from copperhead.kicad.temporary import temporary_folder
 
@@ -31,7 +31,7 @@ def whole_drc(board: Path, sheets: Collection[Path], settings: Mapping[str, Any]
     if not (off := essential_off(settings)):
         return report
     # The copy finds none of the project's libraries, so only the checks that were off are taken from it.
-    again = _drc_of_copy(board, sheets, with_checks_on(settings, off))
+    again = _drc_of_copy(board, sheets, with_only(settings, off))
 
     def both(first: tuple[Violation, ...], second: tuple[Violation, ...]) -> tuple[Violation, ...]:
         return (*(one for one in first if one.type not in off), *(one for one in second if one.type in off))
@@ -69,7 +69,7 @@ def _prove_rules_load(board: Path, settings: Mapping[str, Any]) -> None:
         head = "".join(dump(top.child(name)) for name in ("version", "layers") if top.child(name))
         trial.write_text(f"(kicad_pcb {head} {_TRACK})", encoding="utf-8")
         trial.with_suffix(".kicad_dru").write_bytes(written + last)
-        checked = json.dumps(with_checks_on(settings, ["track_width"]))
+        checked = json.dumps(with_only(settings, ["track_width"]))
         trial.with_suffix(".kicad_pro").write_text(checked, encoding="utf-8")
         report = cli.drc(trial, parity=False)
     if not any(_WIDTH in violation.description for violation in report.violations):
