@@ -63,14 +63,18 @@ def page_html(content: Content, root: Path, version: str) -> str:
 
 def _view_data(view: View, *, first: bool) -> dict[str, Any]:
     """The first drawing is not packed, so that it is there once the page has loaded, as a preview needs."""
-    packed = base64.b64encode(gzip.compress(view.drawing.encode(), 6, mtime=0)).decode()
+    is_plain = first and len(view.drawing) < _MOST_PLAIN
     return {
         "kind": view.kind,
         "title": view.title,
         "extent": _rounded(view.extent),
         "parts": [[ref, _rounded(box)] for ref, box in view.parts],
-        **({"plain": view.drawing} if first and len(view.drawing) < _MOST_PLAIN else {"packed": packed}),
+        **({"plain": view.drawing} if is_plain else {"packed": _packed(view.drawing)}),
     }
+
+
+def _packed(text: str) -> str:
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _places_text(places: list[Place]) -> str:
