@@ -51,6 +51,13 @@ class Net:
 
 
 @dataclass(frozen=True)
+class Note:
+    group: str
+    text: str = ""
+    table: tuple[tuple[str, ...], ...] = ()  # rows of one length
+
+
+@dataclass(frozen=True)
 class TitleBlock:
     title: str
     date: str = ""
@@ -74,6 +81,7 @@ class Circuit:
     paper: str | None = None
     serves: dict[str, str] = field(default_factory=dict)  # hint: a capacitor's reference -> its IC's
     sides: dict[str, str] = field(default_factory=dict)  # hint: a connector's reference -> left or right
+    notes: tuple[Note, ...] = ()  # in the author's order
     analyses: dict[bool, Any] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )  # see `analyse`

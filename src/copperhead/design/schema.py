@@ -10,11 +10,11 @@ from pydantic.alias_generators import to_camel
 
 MAX_TEXT = 1_000
 
-_CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
+CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 
 
 def _one_line(text: str) -> str:
-    if found := _CONTROL.search(text):
+    if found := CONTROL.search(text):
         raise ValueError(f"holds the control character U+{ord(found[0]):04X}. Write it as one line of text")
     return text
 

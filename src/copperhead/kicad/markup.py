@@ -3,6 +3,7 @@
 import re
 
 _BREAK = "\u200b"  # has no width, and parts the characters that KiCad would read together
+SOFT_BREAK = f"{_BREAK}\n"  # where a line was wrapped, and its author did not end it
 _VARIABLE = re.compile(r"(?<=\$)(?=\{)")
 _ESCAPE_WORDS = "slash|backslash|space|dblquote|quote|brace|dollar|lt|gt|bar|colon|comma|tab|return"
 _ESCAPE = re.compile(rf"(?<=\{{)(?=(?:{_ESCAPE_WORDS})\}})")

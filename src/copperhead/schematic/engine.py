@@ -17,6 +17,7 @@ from copperhead.schematic.output.syntax import FIRST_PAGE, ROOT, derive_uuid
 from copperhead.schematic.output.writer import SheetOutput, Writer
 from copperhead.schematic.pages.alignment import place_panels
 from copperhead.schematic.pages.group_order import order_groups
+from copperhead.schematic.pages.notes import add_notes
 from copperhead.schematic.pages.packing import measure_room, pack
 from copperhead.schematic.pages.paging import TiledPage, paginate
 from copperhead.schematic.pages.panel import Panel
@@ -39,7 +40,8 @@ def draft(circuit: Circuit, name: str, weights: SchematicWeights = DEFAULT_WEIGH
     }
     drawn = iter(workers.run([job for group in order for job in jobs[group]]))
     blocks = {group: [block for _ in jobs[group] for block in next(drawn)] for group in order}
-    panels = [panel for group in order for panel in pack(group, blocks[group], papers, weights)]
+    packed = (pack(group, blocks[group], papers, weights) for group in order)
+    panels = [panel for own in packed for panel in add_notes(own, circuit.notes, papers, weights)]
     return _write(circuit, nets, paginate(circuit, panels, papers, weights), papers, name, weights)
 
 

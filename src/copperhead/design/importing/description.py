@@ -9,6 +9,7 @@ from typing import Any
 from copperhead.design.circuit import natural_key
 from copperhead.design.importing.grouping import group_parts
 from copperhead.design.importing.nets import describe_nets
+from copperhead.design.importing.notes import describe_notes, describe_part_notes
 from copperhead.design.importing.symbols import SymbolFinder
 from copperhead.design.schema import MAX_TEXT
 from copperhead.errors import FormatError
@@ -37,8 +38,14 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
     wired = describe_nets(netlist, symbols, rails)
     supplies = {pin for net in wired["nets"] if "kind" in net for pin in net["pins"]}
     groups = group_parts(sheets, netlist, supplies)
-    parts = [_part(netlist.parts[ref], symbols[ref], group) for group, refs in groups.items() for ref in refs]
-    return {"version": 1, "parts": parts, **wired, "hints": _hints(sheets[0])}
+    remarks = describe_part_notes(sheets)
+    parts = [
+        _part(netlist.parts[ref], symbols[ref], group) | _given({"note": _line(remarks.get(ref, ""))})
+        for group, refs in groups.items()
+        for ref in refs
+    ]
+    notes = _given({"notes": describe_notes(sheets, groups)})
+    return {"version": 1, "parts": parts, **wired, **notes, "hints": _hints(sheets[0])}
 
 
 def _part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from copperhead.design.intent.groups import to_group_key
 from copperhead.geometry import Box
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist
-from copperhead.kicad.schematic.items import PlacedSymbol
+from copperhead.kicad.schematic.items import PlacedSymbol, SheetText
 from copperhead.kicad.schematic.reader import Sheet
 
 _READ_AT_A_GLANCE = 30  # parts; a sheet with no more stays one group
@@ -67,8 +67,8 @@ def _on_sheet(sheet: Sheet, parts: _Parts, signals: list[set[str]]) -> Iterator[
     left = dict(parts)
     for box in sorted(sheet.rectangles, key=lambda box: box.width * box.height):
         inside = [ref for ref, part in left.items() if box.holds(part.at)]
-        if inside and (caption := _caption(sheet, box)):
-            yield caption, inside
+        if inside and (caption := find_caption(sheet, box)):
+            yield _words(caption.text), inside
             left = {ref: part for ref, part in left.items() if ref not in inside}
     hardware = [
         ref for ref in left if infer_role_from_prefix(ref) is Role.MECHANICAL or not left[ref].symbol.pins
@@ -84,16 +84,15 @@ def _on_sheet(sheet: Sheet, parts: _Parts, signals: list[set[str]]) -> Iterator[
         yield "", list(left)
 
 
-def _caption(sheet: Sheet, box: Box) -> str:
-    """The largest short text near the box's top left corner."""
+def find_caption(sheet: Sheet, box: Box) -> SheetText | None:
+    """Finds the largest short text near the box's top left corner."""
     texts = [
         text
         for text in sheet.texts
         if box.grown(_CAPTION_REACH).holds(text.at) and 0 < len(text.text) <= _LONGEST_CAPTION
         if "${" not in text.text and to_group_key(text.text)
     ]
-    best = min(texts, key=lambda text: (-text.style.height, math.dist(text.at, box[:2])), default=None)
-    return _words(best.text) if best else ""
+    return min(texts, key=lambda text: (-text.style.height, math.dist(text.at, box[:2])), default=None)
 
 
 def _clusters(parts: _Parts, signals: list[set[str]]) -> dict[str, list[str]]:

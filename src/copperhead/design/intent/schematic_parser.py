@@ -105,7 +105,7 @@ def _take_out(holder: Any, problem: ErrorDetails) -> str:
         holder[key] = {"version": 1, "pins": [], "parts": []}.get(str(key), "")
         return f'is missing. Add "{key}"' + (": 1." if key == "version" else ".")
     if isinstance(key, int):
-        holder[key] = {} if kind == "model_type" else ""
+        holder[key] = {"model_type": {}, "list_type": [], "too_long": []}.get(kind, "")
     else:
         holder.pop(key, None)
     return describe_problem(problem)

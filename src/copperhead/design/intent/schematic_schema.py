@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 from copperhead.design.facts.schema import Facts
 from copperhead.design.intent.conditions_schema import MAX_ENTRIES, AssemblyVariant, Conditions, Expectation
 from copperhead.design.intent.faults import IntentFault
+from copperhead.design.intent.note_schema import MAX_NOTES, IntentNote
 from copperhead.design.schema import AnyCase, Prose, Strict, Text
 
 MAX_PARTS = 10_000
@@ -120,6 +121,7 @@ class Intent(Strict):
     nets: list[IntentNet] = []
     no_connect: list[Text] = Field([], description="Pins left open. U1.* means U1's otherwise unused pins.")
     symbols: list[InlineSymbol] = []
+    notes: list[IntentNote] = Field([], max_length=MAX_NOTES, description="Texts and tables on the sheets.")
     hints: Hints = Hints.model_construct()
     conditions: Conditions = Conditions.model_construct()
     expect: list[Expectation] = Field([], max_length=MAX_ENTRIES)

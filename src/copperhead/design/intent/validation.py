@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from copperhead.design.analysis.analysis import with_inferred_rails
-from copperhead.design.circuit import Circuit, Net, Part, TitleBlock, natural_key
+from copperhead.design.circuit import Circuit, Net, Note, Part, TitleBlock, natural_key
 from copperhead.design.intent.faults import Faults, IntentError, IntentFault, find_nearest, format_suggestions
 from copperhead.design.intent.groups import (
     find_group,
@@ -43,6 +43,7 @@ def build_circuit(
     groups = get_group_spellings([part.group for part in intent.parts if part.group])
     order = _group_order(intent.hints, groups, subsystems or (), faults)
     _check_part_hints(intent.hints, symbols, nets, faults)
+    notes = tuple(_build_notes(intent, sorted(groups.values()), faults))
     faults.raise_any()
 
     ready = _ready_symbols(symbols, nets)
@@ -75,6 +76,7 @@ def build_circuit(
         paper=hints.paper,
         serves=dict(sorted(hints.serves.items())),
         sides=dict(sorted(hints.sides.items())),
+        notes=notes,
     )
     return with_inferred_rails(circuit)
 
@@ -94,12 +96,28 @@ def _group_order(
         if group := find_group(name, names):
             order.append(group)
         elif not any(is_heading_of(heading, name) for heading in subsystems):  # such as one with no parts yet
-            faults.add(
-                ("hints", "groupOrder", index),
-                f'no part is in a group "{name}".{format_suggestions(find_nearest(name, names, 1))} '
-                f"The groups are {join_and(names)}.",
-            )
+            faults.add(("hints", "groupOrder", index), _explain_unknown_group(name, names))
     return tuple(dict.fromkeys(order))
+
+
+def _build_notes(intent: Intent, groups: list[str], faults: Faults) -> Iterator[Note]:
+    faulty = {fault.place[:2] for fault in intent.faults}
+    for index, note in enumerate(intent.notes):
+        if ("notes", index) in faulty:
+            continue
+        columns = max(map(len, note.table)) if any(map(any, note.table)) else 0
+        if not (group := find_group(note.group, groups)):
+            faults.add(("notes", index, "group"), _explain_unknown_group(note.group, groups))
+        elif not note.text and not columns:
+            faults.add(("notes", index), 'is empty. Give it a "text" or a "table", or remove it.')
+        else:
+            rows = ((*row, *[""] * (columns - len(row))) for row in note.table if columns)
+            yield Note(group, note.text, tuple(rows))
+
+
+def _explain_unknown_group(name: str, groups: list[str]) -> str:
+    meant = format_suggestions(find_nearest(name, groups, 1))
+    return f'no part is in a group "{name}".{meant} The groups are {join_and(groups)}.'
 
 
 def _check_part_hints(

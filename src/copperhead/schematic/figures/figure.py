@@ -12,6 +12,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from copperhead.design.circuit import Note
 from copperhead.geometry import Direction, Orientation, Point
 from copperhead.schematic.figures.cells import Cell, Rect, enclose, inflate, overlaps, plus, span, translate
 
@@ -53,7 +54,12 @@ class NoConnectMark(NamedTuple):
     at: Cell
 
 
-Mark = UnitMark | PowerMark | LabelMark | NoConnectMark
+class NoteMark(NamedTuple):
+    at: Cell  # its top left corner
+    note: Note
+
+
+Mark = UnitMark | PowerMark | LabelMark | NoConnectMark | NoteMark
 
 
 class Wire(NamedTuple):

@@ -15,12 +15,13 @@ from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import escape_net_name, escape_text
 from copperhead.kicad.sexpr import Node, Quoted, node
 from copperhead.schematic.figures.cells import Cell, plus
-from copperhead.schematic.figures.figure import LabelMark, NoConnectMark, PowerMark, UnitMark
+from copperhead.schematic.figures.figure import LabelMark, Mark, NoteMark, PowerMark, UnitMark
 from copperhead.schematic.figures.junctions import split_at_junctions
 from copperhead.schematic.figures.marks import FLAG, GROUND
 from copperhead.schematic.figures.units import locate_tip
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.output import syntax
+from copperhead.schematic.output.notes import draw_note
 from copperhead.schematic.output.power_symbols import build_power_symbol
 from copperhead.schematic.output.syntax import derive_uuid
 from copperhead.schematic.pages.panel import CAPTION_SIZE, PADDING, Panel, Tile
@@ -62,6 +63,8 @@ class Writer:
                     syntax.build_label(self.texts[mark.net], at, mark.direction, mark.shape, uuid)
                 )
                 self.labels += 1
+            elif isinstance(mark, NoteMark):
+                sheet.items += draw_note(mark.note, at, uuid)[0]
             else:
                 sheet.items.append(syntax.build_no_connect(at, uuid))
 
@@ -134,10 +137,12 @@ class Writer:
         return number
 
 
-def _uuid_key(mark: UnitMark | PowerMark | LabelMark | NoConnectMark) -> tuple[str, tuple[object, ...]]:
+def _uuid_key(mark: Mark) -> tuple[str, tuple[object, ...]]:
     """Stored sheets have uuids from these very words and values, so no rename may reach them."""
     if isinstance(mark, PowerMark):
         return "PowerMark", (mark.at, mark.net, str(mark.glyph))
     if isinstance(mark, LabelMark):
         return "LabelMark", (mark.at, mark.net, mark.direction)
+    if isinstance(mark, NoteMark):
+        return "NoteMark", (mark.at,)
     return "NoConnectMark", (mark.at,)  # a unit's uuid comes from its reference
