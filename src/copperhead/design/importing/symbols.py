@@ -48,7 +48,7 @@ class SymbolFinder:
         return None
 
     def _rescue(self, drawn: Symbol) -> Symbol:
-        stem = re.sub(r'[:/\\"<>{}\s]', "_", drawn.name) or "Symbol"
+        stem = to_library_name(drawn.name)
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
         name = next(
             name for name in names if name not in self.rescued or _is_alike(self.rescued[name], drawn)
@@ -56,6 +56,11 @@ class SymbolFinder:
         return self.rescued.setdefault(
             name, Symbol(f"{IMPORTED_LIBRARY}:{name}", rename_symbol(drawn.source, name))
         )
+
+
+def to_library_name(name: str) -> str:
+    """Spells a symbol's name as a library can hold it."""
+    return re.sub(r'[:/\\"<>{}\s]', "_", name) or "Symbol"
 
 
 def _is_alike(one: Symbol, other: Symbol) -> bool:

@@ -96,6 +96,14 @@ def find_last_change(root: Path, path: str) -> Commit | None:
     return find_commit(root, last) if last and not find_uncommitted(root, [path]) else None
 
 
+def list_commits(root: Path, paths: Sequence[str], most: int) -> list[Commit]:
+    """Lists the latest commits that touched any of the paths, newest first."""
+    form = "--format=%H%x00%h%x00%cs%x00%s"
+    log = ("--literal-pathspecs", "log", f"-{most}", "--no-show-signature", form, "--", *paths)
+    lines = _run(root, *log).stdout.split("\n") if shutil.which("git") else []
+    return [Commit(*line.split("\0")) for line in lines if line]
+
+
 def _find_last_commit_id(root: Path, path: str) -> str:
     log = ("--literal-pathspecs", "log", "-1", "--format=%H", "--", path)
     return _run(root, *log).stdout.strip() if shutil.which("git") else ""

@@ -1,0 +1,176 @@
+"""What an intent and its sheets both say of a circuit, in a form that compares with `==`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from copperhead.design.changes import Change, list_changes
+from copperhead.design.circuit import OWN_LIBRARY, Circuit, Part, natural_key
+from copperhead.design.importing.nets import describe_nets
+from copperhead.design.importing.symbols import IMPORTED_LIBRARY, to_library_name
+from copperhead.design.schema import MAX_TEXT
+from copperhead.kicad.library.symbols import Symbol
+from copperhead.kicad.markup import unescape_text
+from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
+from copperhead.kicad.schematic.items import PlacedSymbol
+from copperhead.kicad.schematic.reader import Sheet
+
+# A part's attributes are these, and its fields by their names after `FIELD`. An empty one is left out.
+SYMBOL, VALUE, FOOTPRINT = "symbol", "value", "footprint"
+DNP, OFF_BOM, OFF_BOARD = "dnp", "notInBom", "notOnBoard"
+FIELD = "."
+INHERITED = ("Datasheet", "Description")  # a symbol brings these along
+
+Attributes = dict[str, str]
+
+
+class Wiring(NamedTuple):
+    name: str  # empty if it has none
+    pins: frozenset[str]  # such as R1.2
+
+    @property
+    def title(self) -> str:
+        return f"net {self.name}" if self.name else f"the net of {min(self.pins, key=natural_key)}"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    parts: dict[str, Attributes]
+    nets: frozenset[Wiring]
+    # Each part's symbol on the sheets, by which it is known again under another reference.
+    uuids: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def ordered_nets(self) -> list[Wiring]:
+        return sorted(self.nets, key=lambda net: (not net.name, natural_key(net.title)))
+
+    def renumbered(self, refs: Mapping[str, str]) -> Snapshot:
+        """Gives parts other references."""
+        return Snapshot(
+            {refs.get(ref, ref): part for ref, part in self.parts.items()},
+            frozenset(Wiring(name, frozenset(renumber(pin, refs) for pin in pins)) for name, pins in self.nets),
+            {refs.get(ref, ref): uuid for ref, uuid in self.uuids.items()},
+        )
+
+
+def renumber(text: str, refs: Mapping[str, str]) -> str:
+    """Gives a reference, or a pin such as R1.2, under its part's new reference."""
+    ref, dot, pin = text.partition(".")
+    return refs.get(ref, ref) + dot + pin
+
+
+def snapshot_sheets(netlist: Netlist, sheets: list[Sheet]) -> Snapshot:
+    """Takes the circuit that KiCad reads, with its nets named as `import` names them."""
+    placed: dict[str, PlacedSymbol] = {}
+    uuids = {}
+    for sheet, unit in sorted(((s, p) for s in sheets for p in s.parts), key=lambda pair: -pair[1].unit):
+        if unit.ref in netlist.parts:
+            placed[unit.ref], uuids[unit.ref] = unit, sheet.name + unit.uuid
+    symbols = {ref: unit.symbol for ref, unit in placed.items()}
+    known = (replace(net, pins=tuple(pin for pin in net.pins if pin.ref in placed)) for net in netlist.nets)
+    nets = describe_nets(Netlist(netlist.parts, tuple(known)), symbols, ())["nets"]
+    return Snapshot(
+        {ref: _drawn_attributes(netlist.parts[ref], symbol) for ref, symbol in symbols.items()},
+        frozenset(Wiring(net.get("name", ""), frozenset(net["pins"])) for net in nets),
+        uuids,
+    )
+
+
+def snapshot_intent(circuit: Circuit, like: Snapshot) -> Snapshot:
+    """Takes an intent's circuit. What the intent leaves open, such as a net's name, is as in `like`."""
+    nets = [
+        Wiring(unescape_text(net.name) if net.named else "", frozenset(map(str, net.pins)))
+        for net in circuit.nets
+    ]
+    taken = {net.name for net in nets}
+    earlier = match_nets(like.nets, nets)
+    labels = {net: was.name for net, was in earlier.items() if not net.name and was.name not in taken}
+    return Snapshot(
+        {part.ref: _stated_attributes(part, like.parts.get(part.ref, {})) for part in circuit.parts},
+        frozenset(Wiring(labels.get(net, net.name), net.pins) for net in nets),
+        {ref: uuid for ref, uuid in like.uuids.items() if ref in circuit.part},
+    )
+
+
+def match_nets(before: Iterable[Wiring], after: Iterable[Wiring]) -> dict[Wiring, Wiring]:
+    """Maps each later net to what it was: its namesake, or else the net that it shares most pins with."""
+    earlier, later = list(before), list(after)
+    home = {pin: net for net in earlier for pin in net.pins}
+    named = {net.name: net for net in earlier if net.name}
+    shared = Counter((home[pin], net) for net in later for pin in net.pins if pin in home)
+    ranked = sorted(shared, key=lambda pair: (-shared[pair], *(min(net.pins) for net in pair)))
+    found: dict[Wiring, Wiring] = {}
+    taken: set[Wiring] = set()
+    for old, new in [*((named[net.name], net) for net in later if net.name in named), *ranked]:
+        if new not in found and old not in taken:
+            found[new] = old
+            taken.add(old)
+    return found
+
+
+def describe_changes(before: Snapshot, after: Snapshot) -> list[Change]:
+    """Words what differs."""
+    return list_changes(_as_netlist(before), _as_netlist(after)) if before != after else []
+
+
+def _drawn_attributes(part: NetlistPart, symbol: Symbol) -> Attributes:
+    own = ("reference", "value", "footprint", "")
+    fields = {name: text for name, text in part.fields.items() if name.casefold() not in own}
+    return _attributes(part, symbol, part.in_bom, fields)
+
+
+def _stated_attributes(part: Part, like: Attributes) -> Attributes:
+    in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
+    stated = _attributes(part, part.symbol, in_bom, {"MPN": part.mpn, "LCSC": part.lcsc, **dict(part.fields)})
+    for key in (FIELD + name for name in INHERITED):
+        stated.setdefault(key, like.get(key, ""))
+    stated |= {key: like[key] for key, text in stated.items() if "${" in text and key in like}
+    copied = re.escape(to_library_name(like.get(SYMBOL, "")))
+    if re.fullmatch(rf"{copied}(_\d+)?", stated[SYMBOL]) and _may_be_rescued(part.symbol):
+        stated[SYMBOL] = like.get(SYMBOL, "")
+    return {key: text for key, text in stated.items() if text}
+
+
+def _may_be_rescued(symbol: Symbol) -> bool:
+    return symbol.lib_id.partition(":")[0] in (IMPORTED_LIBRARY, OWN_LIBRARY)
+
+
+def _attributes(part: Part | NetlistPart, symbol: Symbol, in_bom: bool, fields: Attributes) -> Attributes:
+    """A symbol counts by its name, which a repair has given a hash."""
+    name = re.sub(r"(_[0-9a-f]{8})+$", "", symbol.name)
+    marks = {DNP: part.dnp, OFF_BOM: not in_bom, OFF_BOARD: not part.on_board}
+    texts = {
+        **{SYMBOL: name, VALUE: _plain(part.value), FOOTPRINT: _plain(part.footprint)},
+        **{key: "yes" for key, holds in marks.items() if holds},
+        **{FIELD + _plain(key): _plain(text) for key, text in sorted(fields.items())},
+    }
+    return {key: text for key, text in texts.items() if text}
+
+
+def _plain(text: str) -> str:
+    """One trimmed line, as an intent can hold it. KiCad writes an empty field as a tilde."""
+    line = " ".join(unescape_text(text).replace("\t", " ").splitlines()).strip()[:MAX_TEXT].strip()
+    return "" if line == "~" else line
+
+
+def _as_netlist(snapshot: Snapshot) -> Netlist:
+    parts = {
+        ref: NetlistPart(
+            *(ref, part.get(VALUE, ""), part.get(FOOTPRINT, ""), part.get(SYMBOL, "")),
+            fields={key.removeprefix(FIELD): text for key, text in part.items() if key.startswith(FIELD)},
+            dnp=DNP in part,
+            in_bom=OFF_BOM not in part,
+            on_board=OFF_BOARD not in part,
+        )
+        for ref, part in snapshot.parts.items()
+    }
+    nets = []
+    for net in snapshot.ordered_nets:
+        pins = sorted(net.pins, key=natural_key)
+        name = net.name or f"Net-({pins[0]})"
+        nets.append(NetlistNet(name, tuple(NetlistPin(*pin.partition(".")[::2]) for pin in pins), name))
+    return Netlist(parts, tuple(nets))
