@@ -1,1 +1,1 @@
-"""Keeps an intent and its sheets in step: a `snapshot` of each, their `three_way` merge, then `intent_update`."""
+"""Keeps intent and sheets in step: a `snapshot` of each, their `three_way` merge, then `intent_update`."""

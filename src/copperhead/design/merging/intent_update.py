@@ -37,7 +37,7 @@ class Pinouts:
 
 
 def update_parts(data: Json, before: Snapshot, after: Snapshot, drawn: Mapping[str, Json]) -> list[Json]:
-    """Gives the new `parts`. `drawn` has the entries, as `import` would write them, of parts on the sheets."""
+    """Gives the new `parts`. `drawn` has the entries that `import` would write."""
     parts = [
         _update_part(part, before.parts[ref], after.parts[ref], drawn.get(ref, {}))
         for part in data["parts"]
@@ -64,7 +64,11 @@ def _update_part(part: Json, before: Attributes, after: Attributes, drawn: Json)
             _put(part, _OWN_KEYS[key], text)
         elif key.startswith(snapshot.FIELD):
             _put(fields, name, drawn.get("fields", {}).get(name))
-    for key, own in ((snapshot.OFF_BOM, "inBom"), (snapshot.OFF_BOARD, "onBoard"), (snapshot.SYMBOL, "inBom")):
+    for key, own in (
+        (snapshot.OFF_BOM, "inBom"),
+        (snapshot.OFF_BOARD, "onBoard"),
+        (snapshot.SYMBOL, "inBom"),
+    ):
         if key in changed and own in drawn:
             part[own] = drawn[own]
         elif key in changed:
@@ -90,7 +94,9 @@ def update_nets(
     heirs = {old: new for new, old in match_nets(before.nets, after.nets).items()}
     nets = []
     for entry in data.get("nets", []):
-        old = next((home[pin] for text in entry["pins"] for pin in earlier.resolve(text) if pin in home), None)
+        old = next(
+            (home[pin] for text in entry["pins"] for pin in earlier.resolve(text) if pin in home), None
+        )
         if old in heirs:
             nets.append(_update_net(entry, old, heirs[old], later))
     inherited = set(heirs.values())
@@ -116,7 +122,11 @@ def update_open_pins(data: Json, after: Snapshot, pinouts: Pinouts) -> list[str]
     """Gives the new `noConnect`."""
     wired = {pin for net in after.nets for pin in net.pins}
     listed = data.get("noConnect", [])
-    starred = {text: ref for text in listed if text.strip().endswith("*") and (ref := pinouts.find_ref(text))}
+    starred = {
+        text: ref
+        for text in listed
+        if text.partition(".")[2].strip() == "*" and (ref := pinouts.find_ref(text))
+    }
     kept = [text for text in listed if text in starred or ((at := pinouts.resolve(text)) and not at & wired)]
     left = {
         f"{ref}.{number}"

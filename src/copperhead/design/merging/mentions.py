@@ -7,11 +7,10 @@ from typing import Any
 
 from copperhead.design.intent.groups import find_group
 from copperhead.design.merging.intent_update import Json, Pinouts
-from copperhead.design.merging.snapshot import Snapshot, renumber
+from copperhead.design.merging.snapshot import Snapshot, match_nets, renumber
 
 # The keys that hold references or pins.
 _NAMING = ("ref", "pins", "noConnect", "pin", "returns", "part", "from", "dnp", "fit")
-
 
 
 def renumber_intent(data: Json, refs: Mapping[str, str]) -> None:
@@ -31,7 +30,7 @@ def renumber_intent(data: Json, refs: Mapping[str, str]) -> None:
 
 
 def prune_mentions(data: Json, before: Snapshot, after: Snapshot, pinouts: Pinouts) -> list[str]:
-    """Drops what can only apply to a part that is gone, and says so. What an author measured is only named."""
+    """Drops the hints and settings of parts that are gone, and says so. Measurements are only named."""
     gone = before.parts.keys() - after.parts.keys()
     notes = []
 
@@ -50,14 +49,26 @@ def prune_mentions(data: Json, before: Snapshot, after: Snapshot, pinouts: Pinou
     drop("hints", hints, "serves", lambda ref: not any({ref, hints["serves"][ref]} <= on for on in members))
     if gone:
         drop("hints", hints, "groupOrder", lambda group: not find_group(group, groups))
-    homes = [{pin: net.name for net in side.nets for pin in net.pins} for side in (before, after)]
+    for index, note in enumerate(data.get("notes", ())):
+        if groups and not find_group(note["group"], groups):
+            notes.append(f"notes[{index}] moved to {groups[0]}, since {note['group']} has no part left.")
+            note["group"] = groups[0]
+    return [*notes, *_find_outdated_measurements(data, before, after, pinouts)]
+
+
+def _find_outdated_measurements(
+    data: Json, before: Snapshot, after: Snapshot, pinouts: Pinouts
+) -> Iterator[str]:
+    gone = before.parts.keys() - after.parts.keys()
+    origin = match_nets(before.nets, after.nets)
+    was = {pin: net for net in before.nets for pin in net.pins}
+    now = {pin: origin.get(net, net) for net in after.nets for pin in net.pins}
     for place, entry in _list_measuring(data):
         for text in (str(entry[key]) for key in _NAMING if key in entry):
             if text.partition(".")[0] in gone:
-                notes.append(f"{place} names {text}, which is gone. Name another, or remove the entry.")
-            elif any(homes[0].get(pin) != homes[1].get(pin) for pin in pinouts.resolve(text)):
-                notes.append(f"{place} names {text}, whose net has changed. Check that it still holds.")
-    return notes
+                yield f"{place} names {text}, which is gone. Name another, or remove the entry."
+            elif any(was.get(pin) != now.get(pin) for pin in pinouts.resolve(text)):
+                yield f"{place} names {text}, which is now on another net. Check that it still holds."
 
 
 def _list_modes(data: Json) -> list[tuple[str, Json]]:

@@ -23,7 +23,7 @@ from copperhead.kicad.schematic.reader import Sheet
 SYMBOL, VALUE, FOOTPRINT = "symbol", "value", "footprint"
 DNP, OFF_BOM, OFF_BOARD = "dnp", "notInBom", "notOnBoard"
 FIELD = "."
-INHERITED = ("Datasheet", "Description")  # a symbol brings these along
+_INHERITED = ("Datasheet", "Description")  # a symbol brings these along
 
 Attributes = dict[str, str]
 
@@ -43,6 +43,7 @@ class Snapshot:
     nets: frozenset[Wiring]
     # Each part's symbol on the sheets, by which it is known again under another reference.
     uuids: dict[str, str] = field(default_factory=dict, compare=False)
+    symbols: dict[str, Symbol] = field(default_factory=dict, compare=False)  # as the sheets hold them
 
     @property
     def ordered_nets(self) -> list[Wiring]:
@@ -52,7 +53,9 @@ class Snapshot:
         """Gives parts other references."""
         return Snapshot(
             {refs.get(ref, ref): part for ref, part in self.parts.items()},
-            frozenset(Wiring(name, frozenset(renumber(pin, refs) for pin in pins)) for name, pins in self.nets),
+            frozenset(
+                Wiring(name, frozenset(renumber(pin, refs) for pin in pins)) for name, pins in self.nets
+            ),
             {refs.get(ref, ref): uuid for ref, uuid in self.uuids.items()},
         )
 
@@ -77,11 +80,17 @@ def snapshot_sheets(netlist: Netlist, sheets: list[Sheet]) -> Snapshot:
         {ref: _drawn_attributes(netlist.parts[ref], symbol) for ref, symbol in symbols.items()},
         frozenset(Wiring(net.get("name", ""), frozenset(net["pins"])) for net in nets),
         uuids,
+        symbols,
     )
 
 
-def snapshot_intent(circuit: Circuit, like: Snapshot) -> Snapshot:
-    """Takes an intent's circuit. What the intent leaves open, such as a net's name, is as in `like`."""
+def snapshot_intent(circuit: Circuit, drawn: Snapshot, base: Snapshot | None = None) -> Snapshot:
+    """Takes an intent's circuit. What it leaves open, such as a net's name, is as in `base` or `drawn`."""
+    like = base or drawn
+    parts = {
+        ref: _stated_attributes(part, like.parts.get(ref, {}), drawn.symbols.get(ref, part.symbol))
+        for ref, part in circuit.part.items()
+    }
     nets = [
         Wiring(unescape_text(net.name) if net.named else "", frozenset(map(str, net.pins)))
         for net in circuit.nets
@@ -90,7 +99,7 @@ def snapshot_intent(circuit: Circuit, like: Snapshot) -> Snapshot:
     earlier = match_nets(like.nets, nets)
     labels = {net: was.name for net, was in earlier.items() if not net.name and was.name not in taken}
     return Snapshot(
-        {part.ref: _stated_attributes(part, like.parts.get(part.ref, {})) for part in circuit.parts},
+        parts,
         frozenset(Wiring(labels.get(net, net.name), net.pins) for net in nets),
         {ref: uuid for ref, uuid in like.uuids.items() if ref in circuit.part},
     )
@@ -120,14 +129,23 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[Change]:
 def _drawn_attributes(part: NetlistPart, symbol: Symbol) -> Attributes:
     own = ("reference", "value", "footprint", "")
     fields = {name: text for name, text in part.fields.items() if name.casefold() not in own}
-    return _attributes(part, symbol, part.in_bom, fields)
+    return _attributes(part, symbol, part.in_bom, _without_inherited(fields, symbol))
 
 
-def _stated_attributes(part: Part, like: Attributes) -> Attributes:
+def _without_inherited(fields: Attributes, symbol: Symbol) -> Attributes:
+    return {
+        name: text
+        for name, text in fields.items()
+        if name not in _INHERITED or _plain(text) != _plain(symbol.properties.get(name, ""))
+    }
+
+
+def _stated_attributes(part: Part, like: Attributes, on_sheet: Symbol) -> Attributes:
     in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
-    stated = _attributes(part, part.symbol, in_bom, {"MPN": part.mpn, "LCSC": part.lcsc, **dict(part.fields)})
-    for key in (FIELD + name for name in INHERITED):
-        stated.setdefault(key, like.get(key, ""))
+    fields = dict(part.fields)
+    ordering = {"MPN": part.mpn, "LCSC": part.lcsc}
+    stated = _attributes(part, part.symbol, in_bom, ordering | _without_inherited(fields, on_sheet))
+    stated |= {FIELD + name: like.get(FIELD + name, "") for name in _INHERITED if name not in fields}
     stated |= {key: like[key] for key, text in stated.items() if "${" in text and key in like}
     copied = re.escape(to_library_name(like.get(SYMBOL, "")))
     if re.fullmatch(rf"{copied}(_\d+)?", stated[SYMBOL]) and _may_be_rescued(part.symbol):

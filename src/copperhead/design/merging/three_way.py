@@ -53,6 +53,12 @@ def merge(base: Snapshot, stated: Snapshot, drawn: Snapshot) -> Merge:
             conflicts += _find_pin_conflicts(pin, was, ours, theirs)
             if net := _pick(was.net_at.get(pin), ours.net_at.get(pin), theirs.net_at.get(pin)):
                 members[net].add(pin)
+    return Merge(Snapshot(parts, _name_nets(members, ours, theirs, conflicts)), conflicts)
+
+
+def _name_nets(
+    members: dict[Wiring, set[str]], ours: _Side, theirs: _Side, conflicts: list[str]
+) -> frozenset[Wiring]:
     nets = []
     for net, pins in members.items():
         ours_name, theirs_name = (side.now.get(net, net).name for side in (ours, theirs))
@@ -63,7 +69,7 @@ def merge(base: Snapshot, stated: Snapshot, drawn: Snapshot) -> Merge:
     for name, uses in Counter(net.name for net in nets if net.name).items():
         if uses > 1:
             conflicts.append(f"The intent and the sheets each give the name {name} to a different net.")
-    return Merge(Snapshot(parts, frozenset(nets)), conflicts)
+    return frozenset(nets)
 
 
 class _Side:

@@ -21,7 +21,13 @@ from copperhead.gates.schematic.drift import SYNC, judge_drift
 from copperhead.gates.schematic.electrical import judge_design
 from copperhead.gates.schematic.erc import judge_erc
 from copperhead.gates.schematic.footprints import judge_footprints
-from copperhead.gates.schematic.freshness import WAYS_FORWARD, DraftState, judge_freshness, read_draft_status
+from copperhead.gates.schematic.freshness import (
+    WAYS_FORWARD,
+    WAYS_TO_SETTLE,
+    DraftState,
+    judge_freshness,
+    read_draft_status,
+)
 from copperhead.gates.schematic.legibility import count_by_kind, format_finding, read_legibility_settings
 from copperhead.gates.schematic.parts import FIX_NUMBER, judge_parts
 from copperhead.gates.schematic.rails import judge_rails
@@ -122,8 +128,11 @@ def _check_schematic(project: Project) -> Iterator[Unmet]:
         first = join_list([*map(format_finding, blocking)], 3, " ")
         kinds = count_by_kind(assessment, Severity.ERROR)
         detail = f"{pluralise(errors, 'error-severity legibility finding')}: {kinds}. {first}"
-        redraw = " Or have it redrawn: `copperhead import`, then `copperhead draft schematic --force`."
-        yield Unmet("legibility", detail, repair + redraw if state is DraftState.PERSONS else repair)
+        first_step = "" if project.intent.exists() else "`copperhead import`, then "
+        redraw = f"Or have it redrawn: {first_step}`copperhead draft schematic --force`."
+        yield Unmet(
+            "legibility", detail, repair if state is DraftState.DRAFTED else f"Fix it in KiCad. {redraw}"
+        )
 
 
 def _report_no_symbols(project: Project) -> Unmet:
@@ -139,10 +148,10 @@ def _check_freshness(project: Project) -> Iterator[Unmet]:
     raise_if_unequipped([result])
     if result.failure:
         raise result.failure
-    hints = {"stale": f"Re-draft it with {DRAFT}.", "hand-edited": WAYS_FORWARD, "unrecorded": WAYS_FORWARD}
     for finding in result.errors:
-        hint = hints.get(finding.kind, "Restore that file from git or a backup.")
-        yield Unmet("freshness", finding.detail.removesuffix(WAYS_FORWARD).strip(), hint)
+        ways = next(filter(finding.detail.endswith, (WAYS_FORWARD, WAYS_TO_SETTLE)), "")
+        hint = f"Re-draft it with {DRAFT}." if finding.kind == "stale" else "Restore it from git or a backup."
+        yield Unmet("freshness", finding.detail.removesuffix(ways).strip(), ways or hint)
 
 
 def _check_layout_draft(project: Project) -> Iterator[Unmet]:

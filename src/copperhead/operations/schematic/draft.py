@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -13,15 +13,16 @@ from copperhead.design.comparison import find_differences
 from copperhead.design.intent.inline_symbols import is_inline
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.schematic_schema import Intent
+from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.findings import Finding
 from copperhead.gates.schematic.drift import find_mismatches
 from copperhead.gates.schematic.electrical import judge_design
 from copperhead.gates.schematic.footprints import find_footprint_mismatches
 from copperhead.gates.schematic.freshness import (
-    WAYS_FORWARD,
     DraftState,
     explain_missing_schematic,
+    is_shared,
     is_unrecorded_draft,
     read_draft_status,
 )
@@ -31,13 +32,16 @@ from copperhead.kicad.cli.temporary import open_temporary_folder
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.legibility.check import Assessment
+from copperhead.operations.schematic.draw_in import PlannedWrites, plan_drawing_in
 from copperhead.operations.schematic.library_copies import Copies, plan_copies
 from copperhead.operations.schematic.report import DraftReport, Drawing
+from copperhead.operations.schematic.take_in import SheetsChangedError
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
 from copperhead.project.project import Project
 from copperhead.project.state import records
+from copperhead.project.state.agreement import Agreement, locate_agreement, plan_agreement_write
 from copperhead.project.state.records import DraftRecord
 from copperhead.project.storage import files
 from copperhead.schematic import engine
@@ -45,10 +49,6 @@ from copperhead.schematic.result import Draft
 from copperhead.words import indent, join_list
 
 __all__ = ["DraftReport", "SheetsChangedError", "draft_schematic"]
-
-
-class SheetsChangedError(CopperheadError):
-    """Drafting would replace a person's work."""
 
 
 def draft_schematic(
@@ -61,6 +61,7 @@ def draft_schematic(
 ) -> DraftReport:
     """Drafts the project's intent, or the one given. A draft that fails leaves every file as it was.
 
+    Sheets that are as the engine wrote them are drawn anew. Into a person's, only the intent's changes go.
     `intent_text` becomes the project's intent, together with the sheets. `intent_file` does so only if the
     project has none yet.
     """
@@ -71,10 +72,46 @@ def draft_schematic(
     text = _read_intent(project, intent_file) if intent_text is None else intent_text
     intent, libraries = parse_intent(text), ProjectLibraries(project)
     circuit = build_intent_circuit(project, intent, libraries)
+    adopt = intent_text is not None or not project.intent.exists()
+    if not force and (is_shared(project) or _is_persons(project, circuit)):
+        plan = plan_drawing_in(project, text, circuit, libraries)
+        report = DraftReport(project.relative(project.schematic), plan.assessment, revision=plan.revision)
+        return _write(project, report, plan.netlist, circuit, libraries, text, adopt, plan.plan_writes)
     draft = engine.draft(circuit, project.schematic.stem)
     _work_at_risk(project, draft, force)
-    netlist, assessment = _prove(project, circuit, draft)
+    netlist, assessment, drawn = _prove(project, circuit, draft)
 
+    def plan_writes() -> PlannedWrites:
+        copies = _plan_library_copies(project, intent, circuit, draft, libraries)
+        agreement = Agreement(drawn, records.hash_intent(text), drafted=True)
+        changes = {**_plan_writes(project, draft, copies, text), **plan_agreement_write(project, agreement)}
+        # Asked again, since a person may have saved a sheet while the draft was being proved.
+        return PlannedWrites(changes, copies, [*_work_at_risk(project, draft, force), *copies.edited])
+
+    report = DraftReport(project.relative(project.schematic), assessment, Drawing(circuit, draft))
+    return _write(project, report, netlist, circuit, libraries, text, adopt, plan_writes)
+
+
+def _is_persons(project: Project, circuit: Circuit) -> bool:
+    """A draft that has only lost its record is still the engine's."""
+    if read_draft_status(project).state is not DraftState.PERSONS:
+        return False
+    if not is_unrecorded_draft(project):
+        return True
+    drawn = _sheets(project, engine.draft(circuit, project.schematic.stem))
+    return any(files.differs_from(path, text) for path, text in drawn.items())
+
+
+def _write(
+    project: Project,
+    report: DraftReport,
+    netlist: Netlist,
+    circuit: Circuit,
+    libraries: Libraries,
+    text: str,
+    adopt: bool,
+    plan_writes: Callable[[], PlannedWrites],
+) -> DraftReport:
     starved = {
         name: found for name, found in find_unfed(project, netlist, circuit).items() if not found.reason
     }
@@ -84,21 +121,23 @@ def draft_schematic(
         *find_footprint_mismatches(netlist, libraries),
         *find_mismatches(project, netlist),
     ]
-    adopt = intent_text is not None or not project.intent.exists()
     warnings += _cautions(project, inline, None if adopt else text)
-    drawing = Drawing(circuit, draft, list(starved), inline)
-    report = DraftReport(project.relative(project.schematic), assessment, drawing, tuple(warnings))
     with project.lock():
-        copies = _plan_library_copies(project, intent, circuit, draft, libraries)
-        changes = _plan_writes(project, draft, copies, text) | ({project.intent: text} if adopt else {})
-        # Asked again, since a person may have saved a sheet while the draft was being proved.
-        saved = project.plan_backup([*_work_at_risk(project, draft, force), *copies.edited])
+        changes, copies, replaced = plan_writes()
+        changes |= {project.intent: text} if adopt else {}
+        saved = project.plan_backup(replaced)
         kept = saved | (project.plan_intent_backup(project.intent) if adopt else {})
         changed = [path for path in project.write_all(changes | kept) if path not in kept]
         copies.remove_empty_folders()
     return replace(
         report,
-        warnings=(*warnings, *(Finding("library", detail) for detail in copies.warnings)),
+        unfed_rails=tuple(starved),
+        unverified_symbols=tuple(inline),
+        warnings=(
+            *(report.revision.warnings if report.revision else ()),
+            *warnings,
+            *(Finding("library", detail) for detail in copies.warnings),
+        ),
         written=tuple(project.relative(path) for path in changed if path.exists()),
         removed=tuple(project.relative(path) for path in changed if not path.exists()),
         backups=tuple(map(project.relative, saved)),
@@ -113,13 +152,14 @@ def _keep(project: Project) -> DraftReport:
     record = records.read_draft_record(project)
     if is_unrecorded_draft(project):
         record = records.DraftRecord(project.relative(project.schematic), "", {})
-    changed = (
-        project.write_all(records.plan_draft_record_write(project, replace(record, kept=True)))
-        if record
-        else []
+    kept = records.plan_draft_record_write(project, replace(record, kept=True)) if record else {}
+    changed = project.write_all({**kept, locate_agreement(project): None})
+    return DraftReport(
+        project.relative(project.schematic),
+        assessment,
+        written=tuple(project.relative(path) for path in changed if path.exists()),
+        removed=tuple(project.relative(path) for path in changed if not path.exists()),
     )
-    written = tuple(map(project.relative, changed))
-    return DraftReport(project.relative(project.schematic), assessment, written=written)
 
 
 def _read_intent(project: Project, intent_file: Path | None) -> str:
@@ -152,17 +192,14 @@ def _work_at_risk(project: Project, draft: Draft, force: bool) -> list[Path]:
     if force or not theirs:
         return at_risk
     names = join_list([*map(project.relative, theirs)])
-    if all(path in ours for path in theirs):
-        raise SheetsChangedError(
-            f"{names} was edited by hand after it was drafted. Nothing was changed. {WAYS_FORWARD}"
-        )
+    whose = "was edited by hand" if all(path in ours for path in theirs) else "is a person's drawing"
     raise SheetsChangedError(
-        f"{names} is a person's drawing, so nothing was changed. Go on editing it in KiCad, or replace it "
-        "with `copperhead draft schematic --force`, which keeps a copy."
+        f"{names} {whose}, and the draft would replace it, so nothing was changed. "
+        "`copperhead draft schematic --force` does that, and keeps a copy."
     )
 
 
-def _prove(project: Project, circuit: Circuit, draft: Draft) -> tuple[Netlist, Assessment]:
+def _prove(project: Project, circuit: Circuit, draft: Draft) -> tuple[Netlist, Assessment, Snapshot]:
     with open_temporary_folder() as folder, ThreadPoolExecutor(1) as pool:
         root = Path(folder, project.schematic.name)
         for name, text in draft.sheets.items():
@@ -177,11 +214,12 @@ def _prove(project: Project, circuit: Circuit, draft: Draft) -> tuple[Netlist, A
         try:
             assessment = kicad_cache.get_assessment(root, read_legibility_settings(project))
             netlist = exported.result()
+            drawn = snapshot_sheets(netlist, kicad_cache.get_sheets(root))
         except FormatError as error:
             raise _engine_fault("cannot be loaded", [str(error).replace(folder, ".")]) from None
     if wrong := find_differences(circuit, netlist):
         raise _engine_fault("is not the circuit of the intent", wrong)
-    return netlist, assessment
+    return netlist, assessment, drawn
 
 
 def _engine_fault(what: str, details: list[str]) -> CopperheadError:

@@ -3,38 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from copperhead.design.circuit import natural_key
-from copperhead.design.comparison import find_differences
 from copperhead.design.importing.description import describe
 from copperhead.design.importing.nets import assign_unique_names
-from copperhead.design.importing.symbols import IMPORTED_LIBRARY, SymbolFinder
-from copperhead.design.intent.schematic_parser import IntentError, parse_intent
-from copperhead.design.intent.validation import build_circuit
+from copperhead.design.merging.snapshot import snapshot_sheets
 from copperhead.errors import CopperheadError, SetupError
-from copperhead.gates.schematic.erc import find_annotation_errors
-from copperhead.kicad.library import tables
-from copperhead.kicad.library.libraries import Libraries
-from copperhead.kicad.library.symbol_files import SymbolFile
-from copperhead.kicad.library.symbol_syntax import dump_library
-from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.schematic.reader import Sheet
-from copperhead.kicad.sexpr import Node
 from copperhead.operations.adoption.documents import plan_bom_write, plan_pinout_write, plan_subsystems_write
+from copperhead.operations.schematic.rescue import RescuingLibraries, prove_intent, require_annotated
 from copperhead.project.discovery import find_design
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
+from copperhead.project.state import records
+from copperhead.project.state.agreement import Agreement, plan_agreement_write
 from copperhead.project.storage import files
 from copperhead.words import indent, join_list, pluralise
-
-_LIBRARY_FILE = f"{IMPORTED_LIBRARY}.kicad_sym"
-_ROW = tables.TableRow(
-    IMPORTED_LIBRARY, f"${{KIPRJMOD}}/{_LIBRARY_FILE}", description="Taken from the sheets"
-)
 
 
 @dataclass(frozen=True)
@@ -53,14 +41,15 @@ class ImportReport:
 
     def as_text(self) -> str:
         parts = pluralise(sum(map(len, self.groups.values())), "part")
-        then = ", and `copperhead draft pcb` links the board to the new sheets" if self.has_board else ""
+        then = " `copperhead draft pcb` then updates the board." if self.has_board else ""
         return "\n".join(
             [
                 f"Imported {self.schematic}: {parts} and {pluralise(self.nets, 'net')}, in these groups:",
                 *indent([f"{name}: {join_list(refs)}" for name, refs in self.groups.items()]),
                 *([f"Wrote {join_list(self.written)}."] if self.written else []),
                 *(f"warning: {warning}" for warning in self.warnings),
-                f"No sheet has changed. `copperhead draft schematic --force` redraws from the intent{then}.",
+                "No sheet has changed. `copperhead draft schematic` draws each change of the intent into the "
+                f"sheets, and with --force redraws them all.{then}",
             ]
         )
 
@@ -73,23 +62,25 @@ def import_schematic(project: Project, sheet: Path | None = None, *, force: bool
     if path.exists() and not force:
         raise CopperheadError(
             f"{project.relative(path)} exists, so nothing was changed. "
+            "`copperhead import --update` takes the sheets' changes into it. "
             "`copperhead import --force` replaces it and keeps a copy."
         )
     sheets, netlist = kicad_cache.get_sheets(root), kicad_cache.get_netlist(root)
-    if faults := [finding.detail for finding in find_annotation_errors(sheets)]:
-        raise CopperheadError("\n".join(["The parts cannot be told apart:", *indent(faults)]))
+    require_annotated(sheets)
     if not netlist.parts:
         raise CopperheadError(f"{project.relative(root)} has no part. Draw the circuit in KiCad first.")
-    libraries = _WithRescued(root.parent)
+    libraries = RescuingLibraries(root.parent)
     intent = describe(sheets, netlist, libraries.finder)
     text = files.format_intent(intent)
-    _prove(text, libraries, netlist)
+    prove_intent(text, libraries, netlist)
     groups: dict[str, list[str]] = {}
     for part in intent["parts"]:
         groups.setdefault(part["group"], []).append(part["ref"])
     with project.lock():
         changes: dict[Path, str | bytes] = {path: text, **libraries.changes()}
         changes |= project.plan_config_write(design.as_config(project))
+        agreement = Agreement(snapshot_sheets(netlist, sheets), records.hash_intent(text))
+        changes |= plan_agreement_write(project, agreement, root)
         changes |= plan_subsystems_write(project, groups)
         for name, change in (("BOM.md", plan_bom_write), ("PINOUT.md", plan_pinout_write)):
             changes |= {} if project.doc(name).exists() else change(project, netlist)
@@ -110,60 +101,6 @@ def _require_importable(project: Project, root: Path | None) -> Path:
             f'To work on the other one, first run `copperhead init "{project.relative(root)}"`.'
         )
     return root
-
-
-class _WithRescued(Libraries):
-    """The project's libraries as they will be once the symbols that none of them has are written."""
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self._file, self._table_file = folder / _LIBRARY_FILE, folder / tables.FILE_NAME["symbols"]
-        names = [one.atom(1) for one in SymbolFile(self._file).headers()] if self._file.exists() else []
-        source = SymbolFile(self._file).source
-        self._earlier = [Symbol(f"{IMPORTED_LIBRARY}:{name}", source(name) or Node()) for name in names]
-        self.finder = SymbolFinder(Libraries(folder), self._earlier)
-
-    def symbol(self, lib_id: str) -> Symbol | None:
-        nickname, _, name = lib_id.partition(":")
-        return (nickname == IMPORTED_LIBRARY and self.finder.rescued.get(name)) or super().symbol(lib_id)
-
-    def changes(self) -> dict[Path, str]:
-        if not self.finder.rescued:
-            return {}
-        if any(
-            row.nickname == _ROW.nickname and row.uri != _ROW.uri for row in tables.read(self._table_file)
-        ):
-            raise CopperheadError(
-                f"sym-lib-table has a library called {IMPORTED_LIBRARY}, the name that the imported symbols "
-                "need. Nothing was changed. Give yours another nickname."
-            )
-        table = self._table_file.read_bytes().decode("utf-8-sig") if self._table_file.exists() else ""
-        grown = len(self.finder.rescued) > len(self._earlier)
-        library = {self._file: dump_library(self.finder.rescued.values())} if grown else {}
-        return {**library, self._table_file: tables.merge(table, "symbols", [_ROW])}
-
-
-def _prove(text: str, libraries: Libraries, netlist: Netlist) -> None:
-    """Compares parts and connections. Names may have been made unique, and values put on one line."""
-    try:
-        circuit = build_circuit(parse_intent(text), libraries, title="")
-    except IntentError as error:
-        raise CopperheadError(
-            f"No intent can describe this schematic, so nothing was changed. {error}"
-        ) from None
-    nameless = replace(circuit, nets=tuple(replace(net, named=False) for net in circuit.nets))
-    # A pin that several units share counts as wired if any of its copies is.
-    wired = {(pin.ref, pin.number) for net in netlist.nets if not net.unconnected for pin in net.pins}
-    nets = (net for net in netlist.nets if not net.unconnected or net.pins[0][:2] not in wired)
-    parts = {
-        ref: replace(part, value=circuit.part[ref].value)
-        for ref, part in netlist.parts.items()
-        if ref in circuit.part
-    }
-    if wrong := find_differences(nameless, Netlist(netlist.parts | parts, tuple(nets))):
-        advice = "Make each pin of a part lie in one net, and each sheet load in KiCad without a message."
-        heading = "No intent can describe this schematic, so nothing was changed:"
-        raise CopperheadError("\n".join([heading, *indent(wrong), advice]))
 
 
 def _warnings(sheets: list[Sheet], netlist: Netlist) -> Iterator[str]:

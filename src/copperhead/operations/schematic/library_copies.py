@@ -8,16 +8,19 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from copperhead.design.circuit import OWN_LIBRARY
 from copperhead.kicad import install
 from copperhead.kicad.install import Kind
 from copperhead.kicad.library import tables
 from copperhead.kicad.library.libraries import FOOTPRINT_SUFFIX, Libraries
+from copperhead.kicad.library.symbol_files import SymbolFile
 from copperhead.kicad.library.symbol_syntax import dump_library
 from copperhead.kicad.library.symbols import Symbol
+from copperhead.kicad.sexpr import Node
 from copperhead.project.libraries import WHOLE
 from copperhead.project.storage import files
 
@@ -76,6 +79,42 @@ def plan_copies(
     for kind in tables.FILE_NAME:
         _update_table(plan, folder, libraries, kind, used[kind])
     return plan
+
+
+def plan_additions(
+    folder: Path,
+    libraries: Libraries,
+    symbols: Collection[Symbol],
+    footprint_ids: Collection[str],
+    may_copy: Callable[[Kind, str], bool],
+) -> Copies:
+    """Adds to the copies that are there. Another library is copied only if `may_copy` its nickname.
+
+    A cut-down copy hides its original, in which KiCad would then not find a person's other parts.
+    """
+
+    def is_copied(kind: Kind, lib_id: str) -> bool:
+        nickname = _nickname(lib_id)
+        return nickname == OWN_LIBRARY or _place(folder, nickname, kind).exists() or may_copy(kind, nickname)
+
+    wanted = {symbol.lib_id: symbol for symbol in symbols if is_copied("symbols", symbol.lib_id)}
+    for nickname in sorted(set(map(_nickname, wanted))):
+        if (place := _place(folder, nickname, "symbols")).is_file():
+            held = read_symbols(place, nickname)
+            if {lib_id for lib_id in wanted if _nickname(lib_id) == nickname} <= held.keys():
+                wanted = {lib_id: each for lib_id, each in wanted.items() if lib_id not in held}
+            else:
+                wanted |= held
+    footprints = [fp_id for fp_id in footprint_ids if is_copied("footprints", fp_id)]
+    return plan_copies(folder, libraries, wanted.values(), footprints, {})
+
+
+def read_symbols(path: Path, nickname: str) -> dict[str, Symbol]:
+    """Reads a library that copperhead wrote, whose symbols extend no others, by their ids."""
+    library = SymbolFile(path)
+    names = [header.atom(1) for header in library.headers()]
+    symbols = (Symbol(f"{nickname}:{name}", library.source(name) or Node()) for name in names)
+    return {symbol.lib_id: symbol for symbol in symbols}
 
 
 def _copy_symbols(plan: Copies, folder: Path, libraries: Libraries, symbols: Iterable[Symbol]) -> None:

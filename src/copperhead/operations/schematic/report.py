@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from copperhead.design.analysis.analysis import analyse
+from copperhead.design.changes import Change
 from copperhead.design.circuit import Circuit
 from copperhead.findings import DESIGN, Finding
 from copperhead.gates.result import GateResult
+from copperhead.gates.schematic.freshness import TAKE_IN
 from copperhead.gates.schematic.legibility import format_assessment
 from copperhead.legibility.check import Assessment
 from copperhead.schematic.result import Draft
@@ -21,8 +24,17 @@ _NOT_JUDGED = GateResult(DESIGN, skipped="nothing was drawn")
 class Drawing:
     circuit: Circuit
     draft: Draft
-    unfed_rails: list[str]
-    unverified_symbols: list[str]  # the parts whose symbol the intent itself defines
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What was drawn into sheets that a person has worked on."""
+
+    circuit: Circuit
+    changes: Sequence[Change]
+    waiting: Sequence[Change]  # made on the sheets, and not yet in the intent
+    warnings: Sequence[Finding] = ()
+    old_errors: int = 0  # those of legibility that the sheets had before
 
 
 @dataclass(frozen=True)
@@ -31,19 +43,27 @@ class DraftReport:
 
     schematic: str
     legibility: Assessment
-    drawing: Drawing | None = None  # None when the sheets were kept as a person's
+    drawing: Drawing | None = None  # None unless the sheets were drawn whole
     warnings: tuple[Finding, ...] = ()
     written: tuple[str, ...] = ()  # the files that changed
     removed: tuple[str, ...] = ()
     backups: tuple[str, ...] = ()
     design: GateResult = _NOT_JUDGED
+    revision: Revision | None = None
+    unfed_rails: tuple[str, ...] = ()
+    unverified_symbols: tuple[str, ...] = ()  # the parts whose symbol the intent itself defines
 
     def as_json(self) -> dict[str, Any]:
+        made = self.drawing or self.revision
+        cautions = {"unfedRails": list(self.unfed_rails), "unverifiedSymbols": list(self.unverified_symbols)}
         return {
             "ok": True,
             "schematic": self.schematic,
-            "kept": self.drawing is None,
+            "kept": made is None,
+            "revised": self.revision is not None,
+            **(_revision_json(self.revision) if self.revision else {}),
             **(_drawing_json(self.drawing) if self.drawing else {}),
+            **(_circuit_json(made.circuit) | cautions if made else {}),
             "warnings": [{"kind": warning.kind, "detail": warning.detail} for warning in self.warnings],
             "design": self.design.as_json(),
             "legibility": self.legibility.as_json(),
@@ -53,11 +73,13 @@ class DraftReport:
         }
 
     def as_text(self) -> str:
-        if self.drawing is None:
+        if self.revision:
+            lines = _revision_lines(self.schematic, self.revision)
+        elif self.drawing is None:
             lines = [f"Kept {self.schematic} as it is. Edit it in KiCad from now on; it needs no re-draft."]
         else:
             lines = _drawing_lines(self.schematic, self.drawing)
-        lines.append(format_assessment(self.legibility))
+        lines.append(self._format_legibility())
         if self.design.warnings or not self.design.ok:
             lines.append(self.design.as_text())
         if self.warnings:
@@ -65,6 +87,46 @@ class DraftReport:
         for kind in dict.fromkeys(warning.kind for warning in self.warnings):
             lines += indent([f"{kind}: {found.detail}" for found in self.warnings if found.kind == kind], 12)
         return "\n".join([*lines, *(f"A copy of the replaced file is in {path}" for path in self.backups)])
+
+    def _format_legibility(self) -> str:
+        text = format_assessment(self.legibility)
+        if not self.revision or not (old := self.revision.old_errors):
+            return text
+        if old == self.legibility.counts["error"]:
+            text = text.partition("\n")[0]
+        return f"{text}\nThe sheets had {pluralise(old, 'such error')} before, which hold up no change."
+
+
+def format_changes(changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """Gives changes as JSON."""
+    return [{"kind": change.kind, "refs": list(change.refs), "detail": change.detail} for change in changes]
+
+
+def _revision_json(revision: Revision) -> dict[str, Any]:
+    return {
+        "changes": format_changes(revision.changes),
+        "awaitingImport": format_changes(revision.waiting),
+        "oldLegibilityErrors": revision.old_errors,
+    }
+
+
+def _revision_lines(schematic: str, revision: Revision) -> list[str]:
+    if revision.changes:
+        lines = [f"Drew {pluralise(len(revision.changes), 'change')} into {schematic}, and kept all else:"]
+        lines += indent([*map(str, revision.changes)], 40)
+    else:
+        lines = [f"The circuit of {schematic} needs no change. --force would redraw it whole."]
+    if not revision.waiting:
+        return [*lines, "KiCad's netlist equals the intent."]
+    waiting = indent([*map(str, revision.waiting)], 40)
+    return [*lines, "These changes on the sheets stay, and the intent lacks them:", *waiting, TAKE_IN]
+
+
+def _circuit_json(circuit: Circuit) -> dict[str, Any]:
+    return {
+        "nets": [{"name": net.name, "class": net.kind, "stated": net.kind_stated} for net in circuit.nets],
+        "recognised": _list_recognised(circuit),
+    }
 
 
 def _drawing_json(drawing: Drawing) -> dict[str, Any]:
@@ -74,13 +136,7 @@ def _drawing_json(drawing: Drawing) -> dict[str, Any]:
         "groups": [{"name": name, "parts": refs} for name, refs in draft.groups.items()],
         "wires": draft.wires,
         "labels": draft.labels,
-        "nets": [
-            {"name": net.name, "class": net.kind, "stated": net.kind_stated} for net in drawing.circuit.nets
-        ],
         "powerFlags": list(draft.power_flags),
-        "unfedRails": drawing.unfed_rails,
-        "unverifiedSymbols": drawing.unverified_symbols,
-        "recognised": _list_recognised(drawing.circuit),
     }
 
 

@@ -33,6 +33,10 @@ class Divergence:
     drawn: Snapshot  # that of the sheets
     is_guess: bool = False  # no agreement is known, so the base is the intent's and nobody knows who moved
 
+    def with_sheets_prevailing(self) -> Divergence:
+        """Takes every difference for a change on the sheets."""
+        return Divergence(self.stated, self.stated, self.drawn)
+
     @cached_property
     def renumbered(self) -> dict[str, str]:
         """The references that KiCad changed, unless one then stands for two of the intent's parts."""
@@ -86,7 +90,7 @@ def load_divergence(project: Project, intent_text: str, circuit: Circuit | None 
     agreement = agreement or next(_derive_agreements(project, drawn), None)
     if not agreement:
         return Divergence(stated, stated, drawn, is_guess=True)
-    return Divergence(agreement.circuit, snapshot_intent(circuit, agreement.circuit), drawn)
+    return Divergence(agreement.circuit, snapshot_intent(circuit, drawn, agreement.circuit), drawn)
 
 
 def _build(project: Project, intent_text: str) -> Circuit:
@@ -98,6 +102,8 @@ def _derive_agreements(project: Project, drawn: Snapshot) -> Iterator[Agreement]
     record = records.read_draft_record(project)
     if record and record.kept:
         return
+    if record and all(files.hash_file(project.root / name) == was for name, was in record.sheets.items()):
+        yield Agreement(drawn)
     for text, commit in _list_versions(project):
         with contextlib.suppress(CopperheadError):
             circuit = _build(project, text)

@@ -60,6 +60,8 @@ def plan_agreement_write(project: Project, agreement: Agreement, root: Path | No
             {"ref": ref, "uuid": circuit.uuids.get(ref, ""), "has": dict(sorted(circuit.parts[ref].items()))}
             for ref in sorted(circuit.parts, key=natural_key)
         ],
-        "nets": [{"name": net.name, "pins": sorted(net.pins, key=natural_key)} for net in circuit.ordered_nets],
+        "nets": [
+            {"name": net.name, "pins": sorted(net.pins, key=natural_key)} for net in circuit.ordered_nets
+        ],
     }
     return {locate_agreement(project): files.format_intent(stored)}

@@ -6,6 +6,7 @@ import json
 import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any
 
 _GAP = re.compile(r"[\s,:\ufeff]*")
@@ -54,7 +55,7 @@ def _render(text: str, like: _Span, value: Any) -> str:
     if not old or not value or type(value) is not type(like.value):
         return _dump(value)
     opening, closing = text[like.start : old[0].lead], text[old[-1].end : like.end]
-    gaps = [text[one.end : other.lead] for one, other in zip(old, old[1:], strict=False)]
+    gaps = [text[one.end : other.lead] for one, other in pairwise(old)]
     usual = min(gaps, key=lambda gap: -gaps.count(gap), default="," + (opening[1:] or " "))
     pieces = []
     for index, item in _pair(like, value):
