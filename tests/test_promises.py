@@ -14,6 +14,9 @@ from copperhead.project.project import Project
 
 RELEASES = sorted(path for path in (Path(__file__).parent / "released").iterdir() if path.is_dir())
 
+# A refusal that has become an answer: a draft after `import` now draws into the sheets.
+LIFTED = {f"adopted draft schematic: {fact}" for fact in (".error", ".error is text", "exit 1")}
+
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
@@ -33,7 +36,7 @@ def stored_waivers(project):
 def test_a_program_written_against_the_release_keeps_working(release, tmp_path):
     now = surface(release, tmp_path)
     for part, facts in json.loads((release / "surface.json").read_text()).items():
-        assert sorted(set(facts) - set(now[part])) == [], part
+        assert sorted(set(facts) - set(now[part]) - LIFTED) == [], part
 
 
 def test_an_upgrade_alone_leaves_a_finished_project_finished(release, tmp_path):

@@ -172,7 +172,7 @@ def test_a_changed_intent_is_stale_and_a_changed_sheet_is_hand_edited(tmp_path):
     edit(project.intent, "Red", "Blue")
     status, report = run_json(project, "check")
     assert (status, kinds(report, "freshness")) == (1, ["stale"])
-    project.schematic.write_bytes(project.schematic.read_bytes() + b"\n")
+    edit(project.schematic, "100n", "220n")
     assert check(project).gates["freshness"].errors[0].kind == "hand-edited"
 
 

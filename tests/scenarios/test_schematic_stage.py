@@ -192,8 +192,8 @@ def test_a_model_cannot_draw_over_a_hand_edit(tmp_path):
     edited = sheet.read_text().replace('"Green"', '"Blue"')
     sheet.write_text(edited)
     result, model = create(tmp_path, call("draft_schematic"), "A person has to decide.")
-    assert "That choice is a person's" in model.answers()[0].content
-    assert "--keep" in result.halted.hint
+    assert "These changes on the sheets stay" in model.answers()[0].content
+    assert "import --update" in result.halted.hint and "--keep" in result.halted.hint
     assert sheet.read_text() == edited
 
 

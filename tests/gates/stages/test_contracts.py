@@ -89,8 +89,7 @@ def test_legibility_errors_are_counted_by_kind_unless_the_config_demotes_them(tm
     edit(project.schematic, '(title "board")', "")
     found = conditions(project, "schematic")
     assert "1 empty-title-block" in found["legibility"].detail
-    assert "--keep" in found["freshness"].hint
-    draft_schematic(project, keep=True)
+    assert list(found) == ["legibility"] and "KiCad" in found["legibility"].hint
     project.update_config(legibility={"severity": {"empty-title-block": "advisory"}})
     assert find_unmet(project, "schematic") == []
 

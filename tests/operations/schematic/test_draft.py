@@ -112,12 +112,10 @@ def test_footprints_docs_inline_symbols_and_unfed_rails_are_warnings(tmp_path):
     assert "+1V8" in found["unfed-rail"] and "datasheet" in found["unverified-symbol"]
 
 
-def test_a_hand_edit_is_refused_with_the_ways_forward_and_force_keeps_a_copy(tmp_path):
+def test_only_force_replaces_a_hand_edit_and_keeps_a_copy(tmp_path):
     project = drafted(tmp_path)
     original, mine = project.schematic.read_bytes(), scribble(project)
-    refused = run(project, *DRAFT)
-    assert refused.exit_code == 1
-    assert all(words in refused.stderr for words in ("edited by hand", "--force", "--keep"))
+    assert "--force would redraw it whole" in run(project, *DRAFT).stdout
     assert project.schematic.read_bytes() == mine
 
     (copy,) = run_json(project, *DRAFT, "--force")[1]["backups"]

@@ -11,7 +11,7 @@ from copperhead.design.intent.schematic_parser import IntentError, parse_intent
 from copperhead.errors import CopperheadError, FormatError
 from copperhead.findings import Finding, derive_finding_id
 from copperhead.gates.acceptance.waivers import apply_waivers
-from copperhead.gates.result import GateResult, run_gate
+from copperhead.gates.result import GateResult, run_gate, with_id
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
@@ -110,8 +110,17 @@ def _make_waivable(project: Project, findings: list[Finding]) -> list[Finding]:
     if (not record or record.kept) and read_agreement(project):
         paths += sorted({sheet.file for sheet in kicad_cache.get_sheets(project.schematic)} - {*paths})
     state = [str(files.hash_file(path)) for path in paths]
+    ids = {kind: derive_finding_id("freshness", kind, *state) for kind in ("hand-edited", *OUT_OF_DATE)}
+    # Earlier releases called any draft that KiCad had saved `hand-edited`, whichever side had changed.
+    was_edited = read_draft_status(project).state is DraftState.EDITED
     return apply_waivers(
-        project, (replace(each, id=derive_finding_id("freshness", each.kind, *state)) for each in findings)
+        project,
+        (
+            with_id(replace(each, id=ids["hand-edited"]), ids["stale"])
+            if was_edited and each.kind == "stale"
+            else replace(each, id=ids[each.kind])
+            for each in findings
+        ),
     )
 
 
