@@ -22,7 +22,8 @@ bootstrap() {
     announce "$purpose" "$tools" "$kicad"
     confirm
     if [ -n "$tools$kicad" ]; then
-        install_packages "$tools" "$kicad"
+        # A pipe, because Ctrl-C would not reach a job in the background.
+        try_venv "$python" "$purpose" "$tools" | install_packages "$tools" "$kicad"
         python=$(find_python)
         [ -n "$python" ] && [ -z "$(missing_kicad "$python" "$purpose")" ] ||
             stop "The packages are installed, but Python or KiCad is still not found." \
@@ -191,6 +192,14 @@ add_backports() {
     [ -n "$mirror" ] || stop "apt has no source for bookworm. Add bookworm-backports to its sources, then run this again."
     echo "deb $mirror bookworm-backports main" | as_root tee "$backports_list" >/dev/null ||
         stop "$backports_list could not be written. Run this on a terminal, or as root."
+}
+
+# pip need not wait for apt, unless apt brings Python. What fails here is tried again afterwards, and says why.
+try_venv() {
+    local python=$1 purpose=$2 tools=$3
+    if [[ $tools != *python3-venv* ]] && ! venv_is_current "$purpose"; then
+        (install_venv "$python" "$purpose") >/dev/null 2>&1 || true
+    fi
 }
 
 install_venv() {

@@ -1,10 +1,13 @@
 """Keeps every test away from the settings, identity and model accounts of whoever runs it."""
 
+import gc
 import os
 import re
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+gc.set_threshold(100_000)  # as the command line does
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -16,6 +19,16 @@ _PERSONAL = re.compile(
     r"|(HTTPS?|ALL)_PROXY|FORCE_COLOR|CLICOLOR_FORCE",
     re.IGNORECASE,
 )
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-examples", action="store_true", help="take every example through all eight stages"
+    )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the tests and the modules stay to the end, so the collector need not search them
 
 
 @pytest.fixture(scope="session", autouse=True)

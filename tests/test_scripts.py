@@ -14,10 +14,15 @@ set -euo pipefail
 os_release=$PWD/os-release backports_list=$PWD/backports.list
 id() { echo "$USER_ID"; }
 sudo() { echo "sudo $1" >>log; shift; "$@"; }
-missing_tools() { :; }
+missing_tools() { [ ! -e no-python ] || echo python3-venv; }
 missing_kicad() { [ -e installed ] || echo kicad kicad-symbols; }
 venv_is_current() { [ -e venv ]; }
-install_venv() { touch venv; }
+install_venv() {
+    echo >>pip-runs
+    [ ! -e log ] || cp log before-pip
+    [ ! -e pip-fails ] || stop "pip failed"
+    touch venv
+}
 bootstrap test
 """
 APT = """#!/bin/sh
@@ -72,6 +77,25 @@ def test_a_user_with_backports_goes_through_sudo_and_gets_no_second_source(boots
 def test_a_newer_debian_needs_no_backports(bootstrap, tmp_path):
     assert bootstrap("ID=debian\nVERSION_ID=13\n").returncode == 0
     assert "backports" not in (tmp_path / "log").read_text()
+
+
+def test_pip_waits_for_a_python_that_apt_has_to_bring(bootstrap, tmp_path):
+    (tmp_path / "no-python").touch()
+    assert bootstrap().returncode == 0
+    assert (tmp_path / "before-pip").read_text() == (tmp_path / "log").read_text()
+
+
+def test_pip_runs_beside_apt_and_again_after_it_if_it_failed(bootstrap, tmp_path):
+    (tmp_path / "pip-fails").touch()
+    done = bootstrap()
+    assert (done.returncode, done.stderr.count("pip failed")) == (2, 1)
+    assert len((tmp_path / "pip-runs").read_text().splitlines()) == 2
+
+
+def test_it_stops_if_apt_fails(bootstrap, tmp_path):
+    (tmp_path / "apt-get").write_text(APT.replace("touch installed", "exit 100"))
+    done = bootstrap()
+    assert (done.returncode, done.stderr.splitlines()[-1][:21]) == (2, "apt could not install")
 
 
 def test_elsewhere_it_says_how_to_get_kicad(bootstrap, tmp_path):

@@ -10,17 +10,26 @@ from support.bare_boards import rows
 from support.finished import finished_copy
 from support.gerbers import centres, holes_off_pads, islands, pours, read_package
 from support.indicator import copperhead, git
-from support.projects import EXAMPLES, run_json
+from support.projects import EXAMPLES, example, run_json
 
 from copperhead.board.geometry.least_features import measure_least_features
 from copperhead.fab.limits import compare_with_fabs
 from copperhead.gates.stages.contracts import STAGES
 from copperhead.kicad.pcb.reader import read_board
+from copperhead.operations.export.firmware import start_firmware
+from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.pipeline.demo import EXAMPLE
 from copperhead.project.project import Project
 
 # The demo's test takes its own example through `create`.
 OTHERS = sorted(path.parent.name for path in EXAMPLES.glob("*/brief.md") if path.parent.name != EXAMPLE.name)
+# Each takes half a minute, so the rest wait for --all-examples. These have heavy copper and four layers.
+USUAL = ["motor-driver", "radio-node"]
+
+
+def pytest_generate_tests(metafunc):
+    if "other" in metafunc.fixturenames:
+        metafunc.parametrize("other", OTHERS if metafunc.config.getoption("all_examples") else USUAL)
 
 
 def assert_a_second_run_changes_nothing(project):
@@ -69,9 +78,8 @@ def assert_the_engines_kept_to_jlcpcbs_limits(project):
     assert f"**OSH Park: {'not checked' if '2 oz copper' in note else 'failed'}.**" in note
 
 
-@pytest.mark.parametrize("name", OTHERS)
-def test_an_example_passes_all_eight_stages_and_its_package_is_sound(tmp_path_factory, name):
-    project = finished_copy(tmp_path_factory, name)
+def test_an_example_passes_all_eight_stages_and_its_package_is_sound(tmp_path_factory, other):
+    project = finished_copy(tmp_path_factory, other)
     assert_a_second_run_changes_nothing(project)
     assert_the_gerbers_are_of_the_board(project)
     assert_the_assemblers_files_agree(project)
@@ -79,8 +87,11 @@ def test_an_example_passes_all_eight_stages_and_its_package_is_sound(tmp_path_fa
 
 
 @pytest.mark.parametrize(("name", "mcu"), [("macropad", "atmega32u4"), ("shift-display", "atmega328p")])
-def test_an_examples_avr_program_compiles_by_its_own_instructions(tmp_path_factory, name, mcu):
-    folder = finished_copy(tmp_path_factory, name).firmware_dir
+def test_an_examples_avr_program_compiles_by_its_own_instructions(tmp_path, name, mcu):
+    project = example(tmp_path, name)
+    draft_schematic(project)
+    start_firmware(project)
+    folder = project.firmware_dir
     build = re.search(r"avr-gcc .*", (folder / "main.c").read_text())[0].split()
     subprocess.run([*build, "-Wall", "-Wextra", "-Werror"], cwd=folder, check=True)
     assert f"-mmcu={mcu}" in build and (folder / "main.elf").exists()
