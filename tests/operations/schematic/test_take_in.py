@@ -7,6 +7,8 @@ import shutil
 import pytest
 from support.projects import R_0603, blinker, drafted, edit, part, run, run_json, snapshot, write_project
 
+from copperhead.agent.tools import importing
+from copperhead.agent.tools.tool import Arguments, ToolContext
 from copperhead.gates.schematic.freshness import judge_freshness
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.project.loading import kicad_cache
@@ -184,3 +186,26 @@ def test_a_kept_sheet_follows_the_intent_again_after_an_update(project):
     assert run(project, *UPDATE).exit_code == 0
     assert judge_freshness(project).ok and not judge_freshness(project).skipped
     assert '"Green"' in project.intent.read_text()
+
+
+def test_what_was_said_of_a_removed_part_does_not_pass_to_the_one_that_took_its_reference(project, tmp_path):
+    drawn = blinker()
+    del drawn["parts"][3], drawn["nets"][4]
+    drawn["nets"][2] |= {"pins": ["U1.5"], "stub": True}
+    drawn["noConnect"].append("D1.2")
+    draw_by_hand(project, drawn, tmp_path)
+    edit(project.schematic, '"R2"', '"R1"')
+    intent = stated()
+    intent["parts"][3]["note"], intent["parts"][4]["note"] = "limits the current", "pull-up"
+    project.intent.write_text(json.dumps(intent))
+    assert run(project, *UPDATE).exit_code == 0
+    parts = json.loads(project.intent.read_text())["parts"]
+    assert [(each["ref"], each["note"]) for each in parts if each["libId"] == "Device:R"] == [
+        ("R1", "pull-up")
+    ]
+
+
+def test_the_agent_takes_changes_in_with_a_tool(project):
+    edit(project.schematic, '"Red"', '"Green"')
+    answer = importing.update_intent.run(ToolContext(project, "schematic"), Arguments())
+    assert answer.wrote and '"Green"' in project.intent.read_text()

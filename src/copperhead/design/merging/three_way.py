@@ -26,10 +26,15 @@ class Merge:
 
 
 def find_renumbered(base: Snapshot, drawn: Snapshot) -> dict[str, str]:
-    """Maps the former reference of each part that has another on the sheets to that one."""
+    """Maps the former reference of each part that has another on the sheets to that one.
+
+    A removed part whose reference went to another makes way, so that nothing said of it passes to that one.
+    """
     uses = Counter(drawn.uuids.values())
     now = {uuid: ref for ref, uuid in drawn.uuids.items() if uses[uuid] == 1}
-    return {ref: now[uuid] for ref, uuid in base.uuids.items() if now.get(uuid, ref) != ref}
+    moved = {ref: now[uuid] for ref, uuid in base.uuids.items() if now.get(uuid, ref) != ref}
+    displaced = (ref for ref in moved.values() if ref in base.parts and base.uuids.get(ref) not in uses)
+    return moved | {ref: f"former_{ref}" for ref in displaced}
 
 
 def merge(base: Snapshot, stated: Snapshot, drawn: Snapshot) -> Merge:

@@ -184,7 +184,8 @@ def _find_divergence(project: Project) -> list[Finding]:
 
 def _find_lost_sheets(project: Project, record: DraftRecord) -> list[Finding]:
     gone = [name for name in record.sheets if not project.resolve(name).is_file()]
-    advice = "Restore it, or run `copperhead draft schematic`."
+    force = " --force" if read_draft_status(project).edited else ""
+    advice = f"Restore it, or run `copperhead draft schematic{force}`."
     return [Finding("missing", f"{join_list(gone)} was drafted and is gone. {advice}")] if gone else []
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from copperhead.design.circuit import natural_key
 from copperhead.design.importing.description import describe
 from copperhead.design.importing.nets import assign_unique_names
 from copperhead.design.merging.snapshot import snapshot_sheets
@@ -15,7 +14,12 @@ from copperhead.errors import CopperheadError, SetupError
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.schematic.reader import Sheet
 from copperhead.operations.adoption.documents import plan_bom_write, plan_pinout_write, plan_subsystems_write
-from copperhead.operations.schematic.rescue import RescuingLibraries, prove_intent, require_annotated
+from copperhead.operations.schematic.rescue import (
+    RescuingLibraries,
+    prove_intent,
+    require_annotated,
+    warn_of_unmarked_pins,
+)
 from copperhead.project.discovery import find_design
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
@@ -109,17 +113,7 @@ def _warnings(sheets: list[Sheet], netlist: Netlist) -> Iterator[str]:
         names[net.name] for net in netlist.nets if names.get(net.name, net.local_name) != net.local_name
     ]:
         yield f"A name stands for one net in an intent, so some are renamed: {join_list(renamed, 4)}."
-    unmarked = {
-        str(pin)
-        for net in netlist.nets
-        for pin in net.pins
-        if net.unconnected and not pin.no_connect and pin.type not in ("no_connect", "free")
-    }
-    if unmarked:
-        yield (
-            f"{join_list(sorted(unmarked, key=natural_key))}: open with no mark on the sheet, and listed in "
-            "noConnect, where ERC accepts it. Check that no wire is missing."
-        )
+    yield from warn_of_unmarked_pins(netlist)
     if notes := sum(len(sheet.texts) + len(sheet.text_boxes) for sheet in sheets):
         yield f"A redrawn schematic lacks the sheets' free text ({pluralise(notes, 'note')}) and drawings."
     settings = files.read_object(sheets[0].file.with_suffix(".kicad_pro")).get("net_settings") or {}

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from copperhead.design.circuit import natural_key
 from copperhead.design.comparison import find_differences
 from copperhead.design.importing.symbols import IMPORTED_LIBRARY, SymbolFinder
 from copperhead.design.intent.schematic_parser import IntentError, parse_intent
@@ -18,7 +20,7 @@ from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.schematic.reader import Sheet
 from copperhead.operations.schematic.library_copies import read_symbols
-from copperhead.words import indent
+from copperhead.words import indent, join_list
 
 _LIBRARY_FILE = f"{IMPORTED_LIBRARY}.kicad_sym"
 _ROW = tables.TableRow(
@@ -84,3 +86,18 @@ def require_annotated(sheets: list[Sheet]) -> None:
     """Refuses sheets on which a part has no reference of its own."""
     if faults := [finding.detail for finding in find_annotation_errors(sheets)]:
         raise CopperheadError("\n".join(["The parts cannot be told apart:", *indent(faults)]))
+
+
+def warn_of_unmarked_pins(netlist: Netlist, known: Collection[str] = ()) -> Iterator[str]:
+    """Names the open pins that bear no mark, but for the `known` ones."""
+    unmarked = {
+        str(pin)
+        for net in netlist.nets
+        for pin in net.pins
+        if net.unconnected and not pin.no_connect and pin.type not in ("no_connect", "free")
+    } - {*known}
+    if unmarked:
+        yield (
+            f"{join_list(sorted(unmarked, key=natural_key))}: open with no mark on the sheet, and listed in "
+            "noConnect, where ERC accepts it. Check that no wire is missing."
+        )

@@ -26,7 +26,7 @@ from copperhead.gates.schematic.freshness import (
 )
 from copperhead.operations.adoption.documents import plan_subsystems_write
 from copperhead.operations.schematic.report import format_changes
-from copperhead.operations.schematic.rescue import RescuingLibraries, require_annotated
+from copperhead.operations.schematic.rescue import RescuingLibraries, require_annotated, warn_of_unmarked_pins
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.divergence import Divergence, load_divergence
@@ -161,6 +161,8 @@ def merge_into_intent(project: Project, text: str, circuit: Circuit, divergence:
     }
     data |= {key: items for key, items in lists.items() if items or key in data}
     warnings = mentions.prune_mentions(data, before, after, earlier)
+    open_before = {f"{ref}.{number}" for ref, pinout in earlier.of.items() for number in pinout.pins}
+    warnings += warn_of_unmarked_pins(netlist, open_before - {pin for net in before.nets for pin in net.pins})
     updated = rewrite_json(text, data)
     return MergedIntent(updated, _prove(project, updated, libraries, divergence), libraries, groups, warnings)
 

@@ -69,7 +69,7 @@ class Divergence:
         renamed = (
             Change("renamed", (new,), f"{old} renumbered {new}")
             for old, new in self.renumbered.items()
-            if old in self.stated.parts
+            if old in self.stated.parts and new in self.drawn.parts
         )
         return [*renamed, *describe_changes(self.restated, self.merged.circuit)]
 
