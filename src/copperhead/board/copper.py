@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence, Set
+from dataclasses import replace
 from functools import partial
 
 from copperhead.board.chip_supplies import list_bypass_links, list_core_supplies, reserve_under_exposed_pads
 from copperhead.board.cooling.pours import list_cooling_corridors, update_cooling, with_cooling
 from copperhead.board.geometry.connectivity import find_open_connections
-from copperhead.board.job import BoardJob, Revision, list_pairs, make_power_job
+from copperhead.board.job import BoardJob, Revision, Scope, list_pairs, make_power_job
 from copperhead.board.memory_buses import list_memory_links
 from copperhead.board.power.bootstraps import with_bootstraps
 from copperhead.board.power.creepage_bands import with_bands_opened
@@ -27,6 +28,7 @@ from copperhead.board.routing.router import route
 from copperhead.board.rules.net_classes import map_board_nets
 from copperhead.board.shortfalls import count_faults
 from copperhead.board.supply_feeders import list_supply_feeders
+from copperhead.board.sync.left_open import route_change
 from copperhead.board.sync.planes import without_drafted_copper
 from copperhead.board.sync.ripup import rip_up_around, rip_up_conflicts, without_dangling
 from copperhead.board.sync.stale_fills import has_stale_fills
@@ -35,6 +37,7 @@ from copperhead.board.zones.refill import refill_zones
 from copperhead.design.analysis.analysis import analyse
 from copperhead.design.circuit import NetKind
 from copperhead.kicad.pcb.items import Board
+from copperhead.kicad.project.rules import Rules
 
 _RIP_UP_REACHES = (3.0, 10.0, math.inf)  # mm round a pad that old tracks shut in
 
@@ -47,6 +50,8 @@ def lay_copper(board: Board, job: BoardJob) -> Board:
 
 def update_copper(before: Board, arranged: Board, revision: Revision, job: BoardJob) -> Board:
     board = rip_up_conflicts(before, arranged, job.rules, revision.changes.replaced, edited=revision.edited)
+    if job.scope is Scope.SYNC:
+        return board
     changed = _get_copper(board) != _get_copper(before)
     if changed or has_stale_fills(board, job.rules):
         job.progress("Filling the zones")
@@ -101,6 +106,14 @@ def _get_copper(board: Board) -> object:
 
 
 def _route(board: Board, job: BoardJob) -> Board:
+    def route_hidden(hidden: Board, rules: Rules) -> Board:
+        return _route_open(hidden, replace(job, rules=rules))
+
+    routed = route_change(board, job.left_open, job.rules, route_hidden)
+    return refill_zones(routed, job.rules) if routed else _route_open(board, job)
+
+
+def _route_open(board: Board, job: BoardJob) -> Board:
     def route_all(escaped: Board) -> Board:
         return route_shielded(escaped, job.circuit, job.rules, partial(_route_rest, job))
 

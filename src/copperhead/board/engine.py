@@ -17,7 +17,7 @@ from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.geometry.notches import with_gaps_closed, with_notches
 from copperhead.board.geometry.shapes import build_outline_shape
 from copperhead.board.jit import report_compilation
-from copperhead.board.job import BoardJob, Revision, list_markings
+from copperhead.board.job import BoardJob, Revision, Scope, list_markings
 from copperhead.board.physics.packages import has_upright_tab
 from copperhead.board.placement.fiducials import with_fiducials, with_placeholders, without_fiducials
 from copperhead.board.placement.incremental.fitting import Fitter, without
@@ -61,6 +61,9 @@ _MOST_UNJOINED = 4.5  # mm of a pair: half of what may run apart, since its pads
 
 def lay_out_board(board: Board, job: BoardJob) -> Board:
     """Places, routes and fills a board with nothing placed yet. It may have a person's outline and zones."""
+    if job.scope is Scope.SYNC:
+        job.progress(f"Placing {len(board.footprints)} parts")
+        return _prepare_for_routing(_place_for_routing(board, job, 0, {}), job)
     tried: list[tuple[tuple[int, int, int, int], Board]] = []
     lasting: frozenset[tuple[str, str]] | None = None  # the shortfalls of every attempt so far
     inflation: dict[str, float] = {}
@@ -82,19 +85,17 @@ def _iter_attempts(board: Board, job: BoardJob, inflation: dict[str, float]) -> 
 
     If a pair cannot be coupled on the first placement, its routing is put off until the second falls short.
     """
-    own_outline = not any(item.layer == EDGE for item in board.graphics)
     attempts, put_off = ATTEMPTS if len(board.pads) <= _MOST_PADS_TO_RETRY else 1, []
     pairs = replace(job.routing_weights.pairs, most_unjoined=_MOST_UNJOINED)
     choosy = replace(job, routing_weights=replace(job.routing_weights, pairs=pairs))
     for attempt in range(attempts):
         job.progress(f"Placing {len(board.footprints)} parts{' again, with more room' if attempt else ''}")
         try:
-            placed = _place_all_parts(board, job, attempt, inflation)
+            placed = _place_for_routing(board, job, attempt, inflation)
         except CopperheadError:
             if not attempt:
                 raise
             break
-        placed = _isolate_sensors(placed, frozenset(job.demands.temperature_sensors), own_outline, job)
         prepared = _prepare_for_routing(placed, job)
         try:
             yield attempt, lay_copper(prepared, choosy if attempts > 1 and not attempt else job)
@@ -152,11 +153,20 @@ def _update_placement(board: Board, revision: Revision, job: BoardJob) -> Rearra
     )
     if not (unplaced or obey):
         return Rearranged(board, ())
-    ties = Ties(board, job.circuit, job.constraints, job.rules, held.keys() - unplaced)
+    staying = {*held}
+    if job.scope is Scope.SYNC:
+        staying, own_outline = {part.ref for part in board.footprints}, False
+    ties = Ties(board, job.circuit, job.constraints, job.rules, staying - unplaced)
     fitter = Fitter(ties, job.circuit, job.constraints, job.rules, job.demands)
     board = with_legend_room(board, added, list_markings(job), job.rules)
     with report_compilation("placer and the router", job.progress, "copperhead.board.routing.precompile"):
         return rearrange(board, unplaced, added, fitter, obey=obey, own_outline=own_outline)
+
+
+def _place_for_routing(board: Board, job: BoardJob, attempt: int, inflation: dict[str, float]) -> Board:
+    own_outline = not any(item.layer == EDGE for item in board.graphics)
+    placed = _place_all_parts(board, job, attempt, inflation)
+    return _isolate_sensors(placed, frozenset(job.demands.temperature_sensors), own_outline, job)
 
 
 def _place_all_parts(board: Board, job: BoardJob, attempt: int, inflation: dict[str, float]) -> Board:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 
 from copperhead.board.power.job import PowerJob
 from copperhead.board.routing.weights import ROUTING_WEIGHTS, RoutingWeights
 from copperhead.board.rules.net_classes import map_board_nets
+from copperhead.board.sync.left_open import LeftOpen
 from copperhead.board.sync.ownership import Ownership
 from copperhead.board.sync.parts import Changes
 from copperhead.board.zones.weights import ZONE_WEIGHTS, ZoneWeights
@@ -22,6 +24,14 @@ from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.project.rules import Rules
 
 
+class Scope(Enum):
+    """How much a draft does."""
+
+    ALL = auto()
+    CHANGE = auto()  # what was open before stays open
+    SYNC = auto()  # parts and nets only: no track is laid, no pour is filled, no other part moves
+
+
 @dataclass(frozen=True)
 class BoardJob:
     circuit: Circuit
@@ -32,6 +42,8 @@ class BoardJob:
     zone_weights: ZoneWeights = ZONE_WEIGHTS
     fiducial: Footprint | None = None  # if the constraints ask for fiducials
     demands: Demands = field(default_factory=Demands)
+    scope: Scope = Scope.ALL
+    left_open: LeftOpen = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,11 @@ def draft_schematic(intent: str | None, force: bool, keep: bool) -> None:
 
 @draft.command("pcb")
 @click.option("--force", is_flag=True, help="Start afresh, keeping a copy of the board that is there.")
-def draft_pcb(force: bool) -> None:
+@click.option(
+    "--sync-only", is_flag=True, help="Only update parts and nets: route nothing, and fill no zone."
+)
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+def draft_pcb(force: bool, sync_only: bool, dry_run: bool) -> None:
     """Make or update the board: place, route and pour.
 
     Parts follow the schematic, and the layout constraints in layout.intent.json are obeyed. On a board that
@@ -47,7 +51,9 @@ def draft_pcb(force: bool) -> None:
 
     project = common.open_current_project()
     with show_progress() as progress:
-        answer = draft_pcb_unless_done(project, force=force, progress=progress)
+        answer = draft_pcb_unless_done(
+            project, force=force, sync_only=sync_only, dry_run=dry_run, progress=progress
+        )
     common.show(answer.data, answer.text, ok=answer.ok)
 
 

@@ -19,11 +19,11 @@ from copperhead.gates.stages.outputs import find_package_fault
 from copperhead.gates.stages.sign_off import find_blockers
 from copperhead.gates.stages.unmet import Unmet, require_pass
 from copperhead.kicad.cli.kicad_cli import KicadError
-from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board
 from copperhead.operations.schematic.set_fields import OFFER_IMPORT
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
 from copperhead.project.state.board_record import is_untouched
@@ -130,14 +130,15 @@ class PendingChange:
         if same_copper and not is_untouched(project):
             from copperhead.operations.board.fields import copy_fields
 
-            # A draft would also route what its author has left open.
             copy_fields(
                 project, [ref for ref, part in netlist.parts.items() if part != self._on_board.parts[ref]]
             )
         else:
+            from copperhead.board.job import Scope
             from copperhead.operations.board.draft import draft_pcb
 
-            report = draft_pcb(project, progress=self._progress)
+            scope = Scope.ALL if is_untouched(project) else Scope.CHANGE
+            report = draft_pcb(project, scope=scope, progress=self._progress)
             self._board_notes = (*report.describe_moves(), *report.notes)
         self._on_board, self._constraints = netlist, constraints
 
@@ -149,9 +150,7 @@ class PendingChange:
         netlist = kicad_cache.get_netlist(self.project.schematic)
         known = {ref: part.footprint for ref, part in self._netlist.parts.items()}
         fitted = {ref: part for ref, part in netlist.parts.items() if known.get(ref) != part.footprint}
-        found = find_footprint_mismatches(
-            replace(netlist, parts=fitted), Libraries(self.project.schematic.parent)
-        )
+        found = find_footprint_mismatches(replace(netlist, parts=fitted), ProjectLibraries(self.project))
         yield from require_pass("footprints", GateResult("footprints", tuple(found)), _FIX)
 
     def _require_no_regression(self, key: str, result: GateResult) -> Iterator[Unmet]:

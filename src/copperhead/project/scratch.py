@@ -98,7 +98,8 @@ class Scratch:
     def _neighbours(self) -> Iterator[Path]:
         """Sheets and libraries that the project names from where it lies, such as `${KIPRJMOD}/../parts`."""
         folder = self.original.schematic.parent
-        yield from (sheet.file for sheet in load_sheets(self.original.schematic))
+        if self.original.schematic.exists():
+            yield from (sheet.file for sheet in load_sheets(self.original.schematic))
         for kind in tables.FILE_NAME:
             with suppress(CopperheadError):  # the gates report a damaged table
                 named = (library.path for library in Libraries(folder).listed(kind))

@@ -18,7 +18,7 @@ INA219, AMS1117 = "Sensor_Energy:INA219AxD", "Regulator_Linear:AMS1117-3.3"
 
 @pytest.fixture(scope="module")
 def catalogue():
-    return Catalogue(stock(), dict)
+    return Catalogue(stock())
 
 
 def judge(catalogue, symbol, footprint, value="", mpn=""):

@@ -60,7 +60,7 @@ def test_the_examples_have_no_stand_ins(name):
     text = (EXAMPLES / name / "schematic.intent.json").read_text(encoding="utf-8")
     circuit = build_circuit(parse_intent(text), Libraries(), title="t")
     mpns = {one.ref: [one.mpn] for one in circuit.parts}
-    assert list(check_stand_ins(circuit, Catalogue(Libraries(), dict), mpns)) == []
+    assert list(check_stand_ins(circuit, Catalogue(Libraries()), mpns)) == []
 
 
 def test_a_symbol_on_a_package_with_another_pinout_fails_check_until_it_is_waived(tmp_path):

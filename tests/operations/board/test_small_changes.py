@@ -99,6 +99,28 @@ def test_on_an_edited_board_only_what_the_engine_placed_moves(project):
     assert after.notes[0].startswith("Not moved: J1 (placed by hand).")
 
 
+def test_a_dry_run_tells_what_a_sync_then_does_and_a_draft_finishes_it(project):
+    intent = circuit()
+    intent["parts"].append(intent["parts"][0] | {"ref": "R3"})
+    intent["parts"][1]["value"] = "47k"
+    intent["nets"][0]["pins"].append("R3.1")
+    intent["nets"][1]["pins"].append("R3.2")
+    project.intent.write_text(json.dumps(intent))
+    draft_schematic(project)
+    before, files = read_board(project.board), snapshot(project.root)
+    _, told = run_json(project, "draft", "pcb", "--sync-only", "--dry-run")
+    assert (snapshot(project.root), told["written"], told["dryRun"]) == (files, [], True)
+    assert (told["changes"]["added"], told["differences"]["values"]["R2"]["to"]) == (["R3"], "47k")
+
+    status, done = run_json(project, "draft", "pcb", "--sync-only")
+    assert done | {"written": [], "wouldWrite": done["written"], "dryRun": True} == told
+    after = read_board(project.board)
+    assert (after.zones, set(after.tracks) - set(before.tracks)) == (before.zones, set())
+    assert status == 1
+    assert any("R3.1" in link["ends"] for link in done["open"])
+    assert draft_pcb(project).ok
+
+
 def test_a_part_is_parked_until_a_changed_drawing_has_room_for_it(project):
     intent = circuit()
     intent["parts"].append(part("R3", "Device:R", "1", "Resistor_THT:R_Axial_Power_L25.0mm_W9.0mm_P27.94mm"))

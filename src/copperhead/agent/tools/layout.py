@@ -24,12 +24,18 @@ class DraftPcb(Arguments):
     afresh: bool = False
     """Place everything anew, as after a large change to the circuit. Refused once a person has edited the
     board."""
+    sync_only: bool = False
+    """Only bring parts and nets in line with the schematic, for a person who routes. Nothing is routed or
+    poured."""
+    dry_run: bool = False
+    """Say what would change, and write nothing."""
 
 
 @tool
 def draft_pcb(context: ToolContext, arguments: DraftPcb) -> Answer:
     """Make or update the board from the schematic and the layout constraints: place, route, pour and run
     DRC. It also writes the measured part of `## Draft quality` in LAYOUT.md. A fault changes no file."""
+    from copperhead.board.job import Scope
     from copperhead.operations.board import draft as operation
 
     project, text = context.project, None
@@ -40,6 +46,12 @@ def draft_pcb(context: ToolContext, arguments: DraftPcb) -> Answer:
         )
     if (given := arguments.wishes if arguments.constraints is None else arguments.constraints) is not None:
         text = files.format_intent(given)
-    report = operation.draft_pcb(project, force=arguments.afresh, constraints_text=text)
-    sound = report.ok and report.physics.ok
-    return Answer(report.as_text() if sound else f"{report.as_text()}\n{REPAIR}", wrote=True)
+    report = operation.draft_pcb(
+        project,
+        force=arguments.afresh,
+        constraints_text=text,
+        scope=Scope.SYNC if arguments.sync_only else Scope.ALL,
+        dry_run=arguments.dry_run,
+    )
+    sound = arguments.sync_only or (report.ok and report.physics.ok)
+    return Answer(report.as_text() if sound else f"{report.as_text()}\n{REPAIR}", wrote=not arguments.dry_run)

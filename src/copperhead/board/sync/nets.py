@@ -9,19 +9,37 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import NamedTuple
 
 from copperhead.board.sync.copper import CopperIndex, CopperShape, Item
 from copperhead.kicad.pcb.items import Board, BoardPad, Track, Via
 from copperhead.kicad.project.rules import Rules
 
 
+class NetChanges(NamedTuple):
+    renamed: dict[str, str]
+    moved: dict[BoardPad, str]  # the earlier pads that have left their nets, each with its new one
+
+
+def find_net_changes(before: Board, after: Board) -> NetChanges:
+    """Tells the nets that have another name from the pads that are on another net."""
+    now = _nets_now(before, after)
+    successors = _count_successors(now)
+    heirs: dict[str, Counter[str]] = defaultdict(Counter)
+    for old, nets in successors.items():
+        new = _choose_successor(old, nets)
+        heirs[new][old] = nets[new]
+    names = {_choose_successor(new, olds): new for new, olds in heirs.items() if new}
+    return NetChanges(
+        {old: new for old, new in names.items() if old != new},
+        {pad: net for pad, net in now.items() if net != names.get(pad.net, pad.net)},
+    )
+
+
 def with_copper_carried(before: Board, after: Board, rules: Rules) -> Board:
     """Moves the copper of `after` to the nets that its pads have now."""
     now = _nets_now(before, after)
-    successors: dict[str, Counter[str]] = defaultdict(Counter)
-    for pad, net in now.items():
-        successors[pad.net][net] += 1
-    successors.pop("", None)
+    successors = _count_successors(now)
     if all(set(nets) == {old} for old, nets in successors.items()):
         return after
     names = {old: _choose_successor(old, nets) for old, nets in successors.items()}
@@ -58,6 +76,14 @@ def _nets_now(before: Board, after: Board) -> dict[BoardPad, str]:
             nets = {pad.number: pad.net for pad in kept[part.uuid].pads}
             now |= {pad: nets[pad.number] for pad in part.pads if pad.number in nets}
     return now
+
+
+def _count_successors(now: dict[BoardPad, str]) -> dict[str, Counter[str]]:
+    successors: dict[str, Counter[str]] = defaultdict(Counter)
+    for pad, net in now.items():
+        successors[pad.net][net] += 1
+    successors.pop("", None)
+    return successors
 
 
 def _choose_successor(old: str, nets: Counter[str]) -> str:

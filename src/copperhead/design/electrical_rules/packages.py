@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator
+from functools import cached_property
 
 from copperhead.design.circuit import OWN_LIBRARY, natural_key
 from copperhead.kicad.library.footprint_filters import match_filters
@@ -14,7 +14,6 @@ from copperhead.kicad.library.index import IndexEntry, list_entries, list_stock_
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.library.part_numbers import is_in_family
 from copperhead.kicad.library.symbols import Symbol
-from copperhead.kicad.pcb.items import BoardPad
 
 _PIN_NUMBER = re.compile(r"[1-9]\d*|(?!S|M|EP|TP|PE)[A-Z]{1,2}[1-9]\d*")  # not MP, SH1 or 0
 _PLACEHOLDER = re.compile(r"(PIN|P)?_?\d*|N/?C\d*|N\.C\.?|DNC")
@@ -25,16 +24,13 @@ _DUAL_ROW = re.compile(r"[A-Z]*(DIP|DIL|SOP)|SO|SOIC")
 class Catalogue:
     """The libraries as these checks ask about them. The index is read only once a part gives cause."""
 
-    def __init__(
-        self, libraries: Libraries, on_board: Callable[[], Mapping[str, Sequence[BoardPad]]]
-    ) -> None:
-        """`on_board` gives the pads of footprints, by id, for those whose library is not installed."""
-        self._libraries, self._on_board = libraries, cache(on_board)
+    def __init__(self, libraries: Libraries) -> None:
+        self._libraries = libraries
 
-    def pads(self, fp_id: str) -> list[Pad | BoardPad]:
+    def pads(self, fp_id: str) -> list[Pad]:
         """Gives the pads that are numbered like pins; none for a footprint that cannot be found."""
         footprint = self._libraries.footprint(fp_id)
-        pads: Sequence[Pad | BoardPad] = footprint.pads if footprint else self._on_board().get(fp_id, ())
+        pads = footprint.pads if footprint else ()
         return [pad for pad in pads if pad.type != "np_thru_hole" and _PIN_NUMBER.fullmatch(pad.number)]
 
     def pad_numbers(self, fp_id: str) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +19,6 @@ from copperhead.findings import DESIGN, Finding
 from copperhead.gates.acceptance.adoption import run_new_check
 from copperhead.gates.result import Coverage, GateResult, run_gate
 from copperhead.gates.schematic.parts import judge_parts
-from copperhead.kicad.pcb.items import BoardPad
-from copperhead.kicad.pcb.reader import read_board
 from copperhead.project.documents import docs
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
@@ -46,7 +44,7 @@ def judge_design(project: Project) -> GateResult:
 
 
 def _stand_ins(project: Project, circuit: Circuit) -> list[Finding]:
-    catalogue = Catalogue(ProjectLibraries(project), lambda: _pads_on_board(project))
+    catalogue = Catalogue(ProjectLibraries(project))
     try:
         found = list(check_stand_ins(circuit, catalogue, _mpns(project)))
     except FormatError as error:
@@ -58,13 +56,6 @@ def _stand_ins(project: Project, circuit: Circuit) -> list[Finding]:
         proved = {each.refs for each in judge_parts(project).errors if each.kind == "wrong-part-number"}
         return [each for each in found if each.kind != "other-part" or each.refs not in proved]
     return found
-
-
-def _pads_on_board(project: Project) -> dict[str, Sequence[BoardPad]]:
-    if project.board.exists():
-        with contextlib.suppress(FormatError):  # DRC names a damaged board
-            return {part.fp_id: part.pads for part in read_board(project.board).footprints}
-    return {}
 
 
 def _mpns(project: Project) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ from copperhead.gates.result import GateResult, run_gate
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.library.search import find_similar_footprints
 from copperhead.kicad.netlist import Netlist
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
 from copperhead.words import join_list
@@ -20,7 +21,8 @@ def judge_footprints(project: Project) -> GateResult:
     """Checks the footprints of the project's schematic."""
     root = project.schematic
     return run_gate(
-        "footprints", lambda: find_footprint_mismatches(kicad_cache.get_netlist(root), Libraries(root.parent))
+        "footprints",
+        lambda: find_footprint_mismatches(kicad_cache.get_netlist(root), ProjectLibraries(project)),
     )
 
 

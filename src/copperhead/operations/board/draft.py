@@ -11,9 +11,11 @@ from copperhead.board.constraints.heights import find_unchecked_heights
 from copperhead.board.constraints.violations import find_violations
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.geometry.shapes import has_closed_outline
+from copperhead.board.job import Scope
 from copperhead.board.report.draft_quality import report_draft_quality
 from copperhead.board.report.physics import report_physics
 from copperhead.board.report.spec_requirements import SpecRequirement
+from copperhead.board.sync.differences import Differences, find_differences
 from copperhead.board.sync.moves import find_moves, find_outline_change
 from copperhead.board.sync.unplaced import explain_parking
 from copperhead.design.circuit import natural_key
@@ -23,6 +25,7 @@ from copperhead.gates.board.library_changes import hash_footprints
 from copperhead.gates.board.physics import judge_physics
 from copperhead.gates.result import GateResult, raise_if_unequipped
 from copperhead.gates.schematic.freshness import judge_freshness
+from copperhead.kicad.cli.temporary import open_temporary_folder
 from copperhead.kicad.pcb.dialect import KICAD_6, Dialect
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board, read_board_with_text
@@ -34,6 +37,7 @@ from copperhead.project.documents.layout_doc import set_draft_quality
 from copperhead.project.documents.spec_requirements import find_layout_requirements, find_names
 from copperhead.project.loading.board_inputs import has_schematic
 from copperhead.project.project import Project
+from copperhead.project.scratch import Scratch
 from copperhead.project.state.board_record import (
     BoardOrigin,
     BoardRecord,
@@ -50,17 +54,35 @@ def draft_pcb(
     *,
     force: bool = False,
     constraints_text: str | None = None,
+    scope: Scope = Scope.ALL,
+    dry_run: bool = False,
     progress: Callable[[str], None] = lambda line: None,
 ) -> BoardReport:
     """Makes or updates the board. A draft that is refused leaves every file as it was.
 
-    `constraints_text` becomes the project's layout intent, together with the board.
+    `constraints_text` becomes the project's layout intent, together with the board. A dry run drafts a copy.
     """
+    if not dry_run:
+        return _draft(project, force, constraints_text, scope, progress)
+    with open_temporary_folder() as folder:
+        scratch = Scratch(project, Path(folder))
+        try:
+            report = _draft(scratch.copy, force, constraints_text, scope, progress)
+        except CopperheadError as error:
+            error.args = (scratch.to_project_paths(str(error)),)
+            raise
+    wanted = (*report.written, *([".copperhead/backups/"] if report.backups else []))
+    return replace(report, dry_run=True, would_write=wanted, written=(), backups=())
+
+
+def _draft(
+    project: Project, force: bool, constraints_text: str | None, scope: Scope, progress: Callable[[str], None]
+) -> BoardReport:
     with project.lock():
         watched = project.board, project.board.with_suffix(".kicad_pro")
         found = [*map(files.hash_file, watched)]
         before, text = _read_earlier_board(project, force)
-        plan = Planner(project, constraints_text, progress).plan(before)
+        plan = Planner(project, constraints_text, progress, scope).plan(before)
         text = (
             rewrite_board(plan.board, before.source, text)
             if before and not plan.afresh
@@ -78,7 +100,8 @@ def draft_pcb(
         written = project.write_all(changes | kept | {mark: files.hash_content(text)})
         progress("Running KiCad's DRC")
         report = _judge_draft(project, plan, before)
-        mended = mend_board(project, plan.job) if report.drc.errors and project.board in written else None
+        may_mend = report.drc.errors and project.board in written and scope is not Scope.SYNC
+        mended = mend_board(project, plan.job) if may_mend else None
         if mended and files.hash_file(project.board) == files.hash_content(text):
             plan, text = replace(plan, board=mended[0]), mended[1]
             record = plan_board_record_write(project, _record(project, plan, text))
@@ -162,14 +185,20 @@ def _judge_draft(project: Project, plan: BoardPlan, before: Board | None) -> Boa
     unparked = [move.ref for move in moves if move.from_beside and move.ref not in parked]
     missing = find_open_connections(board) if unconnected else []
     placed = [link for link in missing if not any(end.rpartition(".")[0] in parked for end in link.ends)]
-    lasting = (*explain_errors(project, verdict), *_lasting_notes(project, plan, board))
+    sync_only = job.scope is Scope.SYNC
+    lasting = (
+        *(() if sync_only else explain_errors(project, verdict)),
+        *_lasting_notes(project, plan, board),
+    )
     return BoardReport(
         path=project.relative(project.board),
         board=board,
         changes=plan.changes,
         removed_copper=_count_removed_copper(before, plan),
         open=tuple(missing),
-        blockages=explain_open_connections(board, job.rules, placed),
+        blockages=explain_open_connections(board, job.rules, placed) if job.scope is Scope.ALL else {},
+        differences=find_differences(before, plan.board) if before and plan.changes else Differences(),
+        sync_only=sync_only,
         drc=verdict,
         physics=judge_physics(project),
         violations=tuple(find_violations(board, job.constraints)),

@@ -13,8 +13,8 @@ from copperhead.design.circuit import natural_key
 from copperhead.errors import CopperheadError
 from copperhead.gates.schematic.footprints import find_footprint_mismatches
 from copperhead.gates.schematic.freshness import explain_missing_schematic
-from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.pcb.items import Board
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
 from copperhead.words import indent, join_list
@@ -42,7 +42,7 @@ class SchematicParts:
                 f"{project.relative(root)} has no part for a board. Nothing was changed. "
                 "Draw the circuit first, with `copperhead draft schematic`."
             )
-        self._libraries = Libraries(root.parent)
+        self._libraries = ProjectLibraries(project)
 
     def put_on(
         self, board: Board, *, persons: bool = False, outdated: Collection[str] = ()

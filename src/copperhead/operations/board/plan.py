@@ -11,11 +11,12 @@ from copperhead.board.constraints.violations import breaks_outline, find_misplac
 from copperhead.board.escape_rules import explain_rule_set
 from copperhead.board.geometry import fiducials
 from copperhead.board.geometry.connectivity import find_open_connections
-from copperhead.board.job import BoardJob, Revision
+from copperhead.board.job import BoardJob, Revision, Scope
 from copperhead.board.limits import refuse_oversize
 from copperhead.board.rules.stackups import with_chosen_stackup
 from copperhead.board.sync.area_ids import with_own_area_ids
 from copperhead.board.sync.conflicting_copper import without_outdated_copper
+from copperhead.board.sync.left_open import find_left_open
 from copperhead.board.sync.nets import with_copper_carried
 from copperhead.board.sync.ownership import explain_holds, find_ownership, list_own_places, list_places
 from copperhead.board.sync.parts import Changes
@@ -60,8 +61,13 @@ class BoardPlan:
 
 class Planner:
     def __init__(
-        self, project: Project, constraints_text: str | None, progress: Callable[[str], None]
+        self,
+        project: Project,
+        constraints_text: str | None,
+        progress: Callable[[str], None],
+        scope: Scope = Scope.ALL,
     ) -> None:
+        self._scope = scope
         self._project, self._constraints_text, self._progress = project, constraints_text, progress
         self._parts = SchematicParts(project) if has_schematic(project) else None
         self._circuit = load_board_circuit(project)
@@ -75,7 +81,8 @@ class Planner:
             return self._plan_new(before)
         ours = bool(self._parts) and is_untouched(self._project)
         plan = self._plan_update(before, ours)
-        if not ours or _hash_constraints(plan.job.constraints) == _get_hashes(self._record):
+        is_met = _hash_constraints(plan.job.constraints) == _get_hashes(self._record)
+        if not ours or is_met or self._scope is Scope.SYNC:
             return plan
         if breaks_outline(plan.board, plan.job.constraints):
             reason = "The parts did not fit the new outline where they were"
@@ -109,16 +116,25 @@ class Planner:
         origin = BoardOrigin.EDITED if drawn_on else BoardOrigin.ENGINE
         record = replace(settings.record, origin=origin, places=list_own_places(bare, board, {}))
         record, notes = _stamp_record(record, constraints), explain_rule_set(constraints, board, job.rules)
+        if self._scope is Scope.SYNC:
+            record = _leave_unfinished(record)
         return BoardPlan(board, job, settings, record, afresh=blank is None, notes=notes)
 
     def _plan_update(self, before: Board, ours: bool) -> BoardPlan:
         board, changes = self._follow_schematic(with_own_area_ids(before))
         constraints = load_layout_constraints(self._project, board, self._constraints_text)
-        hashes = _hash_constraints(constraints)
+        sync_only = self._scope is Scope.SYNC  # changed constraints wait for a whole draft
+        hashes = _get_hashes(self._record) if sync_only else _hash_constraints(constraints)
         if hashes[0] != self._record.fundamental_constraints and not self._persons:
             board = _with_layers(board, constraints, ours)
-        board = with_chosen_stackup(board, constraints, new=board.copper_layers != before.copper_layers)
+        if not sync_only:
+            board = with_chosen_stackup(board, constraints, new=board.copper_layers != before.copper_layers)
         job, settings = self._make_job(board, constraints, new=False)
+        if sync_only:
+            settings = replace(settings, text=None, record=self._record)
+            job = replace(job, rules=load_rules(self._project, board))
+        elif self._scope is Scope.CHANGE:
+            job = replace(job, left_open=find_left_open(before, board))
         board = with_copper_carried(before, board, job.rules)
         if new_constraints := hashes != _get_hashes(self._record):
             board = without_outdated_copper(board, constraints, load_rules(self._project, before), job.rules)
@@ -131,7 +147,9 @@ class Planner:
         record = replace(settings.record, origin=origin, places=list_own_places(before, board, places))
         faults = find_misplacements(board, constraints)
         left = {ref: ownership.held[ref] for fault in faults for ref in fault.refs if ref in ownership.held}
-        if not any(part.locked for part in board.footprints if part.ref in left):  # or else it is yet to do
+        if sync_only:
+            record = record if board.pads == before.pads else _leave_unfinished(record)
+        elif not any(part.locked for part in board.footprints if part.ref in left):  # or else it is yet to do
             record = _stamp_record(record, constraints)
         parked = find_unplaced(board, Changes(), self._circuit.part.keys(), ownership.held)
         notes = tuple(explain_holds(left, ownership, breaks_outline(board, constraints)))
@@ -171,6 +189,7 @@ class Planner:
             self._progress,
             fiducial=fiducial,
             demands=self._demands,
+            scope=self._scope,
         )
         return job, settings
 
@@ -199,6 +218,11 @@ def _is_open(board: Board) -> bool:
 def _stamp_record(record: BoardRecord, constraints: LayoutIntent) -> BoardRecord:
     fundamental, others = _hash_constraints(constraints)
     return replace(record, fundamental_constraints=fundamental, other_constraints=others)
+
+
+def _leave_unfinished(record: BoardRecord) -> BoardRecord:
+    """The next draft then goes over the constraints and the heavy paths."""
+    return replace(record, other_constraints="")
 
 
 def _get_hashes(record: BoardRecord) -> tuple[str, str]:

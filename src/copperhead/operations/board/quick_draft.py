@@ -19,9 +19,20 @@ if TYPE_CHECKING:
 
 
 def draft_pcb_unless_done(
-    project: Project, *, force: bool = False, progress: Callable[[str], None] = lambda line: None
+    project: Project,
+    *,
+    force: bool = False,
+    sync_only: bool = False,
+    dry_run: bool = False,
+    progress: Callable[[str], None] = lambda line: None,
 ) -> DraftAnswer:
-    """Answers as `draft_pcb` does."""
+    """Answers as `draft_pcb` does. Only a whole draft that is written is recalled and remembered."""
+    if sync_only or dry_run:
+        from copperhead.board.job import Scope
+        from copperhead.operations.board.draft import draft_pcb
+
+        scope = Scope.SYNC if sync_only else Scope.ALL
+        return _answer(draft_pcb(project, force=force, scope=scope, dry_run=dry_run, progress=progress))
     with project.lock():
         return (None if force else recall_draft(project)) or _draft(project, force, progress)
 

@@ -8,7 +8,9 @@ from typing import Any
 
 from copperhead.board.blockages.diagnosis import Blockage
 from copperhead.board.geometry.connectivity import OpenConnection
+from copperhead.board.geometry.measures import format_net, format_position
 from copperhead.board.geometry.shapes import build_track_line
+from copperhead.board.sync.differences import Differences
 from copperhead.board.sync.moves import Move, OutlineChange
 from copperhead.board.sync.parts import Changes
 from copperhead.findings import Finding, Severity
@@ -19,6 +21,9 @@ from copperhead.words import indent, join_list, pluralise
 _OPEN_ADVICE = (
     "Route them in KiCad, or allow a larger size, more layers or finer rules in layout.intent.json, "
     "and draft again."
+)
+_SYNC_ADVICE = (
+    "Nothing was routed or filled. Route and fill the zones (B) in KiCad, or draft again without --sync-only."
 )
 _UNMET_ADVICE = (
     "Relax the constraint, make the change in KiCad, or start afresh with `copperhead draft pcb --force`, "
@@ -51,6 +56,10 @@ class BoardReport:
     lasting_notes: tuple[str, ...] = ()  # those of them that the next draft would give too
     written: tuple[str, ...] = ()
     backups: tuple[str, ...] = ()
+    differences: Differences = field(default_factory=Differences)
+    sync_only: bool = False
+    dry_run: bool = False
+    would_write: tuple[str, ...] = ()
 
     @property
     def ok(self) -> bool:
@@ -75,6 +84,7 @@ class BoardReport:
             "vias": len(self.board.vias),
             "trackLength": self._track_length(),
             "changes": self.changes and asdict(self.changes),
+            "differences": _format_differences(self.differences),
             "moved": [_format_move(move) for move in self.moves],
             "outlineChange": self.outline
             and {"from": self.outline.old, "to": self.outline.new, "sides": self.outline.sides},
@@ -87,12 +97,21 @@ class BoardReport:
             "notes": [*filter(None, [self.parking_advice]), *self.notes],
             "written": list(self.written),
             "backups": list(self.backups),
+            "syncOnly": self.sync_only,
+            "dryRun": self.dry_run,
+            "wouldWrite": list(self.would_write),
         }
 
     def as_text(self) -> str:
-        verb = (
-            "Drafted" if self.changes is None else "Updated" if self.path in self.written else "No change to"
-        )
+        if not self.dry_run:
+            return self._describe()
+        wanted = join_list(self.would_write) or "no file"
+        heading = f"Dry run: nothing was written. A draft would write {wanted}, and answer:"
+        return f"{heading}\n{self._describe()}"
+
+    def _describe(self) -> str:
+        changed = self.path in (*self.written, *self.would_write)
+        verb = "Drafted" if self.changes is None else "Updated" if changed else "No change to"
         lines = [
             "{} {}: {:g} x {:g} mm, ".format(verb, self.path, *self._size())
             + f"{len(self.board.copper_layers)} layers, {pluralise(len(self.board.footprints), 'part')}, "
@@ -105,7 +124,7 @@ class BoardReport:
         if missing := [link for link in self.open if not any(end.startswith(parked) for end in link.ends)]:
             lines.append(f"{pluralise(len(missing), 'connection')} still open:")
             told = [f"{it}: {self.blockages[it]}" if it in self.blockages else it for it in missing]
-            lines += [*indent(told), _OPEN_ADVICE]
+            lines += [*indent(told), *([] if self.sync_only else [_OPEN_ADVICE])]
         elif self.parked:
             lines.append("Every other connection is routed.")
         elif self.drc.ok:
@@ -114,9 +133,12 @@ class BoardReport:
         findings = [
             found for found in self.drc.findings if found.kind != "unconnected_items" or not self.open
         ]
-        findings.sort(key=lambda found: found.severity != Severity.ERROR)
+        # After a mere sync, what a refill will cure comes last.
+        findings.sort(
+            key=lambda it: (it.severity != Severity.ERROR, self.sync_only and "Zone [" in it.detail)
+        )
         lines += [f"DRC: {self.drc.headline}", *indent(findings)]
-        lines += self._physics_lines()
+        lines += [_SYNC_ADVICE] if self.sync_only and not self.ok else self._physics_lines()
         if self.violations:
             lines.append("Layout constraints that the board does not meet:")
             lines += indent([found.detail for found in self.violations])
@@ -127,6 +149,9 @@ class BoardReport:
     def describe_moves(self) -> list[str]:
         """Says which parts have moved and how far, and how the outline has changed."""
         lines = [f"Placed {join_list(self.unparked)}, from beside the board."] if self.unparked else []
+        shifts = [f"{ref} by {by:.1f} mm" for ref, by in self.differences.first_pins.items() if by >= 0.05]
+        if shifts:
+            lines.append(f"With the new footprint, pin 1 has moved: {join_list(shifts, _MOST_MOVES, '; ')}.")
         if self.moves:
             moves = join_list(sorted(self.moves, key=lambda move: -move.distance), _MOST_MOVES, "; ")
             lines.append(
@@ -142,11 +167,21 @@ class BoardReport:
     def _change_lines(self) -> list[str]:
         if self.changes is None:
             return []
+        found = self.differences
         told = {
             "Added": self.changes.added,
             "Removed": self.changes.removed,
             "Changed the footprint of": self.changes.replaced,
             "Renamed": [f"{old} to {new}" for old, new in self.changes.renamed.items()],
+            "Put": [f"{ref} at {format_position(at)}" for ref, at in found.places.items()],
+            "Changed the value of": [
+                f"{ref} from {old} to {new}" for ref, (old, new) in found.values.items()
+            ],
+            "Reconnected": [f"{pin} from {_name(a)} to {_name(b)}" for pin, (a, b) in found.pins.items()],
+            "Renamed the net": [f"{old} to {new}" for old, new in found.renamed_nets.items()],
+            "Ripped up some of": [*map(_name, found.ripped_up)],
+            "Routed": [*map(_name, found.routed)],
+            "Filled": found.filled,
         }
         lines = [f"{verb} {join_list(refs)}." for verb, refs in told.items() if refs]
         if count := self.removed_copper:
@@ -159,6 +194,23 @@ class BoardReport:
 
     def _track_length(self) -> int:
         return round(sum(build_track_line(track).length for track in self.board.tracks))
+
+
+def _name(net: str) -> str:
+    return format_net(net) if net and not net.startswith("unconnected-(") else "no net"
+
+
+def _format_differences(found: Differences) -> dict[str, Any]:
+    return {
+        "places": {ref: list(at) for ref, at in found.places.items()},
+        "firstPinMoved": found.first_pins,
+        "values": {ref: {"from": old, "to": new} for ref, (old, new) in found.values.items()},
+        "pins": {pin: {"from": old, "to": new} for pin, (old, new) in found.pins.items()},
+        "renamedNets": found.renamed_nets,
+        "rippedUp": found.ripped_up,
+        "routed": found.routed,
+        "filled": found.filled,
+    }
 
 
 def _format_open(link: OpenConnection, blockage: Blockage | None) -> dict[str, Any]:

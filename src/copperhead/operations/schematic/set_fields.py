@@ -15,13 +15,13 @@ from copperhead.design.circuit import natural_key
 from copperhead.errors import CopperheadError, FormatError
 from copperhead.gates.schematic.footprints import find_footprint_mismatches
 from copperhead.gates.schematic.freshness import DraftState, read_draft_status
-from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.markup import escape_text
 from copperhead.kicad.schematic.fields import with_fields, with_listed_fields
 from copperhead.kicad.schematic.items import PlacedSymbol
 from copperhead.kicad.schematic.reader import Sheet
 from copperhead.project.documents import docs
 from copperhead.project.documents.bom_editing import set_bom_cells
+from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
 from copperhead.project.storage.files import read_as_saved
@@ -120,7 +120,7 @@ def _footprint_faults(project: Project, units: list[PlacedSymbol], fields: Mappi
         for ref, part in netlist.parts.items()
         if (footprint := new.get(ref)) and footprint != part.footprint
     }
-    found = find_footprint_mismatches(replace(netlist, parts=parts), Libraries(project.schematic.parent))
+    found = find_footprint_mismatches(replace(netlist, parts=parts), ProjectLibraries(project))
     return [f"{finding.detail} search_footprints finds one." for finding in found]
 
 
