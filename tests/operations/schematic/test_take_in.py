@@ -209,3 +209,10 @@ def test_the_agent_takes_changes_in_with_a_tool(project):
     edit(project.schematic, '"Red"', '"Green"')
     answer = importing.update_intent.run(ToolContext(project, "schematic"), Arguments())
     assert answer.wrote and '"Green"' in project.intent.read_text()
+
+
+def test_a_symbol_that_was_taken_from_another_library_in_kicad_is_a_change(project):
+    edit(project.schematic, '"Device:LED"', '"Device_stock:LED"')
+    assert "Device_stock:LED" in faults(project)["hand-edited"]
+    assert run(project, *UPDATE).exit_code == 0
+    assert '"Device_stock:LED"' in project.intent.read_text()

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from copperhead.design.changes import Change, list_changes
-from copperhead.design.circuit import OWN_LIBRARY, Circuit, Part, natural_key
+from copperhead.design.circuit import Circuit, Part, natural_key
 from copperhead.design.importing.nets import describe_nets
-from copperhead.design.importing.symbols import IMPORTED_LIBRARY, to_library_name
+from copperhead.design.merging.symbol_identity import is_same_symbol
 from copperhead.design.schema import MAX_TEXT
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import unescape_text
@@ -77,7 +76,7 @@ def snapshot_sheets(netlist: Netlist, sheets: list[Sheet]) -> Snapshot:
     known = (replace(net, pins=tuple(pin for pin in net.pins if pin.ref in placed)) for net in netlist.nets)
     nets = describe_nets(Netlist(netlist.parts, tuple(known)), symbols, ())["nets"]
     return Snapshot(
-        {ref: _drawn_attributes(netlist.parts[ref], symbol) for ref, symbol in symbols.items()},
+        {ref: _drawn_attributes(netlist.parts[ref], unit) for ref, unit in placed.items()},
         frozenset(Wiring(net.get("name", ""), frozenset(net["pins"])) for net in nets),
         uuids,
         symbols,
@@ -126,10 +125,10 @@ def describe_changes(before: Snapshot, after: Snapshot) -> list[Change]:
     return list_changes(_as_netlist(before), _as_netlist(after)) if before != after else []
 
 
-def _drawn_attributes(part: NetlistPart, symbol: Symbol) -> Attributes:
+def _drawn_attributes(part: NetlistPart, unit: PlacedSymbol) -> Attributes:
     own = ("reference", "value", "footprint", "")
     fields = {name: text for name, text in part.fields.items() if name.casefold() not in own}
-    return _attributes(part, symbol, part.in_bom, _without_inherited(fields, symbol))
+    return _attributes(part, unit.lib_id, part.in_bom, _without_inherited(fields, unit.symbol))
 
 
 def _without_inherited(fields: Attributes, symbol: Symbol) -> Attributes:
@@ -144,25 +143,18 @@ def _stated_attributes(part: Part, like: Attributes, on_sheet: Symbol) -> Attrib
     in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
     fields = dict(part.fields)
     ordering = {"MPN": part.mpn, "LCSC": part.lcsc}
-    stated = _attributes(part, part.symbol, in_bom, ordering | _without_inherited(fields, on_sheet))
+    stated = _attributes(part, part.symbol.lib_id, in_bom, ordering | _without_inherited(fields, on_sheet))
     stated |= {FIELD + name: like.get(FIELD + name, "") for name in _INHERITED if name not in fields}
     stated |= {key: like[key] for key, text in stated.items() if "${" in text and key in like}
-    copied = re.escape(to_library_name(like.get(SYMBOL, "")))
-    if re.fullmatch(rf"{copied}(_\d+)?", stated[SYMBOL]) and _may_be_rescued(part.symbol):
-        stated[SYMBOL] = like.get(SYMBOL, "")
+    if SYMBOL in like and is_same_symbol(stated[SYMBOL], like[SYMBOL]):
+        stated[SYMBOL] = like[SYMBOL]
     return {key: text for key, text in stated.items() if text}
 
 
-def _may_be_rescued(symbol: Symbol) -> bool:
-    return symbol.lib_id.partition(":")[0] in (IMPORTED_LIBRARY, OWN_LIBRARY)
-
-
-def _attributes(part: Part | NetlistPart, symbol: Symbol, in_bom: bool, fields: Attributes) -> Attributes:
-    """A symbol counts by its name, which a repair has given a hash."""
-    name = re.sub(r"(_[0-9a-f]{8})+$", "", symbol.name)
+def _attributes(part: Part | NetlistPart, lib_id: str, in_bom: bool, fields: Attributes) -> Attributes:
     marks = {DNP: part.dnp, OFF_BOM: not in_bom, OFF_BOARD: not part.on_board}
     texts = {
-        **{SYMBOL: name, VALUE: _plain(part.value), FOOTPRINT: _plain(part.footprint)},
+        **{SYMBOL: lib_id, VALUE: _plain(part.value), FOOTPRINT: _plain(part.footprint)},
         **{key: "yes" for key, holds in marks.items() if holds},
         **{FIELD + _plain(key): _plain(text) for key, text in sorted(fields.items())},
     }
@@ -176,10 +168,13 @@ def _plain(text: str) -> str:
 
 
 def _as_netlist(snapshot: Snapshot) -> Netlist:
+    """The symbol goes as a field, so that a change of its library alone is worded too."""
     parts = {
         ref: NetlistPart(
-            *(ref, part.get(VALUE, ""), part.get(FOOTPRINT, ""), part.get(SYMBOL, "")),
-            fields={key.removeprefix(FIELD): text for key, text in part.items() if key.startswith(FIELD)},
+            *(ref, part.get(VALUE, ""), part.get(FOOTPRINT, "")),
+            fields={
+                key.removeprefix(FIELD): text for key, text in part.items() if key.startswith((FIELD, SYMBOL))
+            },
             dnp=DNP in part,
             in_bom=OFF_BOM not in part,
             on_board=OFF_BOARD not in part,
