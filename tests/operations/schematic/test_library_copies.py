@@ -17,4 +17,4 @@ def test_additions_extend_the_copies_that_are_there_and_hide_no_other_library(tm
     assert read_symbols(folder / "Device.kicad_sym", "Device").keys() == {"Device:R", "Device:LED"}
     assert len(list((folder / "Resistor_SMD.pretty").iterdir())) == 2
     named = {row.nickname for name in tables.FILE_NAME.values() for row in tables.read(tmp_path / name)}
-    assert "copperhead" in named and not named & {"Connector", "LED_SMD"}
+    assert named == {"Device", "Device_stock", "Resistor_SMD", "Resistor_SMD_stock"}
