@@ -22,6 +22,8 @@ from copperhead.board.geometry import shapes
 from copperhead.board.geometry.artwork import list_lettering
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.job import BoardJob
+from copperhead.board.zones.authorship import find_proven_zone
+from copperhead.board.zones.spoilt_fills import build_fill_shape
 from copperhead.kicad.cli.reports import DrcReport, Item, Violation
 from copperhead.kicad.pcb.items import Board, BoardPad, Track, Via, Zone
 from copperhead.kicad.pcb.writer import is_drafted
@@ -93,6 +95,16 @@ def plan_keep_offs(board: Board, faults: Iterable[CopperFault]) -> list[KeepOff]
     planner = _Planner(board)
     found = (planner.plan(fault) for fault in faults if fault.violation.type in _OF_A_PLACE)
     return [one for one in found if one.areas]
+
+
+def spares_proven_fills(keep_off: KeepOff, before: Board) -> bool:
+    """Tells whether it is for copper of this draft. A fault that a proven fill had `before` is left alone."""
+    zone = keep_off.culprit
+    if not isinstance(zone, Zone) or not (stored := find_proven_zone(zone, before)):
+        return True
+    place = shapely.union_all([shapes.build_area(area.rings) for area in keep_off.areas]).buffer(_ALONG)
+    fills = ((build_fill_shape(one, layer) for one in (stored, zone)) for layer in zone.layers)
+    return any(old.symmetric_difference(new).intersection(place).area > _SPARE for old, new in fills)
 
 
 def route_around(board: Board, new: Sequence[KeepOff], earlier: Sequence[KeepOff], job: BoardJob) -> Board:

@@ -11,6 +11,7 @@ from copperhead.agent.choice import choose_model
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.kicad import install
 from copperhead.kicad.cli import kicad_cli
+from copperhead.kicad.cli.zone_filling import find_filler
 from copperhead.kicad.install import Kind
 from copperhead.operations.catalogues import describe_source, require_catalogue
 from copperhead.project.libraries import ProjectLibraries
@@ -36,6 +37,7 @@ def run_diagnoses(project: Project) -> list[Diagnosis]:
         _probe("kicad-cli", lambda: f"{kicad_cli.read_version()} ({' '.join(install.find_command())})"),
         _probe("symbols", lambda: _stock("symbols")),
         _probe("footprints", lambda: _stock("footprints")),
+        _probe("zone filler", _zone_filler, required=False),
         _probe("ngspice", _ngspice, required=False),
         _probe("catalogue", _catalogue, required=False),
         _probe("git", _git),
@@ -59,6 +61,13 @@ def _stock(kind: Kind) -> str:
             f"folder that holds `{kind}`."
         )
     return str(folder)
+
+
+def _zone_filler() -> str:
+    try:
+        return f"KiCad's ({find_filler().name}) for your pours, and copperhead's for its own"
+    except SetupError as error:
+        raise SetupError(f"copperhead's fills your pours too: {error}") from None
 
 
 def _ngspice() -> str:

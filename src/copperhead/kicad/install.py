@@ -46,6 +46,15 @@ def find_command() -> list[str]:
     raise SetupError(f"kicad-cli was not found. {HOW_TO_GET}, or set {CLI_VARIABLE} to its path.")
 
 
+def find_python_command() -> list[str]:
+    """Finds the words that start the Python which KiCad's own modules were built for, if there is one."""
+    if not (program := _program()):
+        return [word.replace("=kicad-cli", "=python3") for word in find_command()]
+    folder = program.resolve().parent
+    places = "python3", "python.exe", "../Frameworks/Python.framework/Versions/Current/bin/python3"
+    return [str(folder / place) for place in places if (folder / place).is_file()][:1]
+
+
 def find_ngspice() -> str:
     """Finds the ngspice library beside KiCad, or else gives its name for the system's loader."""
     if chosen := os.environ.get(NGSPICE_VARIABLE):

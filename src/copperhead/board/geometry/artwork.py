@@ -17,6 +17,7 @@ from copperhead.board.geometry.shapes import (
     has_closed_outline,
 )
 from copperhead.geometry import rotate_point
+from copperhead.kicad.font import LINE_PITCH, measure_text_width
 from copperhead.kicad.pcb.graphics import read_ring, read_texts
 from copperhead.kicad.pcb.items import EDGE, Board, BoardPad, Graphic, PlacedFootprint, Pose, Ring, Text
 from copperhead.kicad.sexpr import Node
@@ -28,6 +29,7 @@ _STRAY = 0.1  # beyond the box of the letters' advances
 _SLANT = 0.2
 _OVERBAR = 0.2
 _KNOCKOUT = 0.35
+_TAB = "MMMM"  # as wide as a tab can be
 _ARROW = 1.27  # mm: the length of a dimension's, unless it says otherwise
 
 
@@ -76,15 +78,35 @@ def list_lettering(board: Board, layers: Collection[str]) -> Iterator[tuple[str,
         for text in (part or board).texts:
             if text.layer in layers and text.text.strip() and not text.hidden:
                 yield text.layer, _cover_text(_with_variables(text, board, part))
-    for item in board.source.children("gr_text_box"):
-        if item.value("layer") in layers:
-            corners = read_ring(item) or _read_corners(item)
-            width = item.child("stroke").child("width").number(1)
-            yield item.value("layer"), shapely.MultiPoint(corners).convex_hull.buffer(width / 2, quad_segs=2)
+        source, pose = (part or board).source, part.pose if part else Pose()
+        cells = (
+            cell for table in source.children("table") for cell in table.child("cells").children("table_cell")
+        )
+        for item in (*source.children("gr_text_box"), *source.children("fp_text_box"), *cells):
+            if item.value("layer") in layers:
+                yield item.value("layer"), _cover_text_box(item, pose)
     for item in board.source.children("dimension"):
         if item.value("layer") in layers:
             shapes = [*map(_cover_text, read_texts(item, Pose())), _cover_dimension(item)]
             yield from ((item.value("layer"), shape) for shape in shapes)
+
+
+def _cover_text_box(item: Node, pose: Pose) -> BaseGeometry:
+    """KiCad breaks the lines at the box's width, and lets those that do not fit run over its edge."""
+    corners = read_ring(item) or _read_corners(item)
+    across, down = math.dist(*corners[:2]), math.dist(*corners[1:3])
+    if not read_ring(item) and item.child("angle").number(1) % 180 == 90:
+        across, down = down, across
+    height, width = item.child("effects").child("font").point("size")
+    lines = 0
+    for paragraph in item.atom(1).split("\n"):
+        taken = math.inf
+        for word in paragraph.split(" "):
+            length = measure_text_width(f"{word} ", width)
+            is_broken = taken + length > across - width
+            lines, taken = lines + is_broken, length + (0 if is_broken else taken)
+    beyond = max(item.child("stroke").child("width").number(1) / 2, lines * LINE_PITCH * height - down)
+    return shapely.MultiPoint([*map(pose.on_board, corners)]).convex_hull.buffer(beyond, quad_segs=2)
 
 
 def _read_corners(item: Node) -> Ring:
@@ -106,7 +128,7 @@ def _with_variables(text: Text, board: Board, part: PlacedFootprint | None) -> T
 
 
 def _cover_text(text: Text) -> BaseGeometry:
-    height = text.size[1]
+    height, text = text.size[1], replace(text, text=text.text.replace("\t", _TAB))
     margin = _STRAY * height + text.thickness / 4 + (_KNOCKOUT * height if text.is_knockout else 0)
     margin += (_SLANT * height if text.is_italic else 0) + (_OVERBAR * height if "~{" in text.text else 0)
     # KiCad turns a footprint's text about its anchor, to keep it upright.

@@ -51,6 +51,12 @@ def list_other_layers(part: PlacedFootprint) -> Iterator[BoardPad]:
             )
 
 
+def list_tied_nets(part: PlacedFootprint, graphic: Graphic) -> frozenset[str]:
+    """Lists the nets whose pads a drawing of a net tie joins. KiCad lets their pours run into it."""
+    pads = [pad for pad in part.pads if pad.net and graphic.layer in pad.layers] if _is_net_tie(part) else []
+    return frozenset(pad.net for pad in pads if build_pad_shape(pad).intersects(build_graphic_shape(graphic)))
+
+
 def _is_net_tie(part: PlacedFootprint) -> bool:
     """Before KiCad 7 its keywords said so."""
     return bool(part.source.child("net_tie_pad_groups")) or part.source.value("tags").startswith("net tie")

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from copperhead.board.geometry.connectivity import Conductor, list_conductors, list_fill_conductors
-from copperhead.board.physics.cuts import CutGraph
+from copperhead.board.physics.cuts import Cut, CutGraph, Feed
 from copperhead.board.physics.mesh import Mesh, TooIntricate, build_mesh
 from copperhead.board.physics.necks import Neck, NeckSearch, Terminal
 from copperhead.board.physics.potential import Flow, ResistorNetwork
@@ -138,6 +138,11 @@ class NetCopper:
         if way is None:
             raise NotMeasured("it is not routed")
         return way
+
+    def find_least_cut(self, one: Sequence[BoardPad], other: Sequence[BoardPad], ample: float) -> Cut | None:
+        """Finds the least cross-section between two pins, if it is under `ample` mm²."""
+        feeds = Feed(self.mesh.find_lands(one), ample), Feed(self.mesh.find_lands(other), -ample)
+        return self._graph.find_cut(feeds, np.zeros(1, bool))
 
     def drive(self, loads: Sequence[Load]) -> Flow:
         """Sends currents through the net, all at once. Raises `NotMeasured`."""

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.geometry.artwork import list_borders, list_lettering
-from copperhead.board.geometry.footprint_copper import list_other_layers
+from copperhead.board.geometry.footprint_copper import list_other_layers, list_tied_nets
 from copperhead.board.geometry.shapes import (
     QUARTER_STEPS,
     Shapes,
@@ -24,6 +24,7 @@ from copperhead.board.geometry.shapes import (
     build_hole_shape,
     build_pad_shape,
     build_track_line,
+    list_polygons,
     list_via_layers,
 )
 from copperhead.board.rules.clearance import (
@@ -43,8 +44,11 @@ from copperhead.geometry import Box, Point
 from copperhead.kicad.pcb.items import Board, BoardPad, PlacedFootprint
 from copperhead.kicad.project.rules import Rules
 
+TOLERANCE = 0.01  # mm by which two fills may differ, since round shapes are drawn as polygons
+
 _CROP_MARGIN = 5.0  # mm beyond the clearances, for a via's radius and the gaps of holes
 _SLACK = 0.003  # mm, for rounding
+_FORGIVEN = 0.0003  # mm that DRC lets a clearance lack
 _SHORTFALL = 0.005  # of a round pad's radius, as `shapes` draws it
 _GROWTH_SHORTFALL = 0.011  # of the distance, where shapely takes its longest step around a corner
 
@@ -54,6 +58,7 @@ class ZoneObstacle(NamedTuple):
     layers: tuple[str, ...]
     item: ClearanceItem  # copper of its net may touch it
     radius: float = 0.0  # by which the real thing is larger than `shape`
+    tied: frozenset[str] = frozenset()  # the nets of a net tie, whose pours may touch it
 
 
 class NearbyObstacles:
@@ -81,6 +86,16 @@ class NearbyObstacles:
         reach = (self._gaps + extra) * (1 + _GROWTH_SHORTFALL)
         return np.asarray(shapely.buffer(self._shapes, reach, quad_segs=QUARTER_STEPS))
 
+    def without(self, others: NearbyObstacles) -> NearbyObstacles:
+        """Leaves out those that the others have too, in the same place."""
+        known = set(shapely.to_wkb(others._shapes))
+        is_new = np.array([one not in known for one in shapely.to_wkb(self._shapes)], bool)
+        return NearbyObstacles(self._shapes[is_new], self._gaps[is_new] - _SLACK)
+
+    def find_intrusions(self, fill: BaseGeometry) -> list[BaseGeometry]:
+        """Finds the copper of a fill that is too near. KiCad's own stops just at the clearance."""
+        return find_overlaps(fill, self._shapes, self._gaps - _SLACK, _FORGIVEN)
+
     def are_clear(self, shapes: Shapes, radius: float = 0.0) -> NDArray[np.bool_]:
         """Tells for each shape, grown by `radius`, whether it keeps its clearances."""
         asked, near = self._tree.query(_boxes(shapes, radius))
@@ -104,31 +119,53 @@ class ObstacleIndex:
         self, area: BaseGeometry, layers: Sequence[str], new: ClearanceItem, more: Sequence[ZoneObstacle] = ()
     ) -> NearbyObstacles:
         """Finds what new copper within the area has to keep clear of, among these obstacles and `more`."""
-        reach = compute_clearance(self._rules, new, ANY_TRACK) + self._rules.widest_custom_gap + 1
-        near = self._tree.query(_boxes(as_array([area]), reach)[0])
+        found = [*self.list_around(area, layers, new, more), *self._list_disallowed(layers, new)]
         wanted = set(layers)
-        found = [
-            obstacle
-            for obstacle in (*(self._all[index] for index in near), *more)
-            if (not new.net or obstacle.item.net != new.net) and not wanted.isdisjoint(obstacle.layers)
-        ]
-        found += self._list_disallowed(layers, new)
         shapes = as_array([obstacle.shape for obstacle in found])
-        gaps = np.array([self._compute_gap(one, new, wanted) for one in found])
+        gaps = np.array([self.compute_gap(one, new, wanted) for one in found])
         # By place, so that the order of the items in the file does not show in the result.
         order = np.lexsort((gaps, *shapely.bounds(shapes).round(4).T))
         return NearbyObstacles(shapes[order], gaps[order])
+
+    def list_around(
+        self, area: BaseGeometry, layers: Sequence[str], new: ClearanceItem, more: Sequence[ZoneObstacle] = ()
+    ) -> list[ZoneObstacle]:
+        """Lists the items among those, without their gaps."""
+        reach = compute_clearance(self._rules, new, ANY_TRACK) + self._rules.widest_custom_gap + 1
+        near = self._tree.query(_boxes(as_array([area]), reach)[0])
+        wanted, is_pour = set(layers), new.kind == ItemKind.ZONE
+        return [
+            obstacle
+            for obstacle in (*(self._all[index] for index in near), *more)
+            if (not new.net or obstacle.item.net != new.net)
+            and not wanted.isdisjoint(obstacle.layers)
+            and not (is_pour and new.net in obstacle.tied)
+        ]
 
     def _list_disallowed(self, layers: Sequence[str], new: ClearanceItem) -> Iterator[ZoneObstacle]:
         for layer in layers if self._rules.custom else ():
             if (area := find_disallowed_area(self._rules, new, None if new.ring else layer)).area:
                 yield ZoneObstacle(area, (layer,), ClearanceItem(ItemKind.KEEP_OUT, local=2 * DOUBT))
 
-    def _compute_gap(self, obstacle: ZoneObstacle, new: ClearanceItem, layers: set[str]) -> float:
-        shape, own_layers, item, radius = obstacle
+    def compute_gap(self, obstacle: ZoneObstacle, new: ClearanceItem, layers: set[str]) -> float:
+        """Computes how far new copper stays from the obstacle's `shape`."""
+        shape, own_layers, item, radius, _ = obstacle
         shared = layers.intersection(own_layers)
         item = place_item(item, shape, radius) if self._rules.custom else item
         return radius + max(compute_clearance(self._rules, new, item, layer) for layer in shared)
+
+
+def find_overlaps(
+    fill: BaseGeometry, shapes: Shapes, gaps: NDArray[np.float64], tolerance: NDArray[np.float64] | float
+) -> list[BaseGeometry]:
+    """Finds, for each shape that a fill comes nearer to than its gap allows, the copper within the gap."""
+    shapely.prepare(fill)
+    reach = gaps - tolerance
+    near = np.asarray(shapely.dwithin(fill, shapes, np.maximum(reach, 0)))
+    abuts = near & (reach < 0)
+    near[abuts] = shapely.intersects(fill, shapely.buffer(shapes[abuts], reach[abuts]))
+    grown = shapely.buffer(shapes[near], gaps[near], quad_segs=QUARTER_STEPS)
+    return list_polygons(fill.intersection(shapely.union_all(grown))) if len(grown) else []
 
 
 def crop_copper(board: Board, rules: Rules, area: BaseGeometry) -> Board:
@@ -185,10 +222,11 @@ def _list_copper(board: Board) -> Iterator[ZoneObstacle]:
     for via in board.vias:
         item = describe_via(via.net, via.diameter, via.drill, via.ends)
         yield ZoneObstacle(shapely.Point(via.at), list_via_layers(via, board), item, via.diameter / 2)
-    for graphic in board.all_graphics:
-        if graphic.layer in board.copper_layers:
+    for part in (None, *board.footprints):
+        for graphic in (one for one in (part or board).graphics if one.layer in board.copper_layers):
             shape, item = build_graphic_shape(graphic), ClearanceItem(ItemKind.GRAPHIC, graphic.net)
-            yield ZoneObstacle(shape, (graphic.layer,), item, graphic.width * _SHORTFALL)
+            tied = list_tied_nets(part, graphic) if part else frozenset()
+            yield ZoneObstacle(shape, (graphic.layer,), item, graphic.width * _SHORTFALL, tied)
     for layer, shape in list_lettering(board, board.copper_layers):
         yield ZoneObstacle(shape, (layer,), ClearanceItem(ItemKind.TEXT))
 

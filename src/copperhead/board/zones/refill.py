@@ -1,18 +1,21 @@
 """Fills a board's zones, which `kicad-cli` before version 10 cannot do.
 
-Ensures: each zone's fills suit the board's copper as it is now, whatever they were. Every piece of a zone
-with a net is connected to a pad.
+Ensures: each zone's fills suit the board's copper as it is now. Every piece of a zone with a net is
+connected to a pad, but for the islands that a proven fill had. A proven piece that has not changed is stored
+as it was.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.geometry.connectivity import Conductor, find_contacts, list_conductors
 from copperhead.board.geometry.shapes import build_area, build_ring_shape, list_polygons
+from copperhead.board.zones.authorship import find_proven_zone, read_stored_board
 from copperhead.board.zones.fracture import fracture_polygon
 from copperhead.board.zones.hatching import apply_hatch
 from copperhead.board.zones.zone_filler import FilledArea, compute_fills, is_teardrop, resolve_pad_connection
@@ -22,15 +25,26 @@ from copperhead.kicad.project.rules import Rules
 
 
 def refill_zones(board: Board, rules: Rules) -> Board:
-    """Fills every zone anew."""
+    """Fills every zone anew, but only patches a proven fill."""
     return with_fills(board, compute_fills(board, rules))
 
 
-def with_fills(board: Board, pieces: list[FilledArea]) -> Board:
-    """Stores the connected pieces as the fills of their zones, for which they were computed."""
+def with_fills(board: Board, pieces: list[FilledArea], hatched: Collection[int] = ()) -> Board:
+    """Stores the connected pieces as the fills of their zones, for which they were computed.
+
+    `hatched` has the `id` of each zone whose pieces have their pattern already.
+    """
     fills: dict[int, list[Fill]] = defaultdict(list)
-    for piece, touched in _find_connected(board, pieces):
-        fills[id(piece.zone)].append(Fill(piece.layer, fracture_polygon(apply_hatch(piece, touched))))
+    proven = {id(zone): found for zone in board.all_zones if (found := find_proven_zone(zone, board))}
+    connected = {id(piece): touched for piece, touched in _find_connected(board, pieces)}
+    for piece in (piece for piece in pieces if id(piece) in connected and id(piece.zone) not in proven):
+        shape = piece.shape if id(piece.zone) in hatched else apply_hatch(piece, connected[id(piece)])
+        fills[id(piece.zone)] += [Fill(piece.layer, fracture_polygon(one)) for one in list_polygons(shape)]
+    patched = [piece for piece in pieces if id(piece.zone) in proven]
+    islands = _list_islands(read_stored_board(board)) if any(id(p) not in connected for p in patched) else []
+    patched = [piece for piece in patched if id(piece) in connected or _was_island(piece, islands)]
+    for key, stored in proven.items():
+        fills[key] = _store_patched(stored, [piece for piece in patched if id(piece.zone) == key])
 
     def refilled(zones: tuple[Zone, ...]) -> tuple[Zone, ...]:
         return tuple(replace(zone, fills=(*fills[id(zone)], *_fill_non_copper(zone))) for zone in zones)
@@ -53,6 +67,26 @@ def collect_copper(board: Board, pieces: list[FilledArea]) -> list[Conductor]:
     nets = {piece.zone.net for piece in pieces}
     poured = [Conductor(piece.zone.net, (piece.layer,), piece.shape) for piece in pieces]
     return poured + [conductor for conductor in list_conductors(board) if conductor.net in nets]
+
+
+def _store_patched(stored: Zone, pieces: list[FilledArea]) -> list[Fill]:
+    """The pieces that are as they were come first, in their order."""
+    shapes = {(piece.layer, piece.shape) for piece in pieces}
+    same = [fill for fill in stored.fills if (fill.layer, build_ring_shape(fill.ring)) in shapes]
+    known = {(fill.layer, build_ring_shape(fill.ring)) for fill in same}
+    new = (piece for piece in pieces if (piece.layer, piece.shape) not in known)
+    return same + [Fill(it.layer, fracture_polygon(one)) for it in new for one in list_polygons(it.shape)]
+
+
+def _list_islands(board: Board) -> list[FilledArea]:
+    pieces = [piece for piece in read_fills(board) if piece.layer in board.copper_layers]
+    connected = {id(piece) for piece, _ in _find_connected(board, pieces)}
+    return [piece for piece in pieces if id(piece) not in connected]
+
+
+def _was_island(piece: FilledArea, islands: list[FilledArea]) -> bool:
+    own = (one.shape for one in islands if (one.zone.uuid, one.layer) == (piece.zone.uuid, piece.layer))
+    return any(2 * shape.intersection(piece.shape).area >= piece.shape.area for shape in own)
 
 
 def _find_connected(board: Board, pieces: list[FilledArea]) -> list[tuple[FilledArea, list[BaseGeometry]]]:

@@ -7,7 +7,7 @@ KiCad counts the spokes where they cross a line around the pad, halfway across t
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,9 +16,16 @@ from numpy.typing import NDArray
 from shapely.geometry import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from copperhead.board.geometry.shapes import Shapes, as_array, build_pad_shape, locate_pad_centre
+from copperhead.board.geometry.shapes import (
+    Shapes,
+    as_array,
+    build_pad_shape,
+    list_polygons,
+    locate_pad_centre,
+)
 from copperhead.board.zones.obstacles import NearbyObstacles
-from copperhead.kicad.pcb.items import BoardPad, Zone
+from copperhead.kicad.pcb.items import Board, BoardPad, Zone
+from copperhead.kicad.pcb.reader import read_uuid
 
 _SQUARE = (0, 90, 180, 270)
 _DIAGONAL = (45, 135, 225, 315)
@@ -29,6 +36,20 @@ _APART = 0.06  # mm between two spokes, for KiCad's coarser line to count both
 def get_thermal_gaps(pads: Sequence[BoardPad], zone: Zone) -> NDArray[np.float64]:
     """Returns each pad's thermal gap: its own, or else the zone's."""
     return np.array([pad.thermal_gap or zone.thermal_gap for pad in pads])
+
+
+def read_spoke_settings(board: Board, *heads: str) -> dict[str, float]:
+    """Reads a figure that pads may state for their own spokes, by the pad's uuid."""
+    pads = (pad for part in board.footprints for pad in part.source.children("pad"))
+    return {read_uuid(pad): found.number(1) for pad in pads for head in heads if (found := pad.child(head))}
+
+
+def count_spokes(pad: BoardPad, zone: Zone, fill: BaseGeometry) -> float:
+    """Counts those of a finished fill. Spokes that have run together are as good as any number."""
+    halfway = build_pad_shape(pad).buffer((pad.thermal_gap or zone.thermal_gap) / 2, quad_segs=4).boundary
+    near = as_array([shapely.clip_by_rect(fill, *halfway.buffer(_APART, quad_segs=1).bounds).buffer(0)])
+    is_solid = halfway.intersection(near[0]).length > 0.9 * halfway.length
+    return np.inf if is_solid else _count_crossings(halfway, near)
 
 
 @dataclass
@@ -48,6 +69,7 @@ class SpokeBuilder:
     pieces: Shapes
     area: BaseGeometry  # which a spoke may not leave
     nearby: NearbyObstacles
+    angles: Mapping[str, float]  # of the first spoke, by the uuid of a pad that states one
 
     def build(self, pads: Sequence[BoardPad]) -> list[Polygon]:
         """Builds the spokes of these pads."""
@@ -88,7 +110,10 @@ class SpokeBuilder:
         pads = [relief.pad for relief in tried]
         centre = np.array([locate_pad_centre(pad) for pad in pads])
         # Like KiCad's own, those of a round pad start out diagonal.
-        turn = np.radians(np.add(angles, [pad.angle + (45 if pad.shape == "circle" else 0) for pad in pads]))
+        first = [
+            pad.angle + self.angles.get(pad.uuid, 45 if pad.shape == "circle" else 0) % 90 for pad in pads
+        ]
+        turn = np.radians(np.add(angles, first))
         ahead = np.stack([np.cos(turn), -np.sin(turn)], axis=1).round(12)
         rims = as_array([relief.rim for relief in tried])
         rays = shapely.linestrings(np.stack([centre, centre + ahead * shapely.length(rims)[:, None]], axis=1))
@@ -117,4 +142,4 @@ class SpokeBuilder:
 
 def _count_crossings(line: BaseGeometry, spokes: Shapes) -> int:
     covered = shapely.buffer(shapely.intersection(line, spokes), _APART / 3, quad_segs=1)
-    return int(shapely.get_num_geometries(shapely.union_all(covered)))
+    return len(list_polygons(shapely.union_all(covered)))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from copperhead.errors import CopperheadError
 from copperhead.findings import Finding, Severity
 from copperhead.gates.acceptance.waivers import apply_acceptances
 from copperhead.gates.board.drc_extra import (
-    REFILL,
+    advise_on_pours,
     find_missing_outline,
     find_parts_beyond_outline,
     find_unfilled_zones,
@@ -84,6 +85,7 @@ def _find_faults(project: Project, meanwhile: Callable[[], object]) -> Iterator[
     marks = DrcMarks(board, report, netlist)
     places, ids = BoardLocator(board), DrcIds(board, report, project.board, marks.islands)
     pours = {zone.uuid for zone in board.all_zones if zone.fills}
+    advise = cache(lambda: advise_on_pours(project, board))
     refs = {footprint.ref for footprint in board.footprints}
     owner = {pad.uuid: footprint for footprint in board.footprints for pad in footprint.pads}
 
@@ -108,8 +110,9 @@ def _find_faults(project: Project, meanwhile: Callable[[], object]) -> Iterator[
         given = violation.type in _BETWEEN_PADS and within_one_footprint(violation)
         essential = Severity.ERROR if violation.type in ESSENTIAL else None
         finding = convert(violation, Severity.WARNING if given else essential)
-        stale = violation.type in _TOO_CLOSE and any(item.uuid in pours for item in violation.items)
-        yield replace(finding, detail=f"{finding.detail}. {REFILL}") if stale else finding
+        pour = next((item.uuid for item in violation.items if item.uuid in pours), None)
+        stale = violation.type in _TOO_CLOSE and pour
+        yield replace(finding, detail=f"{finding.detail}. {advise()[stale]}") if stale else finding
     # KiCad ranks a difference from the schematic as a mere warning.
     for found in report.unconnected + report.parity:
         harmless = found.type == _FIELDS_DIFFER or _differs_only_in_library(found, board, schematic)

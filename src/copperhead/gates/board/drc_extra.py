@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from copperhead.board.geometry.measures import format_net, format_position
 from copperhead.board.geometry.shapes import build_hole_shape, build_outline_shape
 from copperhead.board.zones.refill import refill_zones
+from copperhead.board.zones.spoilt_fills import list_spoilt_zones
 from copperhead.board.zones.zone_filler import is_teardrop
 from copperhead.findings import Finding, derive_finding_id
 from copperhead.kicad.cli.reports import DrcReport
@@ -19,6 +20,7 @@ from copperhead.project.loading.board_inputs import load_rules
 from copperhead.project.project import Project
 
 REFILL = "Fill the pours again: run `copperhead draft pcb`, or press B in KiCad and save."
+REFILL_IN_KICAD = "A draft would leave this pour as it is. Press B in KiCad and save."
 
 _ON_THE_EDGE = 0.01  # mm; a castellated pad has its centre there
 _WORTH_FILLING = 1.0  # mm²
@@ -55,6 +57,12 @@ def find_parts_beyond_outline(board: Board) -> Iterator[Finding]:
             identity = derive_finding_id("drc", "overhang", zone.uuid)
             at = round(spot.x, 4), round(spot.y, 4)
             yield Finding("pour_outside_outline", detail, id=identity, at=at)
+
+
+def advise_on_pours(project: Project, board: Board) -> dict[str, str]:
+    """Says for each filled zone, by its uuid, what helps if DRC finds it too near to something."""
+    spoilt = {zone.uuid for zone in list_spoilt_zones(board, load_rules(project, board))}
+    return {z.uuid: REFILL if z.uuid in spoilt else REFILL_IN_KICAD for z in board.all_zones if z.fills}
 
 
 def find_unfilled_zones(project: Project, board: Board) -> Iterator[Finding]:

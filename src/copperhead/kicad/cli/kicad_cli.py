@@ -54,7 +54,7 @@ def read_version() -> str:
         _raise_if_out_of_memory("start", status, said)
     if status or not (match := re.search(r"^(\d+)\.\d+\S*", said, re.MULTILINE)):
         raise KicadError(
-            f"kicad-cli does not tell its version{_explain_failure(status, said)}. Install KiCad again."
+            f"kicad-cli does not tell its version{explain_failure(status, said)}. Install KiCad again."
         )
     if int(match[1]) < install.OLDEST:
         raise SetupError(
@@ -170,7 +170,7 @@ def _report(
             return read(output.read_bytes()), said
         except (OSError, ValueError, SyntaxError, KeyError, TypeError):
             raise KicadError(
-                f"kicad-cli wrote no readable report on {source.name}{_explain_failure(0, said)}. "
+                f"kicad-cli wrote no readable report on {source.name}{explain_failure(0, said)}. "
                 "Check that the disk has room, then run `copperhead doctor`."
             ) from None
 
@@ -199,12 +199,12 @@ def _run(words: list[str], source: Path, output: Path | str) -> str:
         _raise_if_out_of_memory(f"finish with {source.name}", status, said)
     if status == _CANNOT_LOAD:
         raise FormatError(
-            f"{source} cannot be loaded by KiCad{_explain_failure(0, said)}. "
+            f"{source} cannot be loaded by KiCad{explain_failure(0, said)}. "
             "It is damaged, or from a newer KiCad: "
             "open it in KiCad to see where, or restore it."
         )
     raise KicadError(
-        f"kicad-cli failed on {source.name}{_explain_failure(status, said)}. "
+        f"kicad-cli failed on {source.name}{explain_failure(status, said)}. "
         "Fix the file that it names, if any; otherwise run `copperhead doctor`."
     )
 
@@ -221,18 +221,25 @@ def _raise_if_out_of_memory(task: str, status: int, said: str) -> None:
     if advice := suggest_memory_fix(said):
         raise KicadMemoryError(
             f"kicad-cli could not {task}, probably for lack of memory"
-            f"{_explain_failure(status, said)}. {advice}"
+            f"{explain_failure(status, said)}. {advice}"
         )
 
 
 def _spawn(words: Sequence[str], size: int = 0, leftovers: Sequence[Path] = ()) -> tuple[int, str]:
-    limit, command = _time_limit(size), install.find_command()
+    return run_program([*install.find_command(), *words], size, leftovers)
+
+
+def run_program(
+    command: Sequence[str], size: int = 0, leftovers: Sequence[Path] = (), cwd: str | None = None
+) -> tuple[int, str]:
+    """Runs a program of KiCad's on a file of that size, and gives its exit status and what it said."""
+    limit = _time_limit(size)
     # A file rather than a pipe, which a stray child of kicad-cli could hold open for ever.
     with tempfile.TemporaryFile() as said, use_english() as environment, contextlib.ExitStack() as running:
         streams = {"stdin": subprocess.DEVNULL, "stdout": said, "stderr": said}
         try:
             process = running.enter_context(
-                run_supervised([*command, *words], leftovers, env=environment, **streams)
+                run_supervised(command, leftovers, cwd=cwd, env=environment, **streams)
             )
         except OSError as error:
             raise SetupError(
@@ -263,7 +270,8 @@ def _time_limit(size: int) -> float:
     return float(chosen or max(TIME_LIMIT, size // 10**6 * _SECONDS_PER_MEGABYTE))
 
 
-def _explain_failure(status: int, said: str) -> str:
+def explain_failure(status: int, said: str) -> str:
+    """Puts an exit status and a program's last words in brackets."""
     ending = "" if not status else f"signal {-status}" if status < 0 else f"exit status {status}"
     reasons = [reason for reason in (ending, " ".join(said.split())[-300:]) if reason]
     return f" ({': '.join(reasons)})" if reasons else ""

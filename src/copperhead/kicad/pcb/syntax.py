@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from copperhead.geometry import Point
 from copperhead.kicad.pcb.dialect import KICAD_8
+from copperhead.kicad.pcb.graphics import read_ring
 from copperhead.kicad.pcb.items import BACK, FRONT, Fill, Graphic, Ring, Text, Track, Via, Zone
 from copperhead.kicad.sexpr import Node, Quoted, node
 
@@ -94,13 +95,19 @@ def build_zone_node(zone: Zone) -> Node:
 
 
 def with_fills(zone: Node, fills: tuple[Fill, ...]) -> Node:
-    """Replaces a zone's filled polygons."""
+    """Replaces a zone's filled polygons. One that is as it was keeps its node."""
+    stored = {
+        Fill(piece.value("layer"), read_ring(piece)): piece for piece in zone.children("filled_polygon")
+    }
     settings = zone.child("fill").without("yes")
     zone = zone.without("filled_polygon", "fill_segments")
     zone = zone.with_child(node("fill", "yes" if fills else None, *settings[1:]), before=("polygon",))
     # Without this KiCad grows each fill by half of the zone's least thickness.
     zone = zone.with_child(node("filled_areas_thickness", False), before=("keepout", "fill"))
-    pieces = (node("filled_polygon", node("layer", Quoted(fill.layer)), _points(fill.ring)) for fill in fills)
+    pieces = (
+        stored.get(fill) or node("filled_polygon", node("layer", Quoted(fill.layer)), _points(fill.ring))
+        for fill in fills
+    )
     return Node([*zone, *pieces])
 
 

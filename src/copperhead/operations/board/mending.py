@@ -13,6 +13,7 @@ from copperhead.board.drc_feedback import (
     find_copper_faults,
     plan_keep_offs,
     route_around,
+    spares_proven_fills,
 )
 from copperhead.board.geometry.connectivity import OpenConnection, find_open_connections
 from copperhead.board.job import BoardJob
@@ -38,7 +39,7 @@ class _Attempt(NamedTuple):
     open: list[OpenConnection]
 
 
-def mend_board(project: Project, job: BoardJob) -> tuple[Board, str] | None:
+def mend_board(project: Project, job: BoardJob, before: Board | None = None) -> tuple[Board, str] | None:
     """Gives a board with fewer faults and no more open connections, and its text, if it finds one.
 
     It writes nothing. The gate asks for the same DRC, so a clean board costs no run of its own.
@@ -48,20 +49,23 @@ def mend_board(project: Project, job: BoardJob) -> tuple[Board, str] | None:
         if not (faults := find_copper_faults(board, fetch_drc_report(project))):
             return None
         first = _Attempt(board, text, faults, find_open_connections(board))
-        best = min(_try_rounds(project, first, job), key=lambda attempt: len(attempt.faults))
+        best = min(
+            _try_rounds(project, first, job, before or Board()), key=lambda attempt: len(attempt.faults)
+        )
     except CopperheadError:  # the gate says why KiCad cannot judge the board
         return None
     return None if best is first else (best.board, best.text)
 
 
-def _try_rounds(project: Project, last: _Attempt, job: BoardJob) -> Iterator[_Attempt]:
+def _try_rounds(project: Project, last: _Attempt, job: BoardJob, before: Board) -> Iterator[_Attempt]:
     yield last
     earlier: list[KeepOff] = []
     hopeless: set[str] = set()  # nets that have no other way
     # Each round would search again for the connections that are open, which is what takes longest.
     for _ in range(1 if last.open else _ROUNDS):
         faults = [fault for fault in last.faults if fault.culprit.net not in hopeless]
-        if not (new := plan_keep_offs(last.board, faults)):
+        new = [one for one in plan_keep_offs(last.board, faults) if spares_proven_fills(one, before)]
+        if not new:
             return
         job.progress(f"Routing again where DRC finds {pluralise(len(faults), 'error')}")
         routed = route_around(last.board, new, earlier, job)
