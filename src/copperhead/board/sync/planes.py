@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import replace
 
+from copperhead.board.zones.authorship import has_own_name, is_own_plane
 from copperhead.board.zones.power_zones import SENSE_AREA
 from copperhead.geometry import Box
 from copperhead.kicad.pcb.items import Board, Zone
@@ -22,10 +23,12 @@ def with_layer_count(board: Board, count: int) -> Board:
     gone = set(board.copper_layers) - set(list_copper_layers(count))
     tracks = tuple(track for track in board.tracks if track.layer not in gone or not is_drafted(track))
     inner = set(board.copper_layers[1:-1])
-    zones = [zone for zone in board.zones if not (_is_plane(zone) and inner.issuperset(zone.layers))]
+    zones = [zone for zone in board.zones if not (is_own_plane(zone) and inner.issuperset(zone.layers))]
     used = {item.layer for items in (tracks, board.graphics, board.texts) for item in items}
     used |= {end for via in board.vias for end in via.ends}
-    used |= {layer for zone in zones if zone.forbids is None and not _is_ours(zone) for layer in zone.layers}
+    used |= {
+        layer for zone in zones if zone.forbids is None and not has_own_name(zone) for layer in zone.layers
+    }
     if count == len(board.copper_layers) or used & gone:
         return board
     trimmed = (replace(zone, layers=tuple(x for x in zone.layers if x not in gone)) for zone in zones)
@@ -53,25 +56,16 @@ def with_pours_resized(before: Board, after: Board) -> Board:
 
 def with_planes_renewed(board: Board) -> Board:
     """Makes the engine's planes count as new, so that they are stitched wherever they lack vias."""
-    zones = (replace(z, uuid="") if _is_plane(z) and is_drafted_zone(z, board) else z for z in board.zones)
+    zones = (replace(z, uuid="") if is_own_plane(z) and is_drafted_zone(z, board) else z for z in board.zones)
     return replace(board, zones=tuple(zones))
 
 
 def without_drafted_copper(board: Board) -> Board | None:
     """Takes out all copper but the planes. None if a person has drawn or changed any."""
-    pours = [z for z in board.zones if z.name == SENSE_AREA or (z.forbids is None and not _is_plane(z))]
+    pours = [z for z in board.zones if z.name == SENSE_AREA or (z.forbids is None and not is_own_plane(z))]
     if not all(map(is_drafted, board.tracks)) or not all(map(is_drafted, board.vias)):
         return None
-    if not all(_is_ours(zone) and is_drafted_zone(zone, board) for zone in pours):
+    if not all(has_own_name(zone) and is_drafted_zone(zone, board) for zone in pours):
         return None
     zones = tuple(zone for zone in board.zones if zone not in pours)
     return with_planes_renewed(replace(board, tracks=(), vias=(), zones=zones))
-
-
-def _is_plane(zone: Zone) -> bool:
-    """One that `with_planes` made."""
-    return zone.forbids is None and zone.name.endswith(f" on {zone.layers[0]}")
-
-
-def _is_ours(zone: Zone) -> bool:
-    return zone.name.startswith("copperhead ")

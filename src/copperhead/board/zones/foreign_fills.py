@@ -33,7 +33,7 @@ def list_refilled_pours(board: Board) -> list[Zone]:
 
 def with_foreign_fills(board: Board, rules: Rules, filled: Sequence[Zone]) -> Board | None:
     """Fills the pours from those `filled` zones. None if that would leave more connections open."""
-    known = {_identify(zone): zone for zone in filled if zone.forbids is None and zone.rings}
+    known = {_identify(zone): zone for zone in filled if zone.fills and zone.rings}
     pairs = {
         id(zone): known[_identify(zone)]
         for zone in board.all_zones

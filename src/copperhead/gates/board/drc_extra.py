@@ -9,7 +9,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.geometry.measures import format_net, format_position
-from copperhead.board.geometry.shapes import build_hole_shape, build_outline_shape
+from copperhead.board.geometry.shapes import build_hole_shape, build_outline_shape, has_closed_outline
 from copperhead.board.zones.refill import refill_zones
 from copperhead.board.zones.spoilt_fills import list_spoilt_zones
 from copperhead.board.zones.zone_filler import is_teardrop
@@ -53,7 +53,10 @@ def find_parts_beyond_outline(board: Board) -> Iterator[Finding]:
         if piece := next((piece for piece in pieces if piece and not inside.covers(piece)), None):
             spot = piece.difference(inside).representative_point()
             where = format_position((spot.x, spot.y))
-            detail = f"{_name(zone)} overhangs the board's edge at {where} mm. {REFILL}"
+            advice = (
+                REFILL if has_closed_outline(board) else "Close the outline, then press B in KiCad and save."
+            )
+            detail = f"{_name(zone)} overhangs the board's edge at {where} mm. {advice}"
             identity = derive_finding_id("drc", "overhang", zone.uuid)
             at = round(spot.x, 4), round(spot.y, 4)
             yield Finding("pour_outside_outline", detail, id=identity, at=at)

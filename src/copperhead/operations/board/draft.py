@@ -12,6 +12,7 @@ from copperhead.board.constraints.violations import find_violations
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.geometry.shapes import has_closed_outline
 from copperhead.board.job import Scope
+from copperhead.board.physics.narrowing import Narrowings, find_narrowings
 from copperhead.board.report.draft_quality import report_draft_quality
 from copperhead.board.report.physics import report_physics
 from copperhead.board.report.spec_requirements import SpecRequirement
@@ -101,7 +102,7 @@ def _draft(
         progress("Running KiCad's DRC")
         report = _judge_draft(project, plan, before)
         may_mend = report.drc.errors and project.board in written and scope is not Scope.SYNC
-        mended = mend_board(project, plan.job) if may_mend else None
+        mended = mend_board(project, plan.job, before) if may_mend else None
         if mended and files.hash_file(project.board) == files.hash_content(text):
             plan, text = replace(plan, board=mended[0]), mended[1]
             record = plan_board_record_write(project, _record(project, plan, text))
@@ -209,6 +210,8 @@ def _judge_draft(project: Project, plan: BoardPlan, before: Board | None) -> Boa
         parking_advice=explain_parking(parked, job.constraints) if parked else "",
         notes=(*plan.notes, *_renewal_notes(before, plan), *_ground_notes(plan), *lasting),
         lasting_notes=lasting,
+        pours=plan.pours,
+        narrowings=find_narrowings(before, plan.board) if before and not plan.afresh else Narrowings(),
     )
 
 

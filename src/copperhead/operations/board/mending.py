@@ -39,7 +39,7 @@ class _Attempt(NamedTuple):
     open: list[OpenConnection]
 
 
-def mend_board(project: Project, job: BoardJob, before: Board | None = None) -> tuple[Board, str] | None:
+def mend_board(project: Project, job: BoardJob, before: Board | None) -> tuple[Board, str] | None:
     """Gives a board with fewer faults and no more open connections, and its text, if it finds one.
 
     It writes nothing. The gate asks for the same DRC, so a clean board costs no run of its own.

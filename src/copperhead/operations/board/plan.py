@@ -30,6 +30,7 @@ from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.setup import create_board, with_copper_layers
 from copperhead.operations.board.parts import SchematicParts
+from copperhead.operations.board.pours import PourReport, fill_with_kicad
 from copperhead.operations.board.settings import RULE_CONSTRAINTS, BoardSettings, plan_settings
 from copperhead.project.loading.board_inputs import (
     has_schematic,
@@ -57,6 +58,7 @@ class BoardPlan:
     afresh: bool = False  # nothing of the earlier file is in it
     parked: frozenset[str] = frozenset()
     notes: tuple[str, ...] = ()
+    pours: PourReport | None = None
 
 
 class Planner:
@@ -113,12 +115,13 @@ class Planner:
         if any(each.clearance > job.rules.default.clearance for each in job.rules.classes.values()):
             # A constraint may have put pads closer than their voltage asks, which the gate then reports.
             job, settings = self._make_job(board, constraints, new=True, placed=True)
+        board, pours = fill_with_kicad(self._project, board, job, settings.text)
         origin = BoardOrigin.EDITED if drawn_on else BoardOrigin.ENGINE
         record = replace(settings.record, origin=origin, places=list_own_places(bare, board, {}))
         record, notes = _stamp_record(record, constraints), explain_rule_set(constraints, board, job.rules)
         if self._scope is Scope.SYNC:
             record = _leave_unfinished(record)
-        return BoardPlan(board, job, settings, record, afresh=blank is None, notes=notes)
+        return BoardPlan(board, job, settings, record, afresh=blank is None, notes=notes, pours=pours)
 
     def _plan_update(self, before: Board, ours: bool) -> BoardPlan:
         board, changes = self._follow_schematic(with_own_area_ids(before))
@@ -143,6 +146,7 @@ class Planner:
         ownership = find_ownership(board, places, changes.added)
         edited = self._record.hash not in ("", files.hash_file(self._project.board))
         board = engine.update_board(before, board, Revision(changes, ownership, edited, new_constraints), job)
+        board, pours = fill_with_kicad(self._project, board, job, settings.text)
         origin = BoardOrigin.ENGINE if ours else BoardOrigin.PERSON if self._persons else BoardOrigin.EDITED
         record = replace(settings.record, origin=origin, places=list_own_places(before, board, places))
         faults = find_misplacements(board, constraints)
@@ -155,7 +159,7 @@ class Planner:
         notes = tuple(explain_holds(left, ownership, breaks_outline(board, constraints)))
         if {zone.uuid for zone in with_own_area_ids(before).zones} != {zone.uuid for zone in before.zones}:
             notes += ("A rule area had another zone's uuid, which misleads KiCad's DRC. It now has its own.",)
-        return BoardPlan(board, job, settings, record, changes, parked=parked, notes=notes)
+        return BoardPlan(board, job, settings, record, changes, parked=parked, notes=notes, pours=pours)
 
     def _follow_schematic(self, board: Board) -> tuple[Board, Changes]:
         if not self._parts:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from copperhead.board.job import BoardJob
+from copperhead.board.job import BoardJob, Scope
 from copperhead.board.physics.narrowing import Narrowings
 from copperhead.board.sync.ripup import without_dangling
 from copperhead.board.zones.authorship import find_proven_zone, is_persons_pour
@@ -48,7 +48,7 @@ def fill_with_kicad(
     project: Project, board: Board, job: BoardJob, settings: str | None
 ) -> tuple[Board, PourReport | None]:
     """Gives the board with KiCad's fills, or as it is. `settings` is the project file's next text, if any."""
-    if not list_refilled_pours(board):
+    if job.scope is Scope.SYNC or not list_refilled_pours(board):
         return board, None
     paths = map(project.board.with_suffix, (".kicad_pro", ".kicad_dru"))
     beside = {path.suffix: path.read_bytes() for path in paths if path.is_file()}

@@ -10,12 +10,14 @@ from copperhead.board.blockages.diagnosis import Blockage
 from copperhead.board.geometry.connectivity import OpenConnection
 from copperhead.board.geometry.measures import format_net, format_position
 from copperhead.board.geometry.shapes import build_track_line
+from copperhead.board.physics.narrowing import Narrowings
 from copperhead.board.sync.differences import Differences
 from copperhead.board.sync.moves import Move, OutlineChange
 from copperhead.board.sync.parts import Changes
 from copperhead.findings import Finding, Severity
 from copperhead.gates.result import GateResult
 from copperhead.kicad.pcb.items import Board
+from copperhead.operations.board.pours import PourReport, describe_copper
 from copperhead.words import indent, join_list, pluralise
 
 _OPEN_ADVICE = (
@@ -56,6 +58,8 @@ class BoardReport:
     lasting_notes: tuple[str, ...] = ()  # those of them that the next draft would give too
     written: tuple[str, ...] = ()
     backups: tuple[str, ...] = ()
+    pours: PourReport | None = None
+    narrowings: Narrowings = field(default_factory=Narrowings)
     differences: Differences = field(default_factory=Differences)
     sync_only: bool = False
     dry_run: bool = False
@@ -91,6 +95,9 @@ class BoardReport:
             "placed": list(self.unparked),
             "parked": list(self.parked),
             "open": [_format_open(link, self.blockages.get(link)) for link in self.open],
+            "pours": self.pours and self.pours.as_json(),
+            "narrowed": [one._asdict() for one in self.narrowings.found],
+            "narrowedNotChecked": list(self.narrowings.unmeasured),
             "drc": self.drc.as_json(),
             "physics": self.physics.as_json(),
             "brokenWishes": [{"kind": found.kind, "detail": found.detail} for found in self.violations],
@@ -118,6 +125,7 @@ class BoardReport:
             + f"{self._track_length():g} mm of track, {pluralise(len(self.board.vias), 'via')}.",
             *self._change_lines(),
             *self.describe_moves(),
+            *describe_copper(self.pours, self.narrowings),
             *filter(None, [self.parking_advice]),
         ]
         parked = tuple(f"{ref}." for ref in self.parked)
