@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -77,7 +77,9 @@ def _wiring_changes(before: Netlist, after: Netlist) -> Iterator[Change]:
     pins = [pin for pin in before.net_at.keys() | after.net_at.keys() if pin[0] in kept]
     pins.sort(key=lambda pin: (natural_key(pin[0]), natural_key(pin[1])))
     moves = [(pin, _net_at(before, pin), _net_at(after, pin)) for pin in pins]
-    heirs = _map_successors([(old, new) for _, old, new in moves if old and new])
+    later = {net.name: net for net in after.nets}
+    pairs = [(old.name, new.name) for _, old, new in moves if old and new]
+    heirs = {old: later[new] for old, new in map_successors(pairs).items()}
     for earlier in before.nets:
         if (heir := heirs.get(earlier.name)) and _given_name(earlier) != _given_name(heir):
             yield Change(
@@ -95,19 +97,21 @@ def _wiring_changes(before: Netlist, after: Netlist) -> Iterator[Change]:
         yield Change("rewired", (pin[0],), f"{'.'.join(pin)} {what}")
 
 
-def _map_successors(pairs: list[tuple[NetlistNet, NetlistNet]]) -> dict[str, NetlistNet]:
-    """What each old net became: of the nets that have its pins, its namesake, or else the one with most."""
-    nets = {(old.name, new.name): (old, new) for old, new in pairs}
-    shared = Counter((old.name, new.name) for old, new in pairs)
+def map_successors(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Finds what each old net became: of the nets with its pins, its namesake or else the one with most.
+
+    `pairs` has the old and the new net of each pin. No two nets have the same successor.
+    """
+    shared = Counter(pairs)
     ranked = sorted(
         shared, key=lambda names: (not (names[0] == names[1] and is_given(names[0])), -shared[names])
     )
-    heirs: dict[str, NetlistNet] = {}
+    heirs: dict[str, str] = {}
     taken: set[str] = set()
-    for old, new in map(nets.__getitem__, ranked):
-        if old.name not in heirs and new.name not in taken:
-            heirs[old.name] = new
-            taken.add(new.name)
+    for old, new in ranked:
+        if old not in heirs and new not in taken:
+            heirs[old] = new
+            taken.add(new)
     return heirs
 
 

@@ -9,16 +9,28 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 
-from copperhead.kicad.sexpr import STRING, TOKEN, Node, dump, dump_line, repair_brackets, undo_bracket_repair
+from copperhead.kicad.sexpr import (
+    STRING,
+    TOKEN,
+    Node,
+    dump,
+    dump_expanded,
+    dump_line,
+    repair_brackets,
+    undo_bracket_repair,
+)
 
 _BRACKET = re.compile(rf"[()]|{STRING}", re.DOTALL)
 _LAST_LINE = re.compile(r"(\r?\n)?[ \t]*\Z")
 
 
-def rewrite(text: str, original: Node, edited: Node, *, one_line: bool = False) -> str:
+def rewrite(
+    text: str, original: Node, edited: Node, *, one_line: bool = False, expanded: bool = False
+) -> str:
     """Writes `edited` with the whitespace, line endings and spellings of `text`, which parses as `original`.
 
-    A new list is indented like its neighbour. With `one_line` it takes one line, however long.
+    A new list is indented like its neighbour. With `one_line` it takes one line, however long. With
+    `expanded` it is laid out as KiCad 8 would.
     """
     repaired = repair_brackets(text)
     start, end = repaired.index("("), repaired.rindex(")") + 1
@@ -27,7 +39,9 @@ def rewrite(text: str, original: Node, edited: Node, *, one_line: bool = False) 
     def spell(item: Node, gap: str) -> str:
         if one_line:
             return dump_line(item)
-        return dump(item, 1).replace("\n\t", gap if "\n" in gap else newline + "\t")
+        return (dump_expanded if expanded else dump)(item, 1).replace(
+            "\n\t", gap if "\n" in gap else newline + "\t"
+        )
 
     written = repaired[:start] + _patch(repaired[start:end], original, edited, spell) + repaired[end:]
     return written if repaired == text else undo_bracket_repair(written)

@@ -202,6 +202,19 @@ def dump_line(item: Node | str) -> str:
     return quote(item) if type(item) is Quoted else item
 
 
+def dump_expanded(item: Node, depth: int = 0) -> str:
+    """Writes a list as KiCad 8 and later do: each child list starts a line, but points share one."""
+    if not (lists := [part for part in item if type(part) is Node]):
+        return dump_line(item)
+    indent = "\n" + "\t" * depth
+    head = dump_line(Node(item[: item.index(lists[0])]))[:-1]
+    rest = [
+        dump_expanded(p, depth + 1) if type(p) is Node else dump_line(p) for p in item[item.index(lists[0]) :]
+    ]
+    lines = [" ".join(rest)] if all(part.atom(0) == "xy" for part in lists) else rest
+    return head + "".join(f"{indent}\t{line}" for line in lines) + indent + ")"
+
+
 def dump(item: Node, depth: int = 0, layout: Layout | None = None) -> str:
     """Writes a list with no final newline. With no layout, one that is too wide has a line for each child."""
     indent = "\n" + "\t" * depth

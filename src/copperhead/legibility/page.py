@@ -19,6 +19,12 @@ _FRAME_MARGIN = 12.0
 _TITLE_BLOCK = (108.0, 32.0)
 
 
+def measure_frame(size: tuple[float, float]) -> tuple[Box, Box]:
+    """Gives the inside of the frame on paper of this size, and the title block."""
+    frame = Box(0, 0, *size).grown(-_FRAME_MARGIN)
+    return frame, frame._replace(left=frame.right - _TITLE_BLOCK[0], top=frame.bottom - _TITLE_BLOCK[1])
+
+
 class DrawnPage:
     def __init__(self, sheet: Sheet, display: Display, figures: DrawnSymbols) -> None:
         self.sheet = sheet
@@ -29,10 +35,7 @@ class DrawnPage:
         # The same words twice in one place look like one text.
         self.measured_ink = list({(ink.text, ink.box): ink for ink in self.ink if not ink.face}.values())
 
-        self.frame = frame = Box(0, 0, *sheet.size).grown(-_FRAME_MARGIN)
-        self.title_block = frame._replace(
-            left=frame.right - _TITLE_BLOCK[0], top=frame.bottom - _TITLE_BLOCK[1]
-        )
+        self.frame, self.title_block = measure_frame(sheet.size)
 
         self.figure_grid = SpatialIndex((figure.reach, figure) for figure in self.figures)
         self.ink_grid = SpatialIndex((ink.box, ink) for ink in self.measured_ink)
@@ -42,7 +45,7 @@ class DrawnPage:
     @cached_property
     def boxes(self) -> list[Box]:
         """Every drawn rectangle. KiCad 6 had none, so four lines that close one count as well."""
-        return [*self.sheet.rectangles, *_closed_boxes(self.sheet.lines)]
+        return [*self.sheet.rectangles, *find_closed_boxes(self.sheet.lines)]
 
     @cached_property
     def groups(self) -> list[Box]:
@@ -80,7 +83,8 @@ class DrawnPage:
         return min(1.0, drawn.width * drawn.height / room)
 
 
-def _closed_boxes(lines: list[Segment]) -> Iterator[Box]:
+def find_closed_boxes(lines: list[Segment]) -> Iterator[Box]:
+    """Finds the rectangles that are drawn as four lines."""
     spans = {measure_extent(line) for line in lines}
     sides = defaultdict(list)
     for span in sorted(spans):

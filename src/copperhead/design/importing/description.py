@@ -40,7 +40,7 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
     groups = group_parts(sheets, netlist, supplies)
     remarks = describe_part_notes(sheets)
     parts = [
-        _part(netlist.parts[ref], symbols[ref], group) | _given({"note": _line(remarks.get(ref, ""))})
+        describe_part(netlist.parts[ref], symbols[ref], group) | _given({"note": _line(remarks.get(ref, ""))})
         for group, refs in groups.items()
         for ref in refs
     ]
@@ -48,7 +48,8 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
     return {"version": 1, "parts": parts, **wired, **notes, "hints": _hints(sheets[0])}
 
 
-def _part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, Any]:
+def describe_part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, Any]:
+    """Builds one entry of the intent's `parts`."""
     fields = {_line(name): _line(text) for name, text in part.fields.items() if text.strip()}
     inherited = {
         name: _line(unescape_text(symbol.properties.get(name, ""))) for name in ("Datasheet", "Description")

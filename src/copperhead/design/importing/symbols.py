@@ -43,7 +43,7 @@ class SymbolFinder:
             found = None if nickname == OWN_LIBRARY else self._libraries.symbol(drawn.lib_id)
             # KiCad looks no further than the first library of a nickname, unless that is a draft's copy.
             first = next(iter(self._libraries.named("symbols", nickname)), None)
-            if found and first == self._libraries.symbol_origin(drawn.lib_id) and _is_alike(found, drawn):
+            if found and first == self._libraries.symbol_origin(drawn.lib_id) and is_alike(found, drawn):
                 return found
         return None
 
@@ -51,7 +51,7 @@ class SymbolFinder:
         stem = to_library_name(drawn.name)
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
         name = next(
-            name for name in names if name not in self.rescued or _is_alike(self.rescued[name], drawn)
+            name for name in names if name not in self.rescued or is_alike(self.rescued[name], drawn)
         )
         return self.rescued.setdefault(
             name, Symbol(f"{IMPORTED_LIBRARY}:{name}", rename_symbol(drawn.source, name))
@@ -63,7 +63,9 @@ def to_library_name(name: str) -> str:
     return re.sub(r'[:/\\"<>{}\s]', "_", name) or "Symbol"
 
 
-def _is_alike(one: Symbol, other: Symbol) -> bool:
+def is_alike(one: Symbol, other: Symbol) -> bool:
+    """Tells whether two symbols have the same pins and the same drawing."""
+
     def looks(symbol: Symbol) -> object:
         lines = [sorted(symbol.outlines(unit)) for unit in symbol.units]
         return Counter(symbol.pins), lines, symbol.is_power

@@ -92,7 +92,9 @@ class Symbol:
 
     def outlines(self, unit: int) -> list[list[Point]]:
         """Lists each drawn line of the body, curves as polylines. Pins are not included."""
-        return [line for item in self.unit_items(unit, *_SHAPES) if (line := _outline(item))]
+        return [
+            line for item in self.unit_items(unit, *_SHAPES) if (line := [*map(_flip, trace_outline(item))])
+        ]
 
     def body(self, unit: int) -> Box | None:
         """Measures the box around a unit's drawn lines, if it has any."""
@@ -140,7 +142,8 @@ def _flip(point: Point) -> Point:
     return point[0], -point[1]
 
 
-def _outline(item: Node) -> list[Point]:
+def trace_outline(item: Node) -> list[Point]:
+    """Lists the points along a drawn shape, in the coordinates of its file."""
     if item[0] in ("rectangle", "text_box"):
         (x0, y0), (x1, y1) = item.point("start"), item.point("end")
         if item.child("size"):
@@ -154,4 +157,4 @@ def _outline(item: Node) -> list[Point]:
         points = [*sample_arc(item.point("start"), item.point("mid"), item.point("end"), _ARC_STEPS)]
     else:
         points = [(xy.number(1), xy.number(2)) for xy in item.child("pts").children("xy")]
-    return [_flip(point) for point in points]
+    return points

@@ -1,71 +1,148 @@
-"""Which points of a sheet its wires join. KiCad's netlist has the nets, but keeps only one name of each."""
+"""Which points of the sheets are one net. KiCad's netlist has the nets, but only their pins and one name."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from copperhead.geometry import Box, Point, Segment
 from copperhead.grouping import find_representatives
 from copperhead.kicad.markup import unescape_text
+from copperhead.kicad.schematic.buses import Aliases, list_members, read_aliases
+from copperhead.kicad.schematic.items import PlacedSymbol
 from copperhead.kicad.schematic.reader import Sheet
+
+# The kinds of name, from the one that KiCad prefers for the net.
+NAME_KINDS = ("global_label", "power", "hidden_pin", "label", "hierarchical_label")
+
+_Link = tuple[Hashable, Hashable]
 
 
 class NetName(NamedTuple):
-    """A label or a power symbol."""
+    """A label, a power symbol, a hidden power pin, or a member of a labelled bus."""
 
     text: str
-    is_power_symbol: bool
+    kind: str
     sheet: str
     at: Point
+    is_member: bool = False
+
+    @property
+    def is_power_symbol(self) -> bool:
+        return self.kind == "power"
+
+    @property
+    def is_global(self) -> bool:
+        return self.kind not in ("label", "hierarchical_label")
+
+    @property
+    def rank(self) -> tuple[int, int, str]:
+        """Of a net's names, KiCad takes the one of least rank."""
+        path = "" if self.is_global else self.sheet
+        return NAME_KINDS.index(self.kind), path.count("/"), path + self.text
+
+
+class Connections:
+    """Follows wires, equal names, sheet pins and buses. A net is known by a key that holds only here."""
+
+    def __init__(self, sheets: Sequence[Sheet]) -> None:
+        aliases = read_aliases(sheets)
+        links: list[_Link] = []
+        names: list[NetName] = []
+        for sheet in sheets:
+            here = sheet.name
+            links += [((here, a), (here, b)) for a, b in find_wire_links(sheet)]
+            for box in sheet.sheet_symbols:
+                child = f"{here}{box.name}/"
+                links += [((here, p.text.at), ("pin", child, unescape_text(p.text.text))) for p in box.pins]
+            for name in _list_names(sheet, aliases):
+                names.append(name)
+                links += _link_name(name)
+            links += _link_buses(sheet, aliases)
+        self._leader = find_representatives(links)
+        self.names: dict[Hashable, list[NetName]] = defaultdict(list)
+        for name in sorted(names, key=lambda name: name.rank):
+            self.names[self._leader[name.sheet, name.text]].append(name)
+
+    def find_net(self, sheet: str, at: Point) -> Hashable:
+        """Finds the net at a point of a sheet."""
+        return self._leader.get((sheet, at), (sheet, at))
+
+    def find_named(self, sheet: str | None, text: str) -> Hashable | None:
+        """Finds the net that has this name on a sheet or, with no sheet, as a global name."""
+        return self._leader.get(text if sheet is None else (sheet, text))
 
 
 def find_wire_links(sheet: Sheet) -> Iterator[Segment]:
     """Yields each wire's ends, and each junction or label with an end of a wire that it lies on."""
-    yield from sheet.wires
-    lanes: dict[Hashable, list[Segment]] = defaultdict(list)
-    for wire in sheet.wires:
-        (x0, y0), (x1, y1) = wire
-        lanes[("x", x0) if x0 == x1 else ("y", y0) if y0 == y1 else None].append(wire)
-    for point in (*sheet.junctions, *(label.text.at for label in sheet.labels)):
-        near = (*lanes["x", point[0]], *lanes["y", point[1]], *lanes[None])
-        yield from ((point, wire[0]) for wire in near if _lies_on(point, wire))
+    return _link_lines(sheet.wires, (*sheet.junctions, *(label.text.at for label in sheet.labels)))
 
 
 def group_names_by_net(sheets: list[Sheet]) -> list[list[NetName]]:
-    """Gathers the names that wires, equal names and sheet pins join. Buses are not followed."""
-    links: list[tuple[Hashable, Hashable]] = []
-    names = []
-    for sheet in sheets:
-        here = sheet.name
-        links += [((here, a), (here, b)) for a, b in find_wire_links(sheet)]
-        for box in sheet.sheet_symbols:
-            links += [((here, pin.text.at), ("pin", f"{here}{box.name}/", pin.text.text)) for pin in box.pins]
-        for name, kind in _names(sheet):
-            names.append(name)
-            links.append(((here, name.at), (here, name.text)))
-            if kind == "hierarchical_label":
-                links.append(((here, name.at), ("pin", here, name.text)))
-            elif kind != "label":
-                links.append(((here, name.at), name.text))
-    leader = find_representatives(links)
-    nets = defaultdict(list)
-    for name in names:
-        nets[leader[name.sheet, name.at]].append(name)
-    return list(nets.values())
+    """Gathers the labels and power symbols of each net."""
+    nets = Connections(sheets).names.values()
+    return [[name for name in names if not name.is_member and name.kind != "hidden_pin"] for names in nets]
 
 
-def _names(sheet: Sheet) -> Iterator[tuple[NetName, str]]:
-    for label in sheet.labels:
-        if label.kind != "netclass_flag":
-            yield NetName(unescape_text(label.text.text), False, sheet.name, label.text.at), label.kind
-    for symbol in (symbol for symbol in sheet.symbols if symbol.is_power):
-        for pin in (pin for pin in symbol.pins if pin.pin.type == "power_in"):  # a power flag's is an output
-            yield NetName(unescape_text(symbol.value), True, sheet.name, pin.at), "power"
+def read_power_name(symbol: PlacedSymbol) -> str:
+    """Gives the name that a power symbol gives its net. A power flag gives none: its pin is an output."""
+    names_net = symbol.is_power and any(pin.pin.type == "power_in" for pin in symbol.pins)
+    return unescape_text(symbol.value) if names_net else ""
 
 
-def _lies_on(point: Point, wire: Segment) -> bool:
+def is_on_segment(point: Point, wire: Segment) -> bool:
+    """Tells whether the point lies on the segment, or at one of its ends."""
     (x0, y0), (x1, y1) = wire
     in_line = abs((point[0] - x0) * (y1 - y0) - (point[1] - y0) * (x1 - x0)) < 1e-3
     return in_line and Box.around(wire).grown(1e-6).holds(point)
+
+
+def _link_lines(lines: Sequence[Segment], points: Iterable[Point]) -> Iterator[Segment]:
+    yield from lines
+    lanes: dict[Hashable, list[Segment]] = defaultdict(list)
+    for line in lines:
+        (x0, y0), (x1, y1) = line
+        lanes[("x", x0) if x0 == x1 else ("y", y0) if y0 == y1 else None].append(line)
+    for point in points:
+        near = (*lanes["x", point[0]], *lanes["y", point[1]], *lanes[None])
+        yield from ((point, line[0]) for line in near if is_on_segment(point, line))
+
+
+def _list_names(sheet: Sheet, aliases: Aliases) -> Iterator[NetName]:
+    for label in (label for label in sheet.labels if label.kind != "netclass_flag"):
+        name = NetName(unescape_text(label.text.text), label.kind, sheet.name, label.text.at)
+        members = [name._replace(text=net, is_member=True) for _, net in list_members(name.text, aliases)]
+        yield from members or [name]
+    for symbol in sheet.symbols:
+        kind = "label" if symbol.symbol.source.value("power") == "local" else "power"
+        for pin in (pin for pin in symbol.pins if pin.pin.type == "power_in"):
+            if symbol.is_power:
+                yield NetName(read_power_name(symbol), kind, sheet.name, pin.at)
+            elif pin.pin.hidden:
+                yield NetName(unescape_text(pin.pin.name), "hidden_pin", sheet.name, pin.at)
+
+
+def _link_name(name: NetName) -> Iterator[_Link]:
+    local = name.sheet, name.text
+    yield local, local if name.is_member else (name.sheet, name.at)
+    if name.kind == "hierarchical_label":
+        yield local, ("pin", *local)
+    elif name.is_global:
+        yield local, name.text
+
+
+def _link_buses(sheet: Sheet, aliases: Aliases) -> Iterator[_Link]:
+    here = sheet.name
+    ends: list[tuple[Point, str, tuple[str, ...]]] = [
+        *((label.text.at, label.text.text, (here,)) for label in sheet.labels),
+        *(
+            (pin.text.at, pin.text.text, ("pin", f"{here}{box.name}/"))
+            for box in sheet.sheet_symbols
+            for pin in box.pins
+        ),
+    ]
+    run = find_representatives(_link_lines(sheet.buses, (*sheet.junctions, *(at for at, _, _ in ends))))
+    for at, text, scope in ends:
+        for place, net in list_members(unescape_text(text), aliases):
+            yield ("bus", here, run.get(at, at), place), (*scope, net)

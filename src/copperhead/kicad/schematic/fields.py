@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 
 from copperhead.kicad.lossless import rewrite
+from copperhead.kicad.schematic.dialect import FIRST_FREE_ID, KICAD_8
 from copperhead.kicad.sexpr import Node, Quoted, node, parse
-
-_KICAD_8 = 20231120  # from this version of the format on, `hide` is `(hide yes)`
-_FIRST_FREE_ID = 4  # KiCad 6 numbers fields, and keeps the lower numbers for its own
 
 
 def with_fields(text: str, edits: Mapping[int, Mapping[str, str]]) -> str:
     """Sets fields by name, for each symbol by its index in the sheet. A missing field is added, hidden."""
     top = parse(text.removeprefix("\ufeff"))
     symbols, version = top.children("symbol"), top.child("version").number(1)
-    changed = {id(symbols[index]): _edit_symbol(symbols[index], new, version) for index, new in edits.items()}
+    changed = {id(symbols[index]): edit_fields(symbols[index], new, version) for index, new in edits.items()}
     return rewrite(text, top, top.map_children(lambda item: changed.get(id(item), item)), one_line=True)
 
 
@@ -29,7 +27,9 @@ def with_listed_fields(root_text: str, refs: Collection[str], fields: Mapping[st
     return rewrite(root_text, top, _map_path(top, ("symbol_instances", "path"), edit))
 
 
-def _edit_symbol(symbol: Node, fields: Mapping[str, str], version: float) -> Node:
+def edit_fields(symbol: Node, fields: Mapping[str, str], version: float) -> Node:
+    """Sets fields by name, in a file of this version. A missing field is added, hidden."""
+
     def edit(field: Node) -> Node:
         for name, old in node("symbol", field).properties().items():
             if fields.get(name, old) != old:
@@ -48,9 +48,9 @@ def _edit_symbol(symbol: Node, fields: Mapping[str, str], version: float) -> Nod
 
 def _build_hidden_field(symbol: Node, name: str, text: str, version: float) -> Node:
     ids = [round(found.number(1)) for field in symbol.children("property") if (found := field.child("id"))]
-    number = node("id", max(max(ids) + 1, _FIRST_FREE_ID)) if ids else None
+    number = node("id", max(max(ids) + 1, FIRST_FREE_ID)) if ids else None
     at = node("at", symbol.child("at").atom(1, "0"), symbol.child("at").atom(2, "0"), 0)
-    hide = node("hide", True) if version >= _KICAD_8 else "hide"
+    hide = node("hide", True) if version >= KICAD_8 else "hide"
     effects = node("effects", node("font", node("size", 1.27, 1.27)), hide)
     return node("property", Quoted(name), Quoted(text), number, at, effects)
 

@@ -47,7 +47,7 @@ PAPERS = {
     "USLegal": (355.6, 215.9),
     "USLedger": (431.8, 279.4),
 }
-_LABELS = ("label", "global_label", "hierarchical_label", "netclass_flag")
+LABELS = ("label", "global_label", "hierarchical_label", "netclass_flag")
 _IN_BOM_CORRECTED = "20260306"  # in older files, KiCad reads a variant's in_bom the other way round
 _RESTORE = "Restore it from git or a backup, or draft the schematic again."
 
@@ -74,6 +74,8 @@ class Sheet:
     rectangles: list[Box]
     lines: list[Segment]  # drawn for the eye; they connect nothing
     sheet_symbols: list[SheetSymbol]
+    source: Node  # the whole file
+    id_path: str  # the uuids of the root and of the sheet symbols that lead here
 
     @property
     def parts(self) -> list[PlacedSymbol]:
@@ -165,7 +167,7 @@ class _Hierarchy:
                 )
         with name_file_in_errors(path):
             symbols = [self._symbol(item, file, id_path) for item in file.top.children("symbol")]
-            sheet = _sheet(file.top, path, name, symbols)
+            sheet = _sheet(file.top, path, name, id_path, symbols)
         yield sheet
         for box, item in zip(sheet.sheet_symbols, file.top.children("sheet"), strict=True):
             # A sheet can leave its parts out, but it fits none that is left out by itself.
@@ -180,28 +182,33 @@ class _Hierarchy:
             yield from self._walk(child, f"{name}{box.name}/", f"{id_path}/{box.uuid}", lineage)
 
     def _symbol(self, item: Node, file: _File, id_path: str) -> PlacedSymbol:
-        uuid = item.value("uuid")
-        use = self._listed.get(f"{id_path}/{uuid}") or _find_use(item, id_path)
-        own = {name: text for name in ("Value", "Footprint") if (text := use.value(name.lower()))}
-        fields = _fields(item, own)
-        reference = next((field.text.text for field in fields if field.name == "Reference"), "")
-        return PlacedSymbol(
-            ref=use.value("reference") or reference,
-            unit=_whole(use.child("unit") or item.child("unit"), 1, 1),
-            uuid=uuid,
-            lib_id=item.value("lib_id"),
-            symbol=file.symbol(item),
-            at=_point(item.child("at")),
-            orientation=Orientation(_angle(item), item.value("mirror")),
-            fields=fields,
-            alternates={
-                pin.atom(1): name for pin in item.children("pin") if (name := pin.value("alternate"))
-            },
-            dnp=item.flag("dnp"),
-            in_bom=item.value("in_bom") != "no",
-            on_board=item.value("on_board") != "no",
-            variants=self._inherited.get(id_path, ()) + _read_variants(use, file.top),
-        )
+        use = self._listed.get(f"{id_path}/{item.value('uuid')}") or _find_use(item, id_path)
+        variants = self._inherited.get(id_path, ()) + _read_variants(use, file.top)
+        return read_symbol(item, file.symbol(item), use, variants)
+
+
+def read_symbol(
+    item: Node, symbol: Symbol, use: Node, variants: tuple[SymbolVariant, ...] = ()
+) -> PlacedSymbol:
+    """Reads a placed symbol. `use` is its entry for one instance of the sheet."""
+    own = {name: text for name in ("Value", "Footprint") if (text := use.value(name.lower()))}
+    fields = _fields(item, own)
+    reference = next((field.text.text for field in fields if field.name == "Reference"), "")
+    return PlacedSymbol(
+        ref=use.value("reference") or reference,
+        unit=_whole(use.child("unit") or item.child("unit"), 1, 1),
+        uuid=item.value("uuid"),
+        lib_id=item.value("lib_id"),
+        symbol=symbol,
+        at=read_point(item.child("at")),
+        orientation=Orientation(_angle(item), item.value("mirror")),
+        fields=fields,
+        alternates={pin.atom(1): name for pin in item.children("pin") if (name := pin.value("alternate"))},
+        dnp=item.flag("dnp"),
+        in_bom=item.value("in_bom") != "no",
+        on_board=item.value("on_board") != "no",
+        variants=variants,
+    )
 
 
 def _find_use(item: Node, id_path: str) -> Node:
@@ -220,7 +227,7 @@ def _read_variants(use: Node, top: Node) -> tuple[SymbolVariant, ...]:
     return tuple(found)
 
 
-def _sheet(top: Node, file: Path, name: str, symbols: list[PlacedSymbol]) -> Sheet:
+def _sheet(top: Node, file: Path, name: str, id_path: str, symbols: list[PlacedSymbol]) -> Sheet:
     cells = (cell for table in top.children("table") for cell in table.child("cells").children("table_cell"))
     return Sheet(
         file=file,
@@ -232,15 +239,17 @@ def _sheet(top: Node, file: Path, name: str, symbols: list[PlacedSymbol]) -> She
         symbols=symbols,
         wires=_segments(top, "wire"),
         buses=_segments(top, "bus"),
-        bus_entries=[_span(item) for item in top.children("bus_entry")],
-        junctions=[_point(item.child("at")) for item in top.children("junction")],
-        no_connects=[_point(item.child("at")) for item in top.children("no_connect")],
-        labels=[_label(item, item.value("shape")) for kind in _LABELS for item in top.children(kind)],
-        texts=[_text(item, item.atom(1)) for item in top.children("text")],
+        bus_entries=[read_span(item) for item in top.children("bus_entry")],
+        junctions=[read_point(item.child("at")) for item in top.children("junction")],
+        no_connects=[read_point(item.child("at")) for item in top.children("no_connect")],
+        labels=[read_label(item) for kind in LABELS for item in top.children(kind)],
+        texts=[read_text(item) for item in top.children("text")],
         text_boxes=[_text_box(item) for item in (*top.children("text_box"), *cells)],
-        rectangles=[Box.around(_span(item)) for item in top.children("rectangle")],
+        rectangles=[Box.around(read_span(item)) for item in top.children("rectangle")],
         lines=_segments(top, "polyline"),
-        sheet_symbols=[_read_sheet_symbol(item) for item in top.children("sheet")],
+        sheet_symbols=[read_sheet_symbol(item) for item in top.children("sheet")],
+        source=top,
+        id_path=id_path,
     )
 
 
@@ -248,7 +257,8 @@ def _whole(item: Node, index: int, default: int) -> int:
     return round(read_coordinate(item, index, default))
 
 
-def _point(item: Node) -> Point:
+def read_point(item: Node) -> Point:
+    """Reads the two coordinates after a head."""
     return snap((read_coordinate(item, 1), read_coordinate(item, 2)))
 
 
@@ -256,27 +266,29 @@ def _angle(item: Node) -> int:
     return round(read_coordinate(item.child("at"), 3) / 90) % 4 * 90
 
 
-def _span(item: Node) -> Segment:
-    """Two opposite corners, which KiCad gives as a start and an end or as a position and a size."""
+def read_span(item: Node) -> Segment:
+    """Reads two ends or opposite corners. KiCad gives them as points, or as a position and a size."""
+    if points := item.child("pts").children("xy"):
+        return read_point(points[0]), read_point(points[-1])
     if item.child("start"):
-        return _point(item.child("start")), _point(item.child("end"))
-    (x, y), (width, height) = _point(item.child("at")), _point(item.child("size"))
+        return read_point(item.child("start")), read_point(item.child("end"))
+    (x, y), (width, height) = read_point(item.child("at")), read_point(item.child("size"))
     return (x, y), snap((x + width, y + height))
 
 
 def _segments(top: Node, head: str) -> list[Segment]:
-    lines = (map(_point, item.child("pts").children("xy")) for item in top.children(head))
+    lines = (map(read_point, item.child("pts").children("xy")) for item in top.children(head))
     return [segment for line in lines for segment in pairwise(line)]
 
 
 def _text(item: Node, text: str) -> SheetText:
-    return SheetText(text, _point(item.child("at")), _angle(item), TextStyle.of(item))
+    return SheetText(text, read_point(item.child("at")), _angle(item), TextStyle.of(item))
 
 
 def _text_box(item: Node) -> TextBox:
-    text = _text(item, item.atom(1))
+    text = read_text(item)
     return TextBox(
-        text, Box.around(_span(item)), read_coordinate(item.child("margins"), 1, 0.75 * text.style.height)
+        text, Box.around(read_span(item)), read_coordinate(item.child("margins"), 1, 0.75 * text.style.height)
     )
 
 
@@ -290,11 +302,19 @@ def _fields(item: Node, overrides: dict[str, str] | None = None) -> tuple[SheetF
     return tuple(fields)
 
 
-def _label(item: Node, shape: str) -> Label:
-    return Label(item.atom(0), _text(item, item.atom(1)), shape or "passive", _fields(item))
+def read_text(item: Node) -> SheetText:
+    """Reads a free text, or the words of a label or a text box."""
+    return _text(item, item.atom(1))
 
 
-def _read_sheet_symbol(item: Node) -> SheetSymbol:
+def read_label(item: Node) -> Label:
+    """Reads a label of any kind, or a sheet symbol's pin."""
+    shape = item.atom(2) if item.atom(0) == "pin" else item.value("shape")
+    return Label(item.atom(0), read_text(item), shape or "passive", _fields(item))
+
+
+def read_sheet_symbol(item: Node) -> SheetSymbol:
+    """Reads the box that stands for a child sheet."""
     fields = _fields(item)
     named = {field.name.replace(" ", ""): field.text.text for field in fields}
     # KiCad 6 spelled these two in the user's language, but always wrote them first.
@@ -302,8 +322,8 @@ def _read_sheet_symbol(item: Node) -> SheetSymbol:
     name, file = named.get("Sheetname", first), named.get("Sheetfile", second)
     if not file or "\0" in file:
         raise FormatError(f"its sheet symbol {name!r} names no file")
-    pins = tuple(_label(pin, pin.atom(2)) for pin in item.children("pin"))
-    return SheetSymbol(name, file, item.value("uuid"), Box.around(_span(item)), fields, pins)
+    pins = tuple(map(read_label, item.children("pin")))
+    return SheetSymbol(name, file, item.value("uuid"), Box.around(read_span(item)), fields, pins)
 
 
 def _paper_size(paper: Node) -> tuple[float, float]:

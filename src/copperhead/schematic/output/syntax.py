@@ -138,7 +138,7 @@ def build_text(
     return _quoted("text", escape_text(words), _SIMULATED, lowered, effects, _quoted("uuid", uuid))
 
 
-def build_frame(box: Rect, uuid: str) -> Node:
+def build_frame(box: tuple[float, float, float, float], uuid: str) -> Node:
     """Builds a group's box: solid, since the dashes of two that share an edge would overlap unevenly."""
     look = node(*_stroke(0.15), node("color", 132, 132, 132, 1)), node("fill", node("type", "none"))
     return node("rectangle", _point("start", box[:2]), _point("end", box[2:]), *look, _quoted("uuid", uuid))

@@ -6,11 +6,11 @@ Ensures: a symbol's UUID follows from its reference, and any other from its grou
 from __future__ import annotations
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from copperhead.design.circuit import Circuit
-from copperhead.geometry import DOWN, UP, Orientation
+from copperhead.design.circuit import Circuit, Part
+from copperhead.geometry import DOWN, UP, Orientation, Point
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import escape_net_name, escape_text
 from copperhead.kicad.sexpr import Node, Quoted, node
@@ -45,11 +45,9 @@ class Writer:
     def write(self, tile: Tile, origin: Cell, sheet: SheetOutput) -> None:
         """Adds a group's box, caption, wires and symbols to the sheet."""
         panel, box = tile
-        caption_at = (box[0] + PADDING - 1, box[1] + 3)
-        uuid = derive_uuid("caption", panel.caption)
         sheet.items += [
             syntax.build_frame(box, derive_uuid("box", panel.caption)),
-            syntax.build_text(panel.caption, caption_at, "left", uuid, size=CAPTION_SIZE, style="bold"),
+            build_caption(panel.caption, box),
         ]
         self._write_wires(panel, origin, sheet)
         for mark in panel.figure.marks:
@@ -88,24 +86,9 @@ class Writer:
         ]
 
     def _write_unit(self, mark: UnitMark, at: Cell, sheet: SheetOutput) -> None:
-        part, turn = self.circuit.part[mark.ref], mark.orientation
+        part = self.circuit.part[mark.ref]
         sheet.symbols[part.symbol.lib_id] = part.symbol
-        inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
-        ordering = {name: text for name, text in (("MPN", part.mpn), ("LCSC", part.lcsc)) if text}
-        hidden = {"Footprint": part.footprint} | inherited | ordering | dict(part.fields)
-        details = [
-            syntax.build_field("Reference", part.ref, at, mark.reference, turn),
-            syntax.build_field("Value", escape_text(part.value), at, mark.value, turn),
-            *(syntax.build_field(name, escape_text(text), at, None, turn) for name, text in hidden.items()),
-            self._build_instances(sheet, part.ref, mark.unit),
-        ]
-        uuid = derive_uuid("symbol", part.ref, mark.unit)
-        sheet.items.append(syntax.build_symbol(part.symbol, at, turn, mark.unit, uuid, details, part))
-        for index, (words, place) in enumerate(mark.note):
-            where = (at[0] + place.offset[0], at[1] + place.offset[1])
-            sheet.items.append(
-                syntax.build_text(words, where, place.justify, derive_uuid(uuid, index), style="italic")
-            )
+        sheet.items += build_unit(part, mark, at, self._build_instances(sheet, part.ref, mark.unit))
 
     def _write_power(self, mark: PowerMark, at: Cell, uuid: str, panel: Panel, sheet: SheetOutput) -> None:
         symbol = build_power_symbol(mark.glyph)
@@ -135,6 +118,31 @@ class Writer:
             number += 1
         self._power_numbers.add(number)
         return number
+
+
+def build_caption(caption: str, box: Sequence[float]) -> Node:
+    """Builds the caption in a group's box."""
+    at, uuid = (box[0] + PADDING - 1, box[1] + 3), derive_uuid("caption", caption)
+    return syntax.build_text(caption, at, "left", uuid, size=CAPTION_SIZE, style="bold")
+
+
+def build_unit(part: Part, mark: UnitMark, at: Point, *instances: Node) -> list[Node]:
+    """Builds a placed unit, and then the lines of its note."""
+    turn, uuid = mark.orientation, derive_uuid("symbol", part.ref, mark.unit)
+    inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
+    ordering = {name: text for name, text in (("MPN", part.mpn), ("LCSC", part.lcsc)) if text}
+    hidden = {"Footprint": part.footprint} | inherited | ordering | dict(part.fields)
+    details = [
+        syntax.build_field("Reference", part.ref, at, mark.reference, turn),
+        syntax.build_field("Value", escape_text(part.value), at, mark.value, turn),
+        *(syntax.build_field(name, escape_text(text), at, None, turn) for name, text in hidden.items()),
+        *instances,
+    ]
+    built = [syntax.build_symbol(part.symbol, at, turn, mark.unit, uuid, details, part)]
+    for index, (words, place) in enumerate(mark.note):
+        where = (at[0] + place.offset[0], at[1] + place.offset[1])
+        built.append(syntax.build_text(words, where, place.justify, derive_uuid(uuid, index), style="italic"))
+    return built
 
 
 def _uuid_key(mark: Mark) -> tuple[str, tuple[object, ...]]:

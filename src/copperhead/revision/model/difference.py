@@ -1,0 +1,153 @@
+"""What differs between the wanted circuit and the one that KiCad reads from the sheets."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+
+from copperhead.design.analysis.net_names import is_given
+from copperhead.design.changes import map_successors
+from copperhead.design.circuit import OWN_LIBRARY, Circuit, Endpoint, Net, Part
+from copperhead.design.comparison import find_differences
+from copperhead.design.importing.description import describe_part
+from copperhead.design.importing.nets import _spellings as list_spellings
+from copperhead.design.importing.nets import assign_unique_names
+from copperhead.design.importing.symbols import IMPORTED_LIBRARY
+from copperhead.kicad.markup import unescape_text
+from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
+
+_COPIES = (OWN_LIBRARY, IMPORTED_LIBRARY, "")
+_FROM_LIBRARY = ("Datasheet", "Description")  # an intent that does not state these leaves them as they are
+
+
+@dataclass(frozen=True)
+class NetDifference:
+    moved: frozenset[Endpoint]  # the drawn pins that leave their nets, or are no longer open
+    touched: tuple[Net, ...]  # the wanted nets that are not yet drawn as they should be
+    former: dict[str, NetlistNet]  # by a wanted net's name: the drawn net that becomes it
+
+
+def compare_nets(circuit: Circuit, netlist: Netlist, replaced: Collection[str]) -> NetDifference:
+    """Pairs the drawn nets with the wanted ones. The pins of `replaced` parts say nothing about that."""
+    names = assign_unique_names(netlist)
+    drawn = {names.get(net.name, net.name): net for net in netlist.nets if not net.unconnected}
+    was: dict[Endpoint, str] = {}
+    for name, net in sorted(drawn.items(), key=lambda entry: len(entry[1].pins)):
+        was |= dict.fromkeys((Endpoint(pin.ref, pin.number) for pin in net.pins), name)
+    kept = [
+        pin
+        for pin in map(Endpoint._make, netlist.net_at)
+        if pin.pin and pin.ref in circuit.part and pin.ref not in replaced
+    ]
+    pairs = [(was[pin], circuit.net_at[pin]) for pin in kept if pin in was and pin in circuit.net_at]
+    # A name that another net now has cannot stay on a net that is given none in its place.
+    voting = [(old, new.name) for old, new in pairs if new.named or not _is_wanted(old, circuit)]
+    silent = {name for name in drawn if _is_wanted(name, circuit)}.difference(old for old, _ in pairs)
+    heirs = map_successors([*voting, *((name, name) for name in sorted(silent))])
+
+    def is_moved(pin: Endpoint) -> bool:
+        if net := circuit.net_at.get(pin):
+            return pin not in was or heirs.get(was[pin]) != net.name
+        return pin in was and (len(drawn[was[pin]].pins) > 1 or is_given(drawn[was[pin]].name))
+
+    former = {new: drawn[old] for old, new in heirs.items()}
+    touched = (
+        net
+        for net in circuit.nets
+        if (old := former.get(net.name)) is None
+        or {Endpoint(pin.ref, pin.number) for pin in old.pins if pin.number} != set(net.pins)
+        or any(pin.ref in replaced for pin in net.pins)
+        or (net.named and not answers_to(old, net.name))
+    )
+    return NetDifference(frozenset(filter(is_moved, kept)), tuple(touched), former)
+
+
+def _is_wanted(name: str, circuit: Circuit) -> bool:
+    return name in circuit.net and circuit.net[name].named
+
+
+def answers_to(net: NetlistNet, name: str) -> bool:
+    """Tells whether an intent may call the drawn net so. `import` adds to a name that two nets have."""
+    name = unescape_text(name)
+    spellings = list_spellings(net) if is_given(net.local_name) else []
+    return net.is_named(name) or name in spellings or (len(spellings) == 1 and name.rstrip("_") in spellings)
+
+
+def list_field_changes(part: Part, drawn: NetlistPart) -> dict[str, str]:
+    """Gives the new text of each field that differs, by KiCad's name for it."""
+    now = describe_part(drawn, part.symbol, part.group)
+    have = {"Value": now["value"], "Footprint": now.get("footprint", "")} | now.get("fields", {})
+    have |= {name: now.get(name.lower(), "") for name in ("MPN", "LCSC")}
+    stated = dict(part.fields)
+    for name in _FROM_LIBRARY:
+        if name not in stated or stated[name] == drawn.fields.get(name):
+            have.pop(name, None)
+            stated.pop(name, None)
+    wanted = {"Value": part.value, "Footprint": part.footprint, "MPN": part.mpn, "LCSC": part.lcsc} | stated
+    return {
+        name: wanted.get(name, "")
+        for name in have | wanted
+        if _read_text(wanted.get(name, "")) != have.get(name, "")
+    }
+
+
+def _read_text(text: str) -> str:
+    return "" if text.strip() == "~" else unescape_text(text).strip()
+
+
+def list_flag_changes(part: Part, drawn: NetlistPart) -> dict[str, bool]:
+    """Gives each attribute that differs, by its word in the file."""
+    in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
+    both = {
+        "dnp": (part.dnp, drawn.dnp),
+        "in_bom": (in_bom, drawn.in_bom),
+        "on_board": (part.on_board, drawn.on_board),
+    }
+    return {word: wanted for word, (wanted, now) in both.items() if wanted != now}
+
+
+def is_same_symbol(wanted_id: str, drawn_id: str) -> bool:
+    """Compares library ids. A copy that was imported, repaired or edited stands for its original."""
+    (wanted_library, _, wanted), (library, _, drawn) = wanted_id.rpartition(":"), drawn_id.rpartition(":")
+    if {wanted_library, library}.isdisjoint(_COPIES):
+        return wanted_id == drawn_id
+    ours, theirs = _list_names(wanted_library, wanted), _list_names(library, drawn)
+    return ours[0] in theirs or theirs[0] in ours
+
+
+def _list_names(library: str, name: str) -> list[str]:
+    """Gives a symbol's name, then that of the original if it may be a numbered copy."""
+    name = re.sub(r"\W", "_", unescape_text(name))
+    if library == OWN_LIBRARY:
+        name = re.sub(r"(_[0-9a-f]{8})+$", "", name)
+    return [name, re.sub(r"_\d{1,2}$", "", name)] if library in _COPIES else [name]
+
+
+def find_outstanding(circuit: Circuit, netlist: Netlist) -> list[str]:
+    """Lists what differs between a circuit and a person's sheets. Empty if they agree."""
+    names = {pin: net.name for net in circuit.nets if net.named for pin in net.pins}
+    # A pin that several units share counts as wired if any of its copies is.
+    wired = {pin[:2] for net in netlist.nets if not net.unconnected for pin in net.pins}
+    nets = []
+    for net in (net for net in netlist.nets if not net.unconnected or net.pins[0][:2] not in wired):
+        name = names.get(Endpoint(*net.pins[0][:2]), "") if net.pins else ""
+        nets.append(replace(net, local_name=unescape_text(name)) if name and answers_to(net, name) else net)
+    plain = {  # fields are compared below, as `import` reads them
+        ref: replace(drawn, value=part.value, footprint=part.footprint, dnp=part.dnp)
+        for ref, drawn in netlist.parts.items()
+        if (part := circuit.part.get(ref))
+    }
+    found = find_differences(circuit, Netlist(netlist.parts | plain, tuple(nets)))
+    return [*(text for ref in plain for text in _describe(circuit.part[ref], netlist.parts[ref])), *found]
+
+
+def _describe(part: Part, drawn: NetlistPart) -> Iterator[str]:
+    for name, text in list_field_changes(part, drawn).items():
+        yield f'{part.ref} is not drawn with the {name} "{text}".'
+    for word, wanted in list_flag_changes(part, drawn).items():
+        yield f"{part.ref} is drawn with {word} {'off' if wanted else 'on'}, unlike in the intent."
+    # The netlist has one unit's symbol, and none for one that was edited on the sheet.
+    is_known = drawn.lib_id.partition(":")[0] and len(part.symbol.units) == 1
+    if is_known and not is_same_symbol(part.symbol.lib_id, drawn.lib_id):
+        yield f"{part.ref} is drawn with the symbol {drawn.lib_id} instead of {part.symbol.lib_id}."
