@@ -16,7 +16,7 @@ from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPin
 
 def assign_unique_names(netlist: Netlist) -> dict[str, str]:
     """Gives each named net a name that no other has: `IN`, or else `Left/IN` and `Right/IN`."""
-    options = {net.name: _spellings(net) for net in netlist.nets if is_given(net.local_name)}
+    options = {net.name: list_spellings(net) for net in netlist.nets if is_given(net.local_name)}
     uses = Counter(name for spellings in options.values() for name in set(spellings))
     chosen = {
         net: next((name for name in spellings if uses[name] == 1), spellings[-1])
@@ -30,7 +30,8 @@ def assign_unique_names(netlist: Netlist) -> dict[str, str]:
     return chosen
 
 
-def _spellings(net: NetlistNet) -> list[str]:
+def list_spellings(net: NetlistNet) -> list[str]:
+    """Lists the names that an intent may have for a net, with more and more of its sheet's path."""
     sheets = [name for name in net.name.removesuffix(net.local_name).split("/") if name]
     names = ("/".join([*sheets[start:], net.local_name]) for start in range(len(sheets), -1, -1))
     return [re.sub(r"[][{}~]", "_", name) if find_name_fault(name) else name for name in names]

@@ -50,9 +50,7 @@ class SymbolFinder:
     def _rescue(self, drawn: Symbol) -> Symbol:
         stem = to_library_name(drawn.name)
         names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        name = next(
-            name for name in names if name not in self.rescued or is_alike(self.rescued[name], drawn)
-        )
+        name = next(name for name in names if name not in self.rescued or is_alike(self.rescued[name], drawn))
         return self.rescued.setdefault(
             name, Symbol(f"{IMPORTED_LIBRARY}:{name}", rename_symbol(drawn.source, name))
         )

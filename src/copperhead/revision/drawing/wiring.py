@@ -12,14 +12,14 @@ import numpy as np
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, reverse_direction
 from copperhead.kicad.markup import escape_net_name
 from copperhead.kicad.schematic.connectivity import is_on_segment
+from copperhead.kicad.schematic.items import Label
 from copperhead.kicad.schematic.reader import read_label, read_symbol
 from copperhead.kicad.sexpr import Node, Quoted
-from copperhead.legibility.spatial import measure_manhattan
 from copperhead.revision.drawing.habits import LabelStyle, PowerStyle
 from copperhead.revision.drawing.ink import measure_label, measure_symbol
 from copperhead.revision.drawing.room import Exits, Room, count_overlaps, measure_page
 from copperhead.revision.model.document import Document
-from copperhead.revision.model.page import Page
+from copperhead.revision.model.page import Item, Page
 from copperhead.revision.model.pieces import add_wire, find_piece, mend_junction, split_wires
 from copperhead.schematic.figures.cells import STEP, Cell, plus, walk
 from copperhead.schematic.place_route.routing import BLOCKED, score_junction
@@ -180,17 +180,21 @@ def with_text(label: Node, text: str) -> Node:
     return Node([label[0], Quoted(escape_net_name(text)), *label[2:]])
 
 
-def _reuse_label(document: Document, page: Page, at: Point, style: LabelStyle) -> bool:
-    """Puts back a label that the piece had under another name, so that only its text changes."""
+def list_former_labels(page: Page, at: Point) -> list[Item[Label]]:
+    """Lists the labels that were taken off the piece at a point."""
     piece = find_piece(page, at)
     lines = [*(wire.value for wire in piece.wires), *((tip, tip) for tip in piece.tips)]
-    labels = (item for item in page.removed if item.node.atom(0) == style.kind)
-    for item in sorted(labels, key=lambda item: measure_manhattan(at, item.value.text.at)):
-        if any(is_on_segment(item.value.text.at, line) for line in lines):
-            renamed = with_text(item.node, style.text)
-            if not is_more_crowded(document, page, item.node, renamed):
-                page.change(page.restore(item), renamed)
-                return True
+    labels = (item for item in page.removed if isinstance(item.value, Label))
+    return [item for item in labels if any(is_on_segment(item.value.text.at, line) for line in lines)]
+
+
+def _reuse_label(document: Document, page: Page, at: Point, style: LabelStyle) -> bool:
+    """Puts back a label that the piece had under another name, so that only its text changes."""
+    for item in list_former_labels(page, at):
+        renamed = with_text(item.node, style.text)
+        if item.value.kind == style.kind and not is_more_crowded(document, page, item.node, renamed):
+            page.change(page.restore(item), renamed)
+            return True
     return False
 
 

@@ -11,8 +11,7 @@ from copperhead.design.changes import map_successors
 from copperhead.design.circuit import OWN_LIBRARY, Circuit, Endpoint, Net, Part
 from copperhead.design.comparison import find_differences
 from copperhead.design.importing.description import describe_part
-from copperhead.design.importing.nets import _spellings as list_spellings
-from copperhead.design.importing.nets import assign_unique_names
+from copperhead.design.importing.nets import assign_unique_names, list_spellings
 from copperhead.design.importing.symbols import IMPORTED_LIBRARY
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart

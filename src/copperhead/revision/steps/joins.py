@@ -15,7 +15,7 @@ from copperhead.geometry import UP
 from copperhead.kicad.schematic.connectivity import NetName, read_power_name
 from copperhead.legibility.spatial import measure_manhattan
 from copperhead.revision.drawing.habits import choose_power_symbol
-from copperhead.revision.drawing.wiring import Style, draw_name, draw_wire
+from copperhead.revision.drawing.wiring import Style, draw_name, draw_wire, list_former_labels
 from copperhead.revision.model.document import Document, RevisionRefusedError, Spot, Use, refuse_one_use
 from copperhead.revision.model.pieces import find_piece
 from copperhead.revision.steps.cuts import clear_up
@@ -92,6 +92,10 @@ class NetJoiner:
             self.drawn.is_rail and not self.drawn.is_local_supply and not kinds
         ):
             return weights.max_wire_to_rail
+        if kinds and any(
+            list_former_labels(s.use.page, s.at) for i in islands if not i.names for s in i.spots
+        ):
+            return 0  # its author labelled this pin
         return weights.max_wire_to_label if kinds else weights.max_wire
 
     def _pick_nearest(self, pairs: list[tuple[Spot, Spot]]) -> list[tuple[Spot, Spot]]:
