@@ -30,7 +30,7 @@ from copperhead.board.shortfalls import count_faults
 from copperhead.board.supply_feeders import list_supply_feeders
 from copperhead.board.sync.left_open import route_change
 from copperhead.board.sync.planes import without_drafted_copper
-from copperhead.board.sync.ripup import rip_up_around, rip_up_conflicts, without_dangling
+from copperhead.board.sync.ripup import rip_up_around, rip_up_conflicts, without_dangling, without_new_stubs
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.board.zones.planes import with_planes
 from copperhead.board.zones.refill import refill_zones
@@ -49,8 +49,9 @@ def lay_copper(board: Board, job: BoardJob) -> Board:
 
 
 def update_copper(before: Board, arranged: Board, revision: Revision, job: BoardJob) -> Board:
-    board = rip_up_conflicts(before, arranged, job.rules, revision.changes.replaced, edited=revision.edited)
-    if job.scope is Scope.SYNC:
+    replaced, routes = revision.changes.replaced, job.scope is not Scope.SYNC
+    board = rip_up_conflicts(before, arranged, job.rules, replaced, edited=revision.edited, stubs=routes)
+    if not routes:
         return board
     changed = _get_copper(board) != _get_copper(before)
     if changed or has_stale_fills(board, job.rules):
@@ -64,6 +65,9 @@ def update_copper(before: Board, arranged: Board, revision: Revision, job: Board
     has_new_pour = any(not zone.uuid and zone.forbids is None for zone in board.zones)
     if has_new_pour or find_open_connections(board) or list_landings(board):
         board = _route(board, job)
+    if changed and (trimmed := without_new_stubs(before, board)) != board:
+        board = refill_zones(trimmed, job.rules)
+        board = _route(board, job) if find_open_connections(board) else board  # they may have been in the way
     board = _tune(_cross_bands(_unblock(board, job) if changed or repoured else board, job), job)
     if _get_copper(board) == _get_copper(before) and not revision.edited:
         return board

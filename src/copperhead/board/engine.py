@@ -6,7 +6,7 @@ for it, so a board with nothing to do comes back as it is.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from copperhead.board.constraints.checked_board import CheckedBoard
@@ -14,15 +14,17 @@ from copperhead.board.constraints.fiducials import check_fiducials
 from copperhead.board.constraints.violations import breaks_outline, find_misplacements
 from copperhead.board.copper import add_planes, lay_copper, update_copper
 from copperhead.board.geometry.connectivity import find_open_connections
+from copperhead.board.geometry.measures import measure_box
 from copperhead.board.geometry.notches import with_gaps_closed, with_notches
 from copperhead.board.geometry.shapes import build_outline_shape
 from copperhead.board.jit import report_compilation
 from copperhead.board.job import BoardJob, Revision, Scope, list_markings
 from copperhead.board.physics.packages import has_upright_tab
 from copperhead.board.placement.fiducials import with_fiducials, with_placeholders, without_fiducials
-from copperhead.board.placement.incremental.fitting import Fitter, without
+from copperhead.board.placement.incremental.fitting import Fitter, with_parts, without
 from copperhead.board.placement.incremental.misfits import Ties
 from copperhead.board.placement.incremental.rearrange import Rearranged, rearrange
+from copperhead.board.placement.incremental.reseating import reseat
 from copperhead.board.placement.inflation import inflate
 from copperhead.board.placement.legend_room import with_legend_room
 from copperhead.board.placement.placer import place
@@ -46,7 +48,7 @@ from copperhead.board.silkscreen.title import place_title, update_title
 from copperhead.board.sync.labels import find_spoilt_labels
 from copperhead.board.sync.moves import find_moves
 from copperhead.board.sync.planes import with_pours_resized
-from copperhead.board.sync.unplaced import find_unplaced
+from copperhead.board.sync.unplaced import find_unplaced, is_beside
 from copperhead.errors import CopperheadError
 from copperhead.kicad.markup import escape_text
 from copperhead.kicad.pcb import setup
@@ -114,7 +116,9 @@ def update_board(before: Board, board: Board, revision: Revision, job: BoardJob)
     `board` is `before` with its parts and nets brought in line with the schematic.
     """
     changes = revision.changes
-    board, parked = _update_placement(with_gaps_closed(before, board, changes.replaced), revision, job)
+    board, parked = _update_placement(
+        before, with_gaps_closed(before, board, changes.replaced), revision, job
+    )
     before = replace(before, footprints=tuple(part for part in before.footprints if part not in parked))
     placed = frozenset(changes.added) | {move.ref for move in find_moves(before, board)}
     board = with_keep_outs(with_notches(board, frozenset(changes.replaced) - placed), job.constraints)
@@ -139,11 +143,19 @@ def update_board(before: Board, board: Board, revision: Revision, job: BoardJob)
     return replace(board, footprints=(*board.footprints, *parked))
 
 
-def _update_placement(board: Board, revision: Revision, job: BoardJob) -> Rearranged:
+def _update_placement(before: Board, board: Board, revision: Revision, job: BoardJob) -> Rearranged:
     added, (held, own_outline) = frozenset(revision.changes.added), revision.ownership
-    unplaced = added | find_unplaced(board, revision.changes, job.circuit.part.keys(), held)
+    outlined = bool(build_outline_shape(without(board, added)))
+    swapped = frozenset(revision.changes.replaced)
+    if swapped and outlined:
+        rest, seated = reseat(
+            before, without(board, added), swapped, _make_fitter(before, board, held.keys(), swapped, job)
+        )
+        board, swapped = with_parts(board, rest.footprints), swapped - seated
+    changes = replace(revision.changes, replaced=sorted(swapped))
+    unplaced = added | find_unplaced(board, changes, job.circuit.part.keys(), held)
     # A board with no schematic is only routed, so it is given no outline.
-    outlined = bool(build_outline_shape(without(board, added))) or not job.circuit.parts
+    outlined |= not job.circuit.parts
     if unplaced or not outlined:
         job.progress(f"Placing {join_and(sorted(unplaced), limit=6) or 'the outline'} around the other parts")
     if not outlined:
@@ -153,14 +165,27 @@ def _update_placement(board: Board, revision: Revision, job: BoardJob) -> Rearra
     )
     if not (unplaced or obey):
         return Rearranged(board, ())
-    staying = {*held}
-    if job.scope is Scope.SYNC:
-        staying, own_outline = {part.ref for part in board.footprints}, False
-    ties = Ties(board, job.circuit, job.constraints, job.rules, staying - unplaced)
-    fitter = Fitter(ties, job.circuit, job.constraints, job.rules, job.demands)
+    fitter = _make_fitter(before, board, held.keys() - unplaced, unplaced, job)
+    own_outline &= job.scope is not Scope.SYNC
     board = with_legend_room(board, added, list_markings(job), job.rules)
     with report_compilation("placer and the router", job.progress, "copperhead.board.routing.precompile"):
         return rearrange(board, unplaced, added, fitter, obey=obey, own_outline=own_outline)
+
+
+def _make_fitter(before: Board, board: Board, held: Set[str], movers: Set[str], job: BoardJob) -> Fitter:
+    """A part with a new footprint stays near its old place. A back that a person has used may be used."""
+    was, outline = {part.uuid: part for part in before.footprints}, build_outline_shape(before)
+    swapped = (
+        (part, was[part.uuid]) for part in board.footprints if was.get(part.uuid, part).fp_id != part.fp_id
+    )
+    homes = {part.ref: measure_box(old).centre for part, old in swapped if not is_beside(old, outline)}
+    constraints = job.constraints
+    behind = (part for part in board.footprints if part.pose.back and "smd" in part.attributes)
+    if constraints.sides is None and any(part.ref in held and len(part.pads) > 1 for part in behind):
+        constraints = constraints.model_copy(update={"sides": "both"})
+    staying = {part.ref for part in board.footprints} - movers if job.scope is Scope.SYNC else held
+    ties = Ties(board, job.circuit, constraints, job.rules, staying)
+    return Fitter(ties, job.circuit, constraints, job.rules, job.demands, homes)
 
 
 def _place_for_routing(board: Board, job: BoardJob, attempt: int, inflation: dict[str, float]) -> Board:

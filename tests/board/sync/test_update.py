@@ -1,12 +1,13 @@
 """Which copper a second draft takes out."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from support.stock_boards import R0805, RULES, board, part, rectangle, zone
 
 from copperhead.board.sync.nets import with_copper_carried
-from copperhead.board.sync.ripup import rip_up_conflicts
+from copperhead.board.sync.ripup import rip_up_conflicts, without_new_stubs
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.board.zones.refill import refill_zones
 from copperhead.kicad.pcb.items import EDGE, Graphic, Text, Track, Via
@@ -66,6 +67,40 @@ def test_a_renamed_net_keeps_its_copper_and_a_split_one_loses_the_link(routed):
     assert [(track.net, is_drafted(track)) for track in renamed.tracks] == [("B", True)]
     split = replace(routed, footprints=(pair()[0], pair("B -")[1]))
     assert with_copper_carried(routed, split, RULES).tracks == ()
+
+
+def by_hand(*points):
+    return tuple(Track(a, b, 0.2, "F.Cu", "A", uuid=f"{a}{b}") for a, b in pairwise(points))
+
+
+def test_a_removed_part_takes_its_tracks_and_teardrop_but_no_branch_or_older_stub():
+    first, second = pair()
+    third = part("R3", R0805, (12, 15), "A -")
+    (a, b, c), (x, y) = (each.pads[0].at for each in (first, second, third)), second.pads[0].at
+    trunk, branch, stub = by_hand(a, b), by_hand((c[0], 10), c), by_hand(a, (a[0], 4))
+    drops = (
+        zone("A", (x - 1.2, y - 0.3, x, y + 0.3), priority=30000),
+        zone("A", (a[0], 9.7, 7, 10.3), priority=30001),
+    )
+    before = board(first, second, third, tracks=(*trunk, *branch, *stub), zones=drops)
+    after = rip_up_conflicts(before, replace(before, footprints=(first, third)), RULES, (), edited=False)
+    assert after.tracks == (replace(trunk[0], end=(c[0], 10)), *branch, *stub)
+    assert after.zones == drops[1:]
+
+
+def test_a_persons_cut_track_waits_for_the_router_and_what_is_not_joined_then_goes():
+    first, second = pair()
+    ends = first.pads[0].at, second.pads[0].at
+    tracks = by_hand(ends[0], (8, 5), (10, 5), (14, 5), (17, 5), ends[1])
+    before = board(first, second, tracks=tracks)
+    blocked = replace(before, footprints=(first, second, part("R3", R0805, (12, 5), "B C")))
+    cut = rip_up_conflicts(before, blocked, RULES, (), edited=False, stubs=True)
+    assert cut.tracks == (*tracks[:2], *tracks[3:])
+    assert without_new_stubs(before, cut).tracks == ()
+    bridge = (Track((8, 5), (8, 2), 0.2, "F.Cu", "A"), Track((8, 2), (17, 5), 0.2, "F.Cu", "A"))
+    joined = without_new_stubs(before, replace(cut, tracks=(*cut.tracks, *bridge)))
+    assert (joined.tracks[0], joined.tracks[-3:]) == (tracks[0], (tracks[4], *bridge))
+    assert tracks[1] not in joined.tracks
 
 
 def test_a_fill_is_stale_once_a_rule_or_a_keep_out_overtakes_it(routed):

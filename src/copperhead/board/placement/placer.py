@@ -66,10 +66,12 @@ def place(
     demands: Demands | None = None,
     yielding: Set[str] = frozenset(),
     inflation: Mapping[str, float] | None = None,
+    homes: Mapping[str, Point] | None = None,
 ) -> Board:
     """Places the `movable` footprints. Each `attempt` gives a different and roomier placement.
 
     They may come to stand on `yielding` parts, if nothing else will do. The caller then has to move those.
+    A part is drawn to its place in `homes`.
     """
     board, movable = with_card_placed(board, movable, constraints)
     fixed = replace(board, footprints=tuple(each for each in board.footprints if each.ref not in movable))
@@ -98,6 +100,7 @@ def place(
     region = replace(
         region, words=(*region.words, *list_heat_sinks(netlist, loose, POWER_WEIGHTS.heat_sink_depth))
     )
+    region = replace(region, homes={ref: at for ref, at in (homes or {}).items() if ref in loose})
     try:
         problem, placement = _solve(netlist, loose, region, constraints, rules, attempt, weights)
     except NoRoomError as error:

@@ -2,5 +2,5 @@
 
 `rearrange` lists the steps. `misfits` says which parts have to move, `fitting` finds them room, and `search`
 tries the ways to. `outlines` changes the outline, `growth` enlarges it, `shoving` clears a smaller one, and
-`parking` takes what is left.
+`parking` takes what is left. `reseating` puts a new footprint in the old one's place.
 """

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
 from copperhead.board.constraints.violations import find_misplacements
@@ -22,6 +22,7 @@ from copperhead.design.circuit import Circuit
 from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_checks import without_parts
 from copperhead.design.intent.layout_schema import LayoutIntent
+from copperhead.geometry import Point
 from copperhead.kicad.pcb.footprint_placing import Move, move_footprint
 from copperhead.kicad.pcb.items import Board, PlacedFootprint, Pose, Track
 from copperhead.kicad.project.rules import Rules
@@ -30,7 +31,15 @@ NUDGE = 2.0  # mm that a part may move without what serves it
 
 _ROUNDS = 3  # of parts that make way for those that made way
 # A part that yields is priced as a mark, so covering one has to cost more than any detour.
-_WEIGHTS = replace(DEFAULT_WEIGHTS, hidden_mark=20.0, starts=4, tighter_tries=((0.3, True, 0.5),))
+# Among placed parts the nets say where one belongs. Its group may be spread over the whole board.
+_WEIGHTS = replace(
+    DEFAULT_WEIGHTS,
+    hidden_mark=20.0,
+    subsystem_pull=0.1,
+    narrow_aisle=0.0,
+    starts=4,
+    tighter_tries=((0.3, True, 0.5),),
+)
 _PROBE = replace(_WEIGHTS, tighter_tries=())
 
 Refs = frozenset[str]
@@ -39,9 +48,16 @@ NONE: Refs = frozenset()
 
 class Fitter:
     def __init__(
-        self, ties: Ties, circuit: Circuit, constraints: LayoutIntent, rules: Rules, demands: Demands
+        self,
+        ties: Ties,
+        circuit: Circuit,
+        constraints: LayoutIntent,
+        rules: Rules,
+        demands: Demands,
+        homes: Mapping[str, Point] | None = None,
     ) -> None:
-        self.ties, self.constraints = ties, constraints
+        """`homes` has the places that some parts should stay near."""
+        self.ties, self.constraints, self._homes = ties, constraints, homes
         self.edge_clearance = rules.limits.min_copper_edge_clearance
         self._circuit, self.rules, self._demands = circuit, rules, demands
 
@@ -96,7 +112,16 @@ class Fitter:
         lifted = replace(with_gaps_closed(board, board, movers), tracks=self._keep_tracks(board, movers))
         weights = _PROBE if quick else _WEIGHTS
         placed = place(
-            lifted, movers, self._circuit, constraints, self.rules, 0, weights, self._demands, yielding
+            lifted,
+            movers,
+            self._circuit,
+            constraints,
+            self.rules,
+            0,
+            weights,
+            self._demands,
+            yielding,
+            homes=self._homes,
         )
         placed = with_notches(replace(placed, tracks=board.tracks), movers)
         # The placer trusts a place that a constraint gives. Only on an exact outline is its author in charge.

@@ -98,6 +98,10 @@ class Ties:
         small = {ref for ref in most if self._netlist.is_small(ref) and self._netlist.role[ref] != Role.LED}
         return frozenset(small - named - self._at_pins), most
 
+    def is_plugged(self, ref: str) -> bool:
+        """Tells whether it is a connector, or else has to be reached from an edge."""
+        return ref in self._at_edge or self._netlist.role.get(ref) == Role.CONNECTOR
+
     def measure_upheaval(self, refs: Iterable[str]) -> int:
         """Measures how much it disturbs to move these parts, in pads."""
         geometry = self._netlist.geometry
@@ -124,11 +128,9 @@ def find_overlapped(board: Board, arrived: Set[str], rules: Rules) -> frozenset[
     """Finds the other parts on which those that have arrived stand, or whose pads are within a clearance."""
     found = {other for ref, other in list_crowded_pads(board, arrived, rules.clearance)} - arrived
     for back in (False, True):
-        taken = shapely.union_all([_build_claim(p, back) for p in board.footprints if p.ref in arrived])
+        taken = shapely.union_all([build_claim(p, back) for p in board.footprints if p.ref in arrived])
         others = (part for part in board.footprints if part.ref not in arrived and not taken.is_empty)
-        found.update(
-            part.ref for part in others if taken.intersection(_build_claim(part, back)).area > _GRAZE
-        )
+        found.update(part.ref for part in others if taken.intersection(build_claim(part, back)).area > _GRAZE)
     return frozenset(found)
 
 
@@ -162,8 +164,8 @@ def _measure_overhangs(
         yield part.ref, (find_occupied_area(part).difference(outline).area, pads.difference(inside).area)
 
 
-def _build_claim(part: PlacedFootprint, back: bool) -> BaseGeometry:
-    """What it takes of one side of the board."""
+def build_claim(part: PlacedFootprint, back: bool) -> BaseGeometry:
+    """Builds what it takes of one side of the board."""
     courtyard = build_courtyard_shape(part, "B.CrtYd" if back else "F.CrtYd")
     if courtyard.is_empty and part.pose.back == back:
         courtyard = find_occupied_area(part)

@@ -6,7 +6,8 @@ Its coordinates count from the top left corner of the box round the outline.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import shapely
 from shapely import affinity
@@ -41,6 +42,9 @@ class PlacementRegion:
     obstacles: tuple[Claim, ...]
     copper: tuple[BaseGeometry, ...] = ()  # the old tracks and vias of the front and of the back
     words: tuple[Claim, ...] = ()  # on the silkscreen, such as the title
+    homes: Mapping[str, Point] = field(
+        default_factory=dict
+    )  # on the sheet, where parts that have to move were
 
 
 def build_region(board: Board, constraints: LayoutIntent, rules: Rules, origin: Point) -> PlacementRegion:
@@ -57,7 +61,7 @@ def build_region(board: Board, constraints: LayoutIntent, rules: Rules, origin: 
         (Box(*out.at, out.at[0] + out.size[0], out.at[1] + out.size[1]).grown(0.05), Space.FRONT | Space.BACK)
         for out in constraints.keep_outs
     ]
-    obstacles += [(box.moved(-origin[0], -origin[1]), space) for box, space in _list_keep_outs(board)]
+    obstacles += [(box.moved(-origin[0], -origin[1]), space) for box, space in list_keep_outs(board)]
     obstacles += list_limited_areas(constraints)
     if outline:
         missing = shapely.box(*outline.bounds).difference(outline)
@@ -85,13 +89,14 @@ def build_region(board: Board, constraints: LayoutIntent, rules: Rules, origin: 
     return PlacementRegion(origin, outline, most, rim, tuple(obstacles), copper, words)
 
 
-def _list_keep_outs(board: Board) -> list[Claim]:
-    """Rule areas, and drawings in copper."""
+def list_keep_outs(board: Board) -> list[Claim]:
+    """Lists the rule areas, and the drawings and texts in copper."""
     claims = []
     for layer, space in _SIDES:
         for zone in board.zones:
             if layer in zone.layers and {"footprints", "pads"} & (zone.forbids or set()):
                 claims += [(box, space) for box in cover_with_boxes(build_area(zone.rings))]
-        drawn = (build_graphic_shape(item) for item in board.graphics if item.layer == layer)
+        drawn = [build_graphic_shape(item) for item in board.graphics if item.layer == layer]
+        drawn += list_text_shapes(board.texts, layer)
         claims += [(box.grown(0.2), space) for shape in drawn for box in cover_with_boxes(shape)]
     return claims

@@ -22,6 +22,7 @@ from copperhead.board.placement.model.problem import (
     Proximity,
     Relation,
 )
+from copperhead.board.placement.model.region import PlacementRegion
 from copperhead.board.placement.planning.array_detection import PartArray
 from copperhead.board.placement.planning.edges import EdgeSlot
 from copperhead.board.placement.weights import PlacementWeights
@@ -63,6 +64,16 @@ def _convert_near(near: Near, netlist: PadNetlist, weight: float) -> Iterator[Pr
             a, b = PartPoint(near.part, mate), PartPoint(ref, index)
             yield Proximity(a, b, weight, distance=near.within - _SPARE, required=True)
             return
+
+
+def pull_home(region: PlacementRegion, weight: float) -> Iterator[Proximity]:
+    """Draws each part that has a home toward it, along each axis."""
+    corner = PartPoint(BOARD, TOP_LEFT)
+    for ref, home in region.homes.items():
+        for axis, relation in enumerate((Relation.LEFT_OF, Relation.ABOVE)):
+            offset = round(home[axis] - region.origin[axis], 2)
+            yield Proximity(corner, PartPoint(ref), weight, relation, offset)
+            yield Proximity(PartPoint(ref), corner, weight, relation, -offset)
 
 
 def build_ergonomic_proximities(

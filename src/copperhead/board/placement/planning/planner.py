@@ -19,6 +19,7 @@ from copperhead.board.placement.planning.edges import INWARD, EdgeSlot, assign_e
 from copperhead.board.placement.planning.ergonomics import (
     build_ergonomic_proximities,
     build_required_proximities,
+    pull_home,
 )
 from copperhead.board.placement.planning.feeds import attract_feeds, build_feed_macros
 from copperhead.board.placement.planning.isolation import add_isolation
@@ -37,6 +38,7 @@ from copperhead.board.placement.planning.sensors import build_sensor_macros, rep
 from copperhead.board.placement.planning.sides import is_back_in_use, list_reversible
 from copperhead.board.placement.planning.subsystems import (
     assign_subsystems,
+    pull_mates,
     pull_subsystems,
     pull_supply_stages,
 )
@@ -73,9 +75,11 @@ def plan_problem(
     found.subsystem = assign_subsystems(netlist, found)
     found.proximities += [
         *pull_subsystems(netlist, found, slots.keys(), weights),
+        *pull_mates(netlist, movable),
         *pull_supply_stages(netlist, weights),
         *build_power_proximities(netlist),
         *build_required_proximities(constraints, netlist, weights.constraint_pull),
+        *pull_home(region, weights.constraint_pull),
     ]
     fixed = [build_fixed_macro(ref, netlist) for ref in netlist.refs if ref not in movable]
     problem = PlacementProblem(

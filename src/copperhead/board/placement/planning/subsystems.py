@@ -19,6 +19,7 @@ from copperhead.design.demands.taps import find_output_capacitor
 
 _LARGEST_GROUP = 30  # parts; a larger one is more than one subsystem
 _SURROUND = 1.5  # mm that a part adds to its length and its width, for tracks and its reference
+_MATE_PULL, _MATE_REACH = 3.0, 4.0  # cost per mm, and the mm within which nothing pulls
 
 
 def assign_subsystems(netlist: PadNetlist, found: Attractions) -> dict[str, str]:
@@ -51,6 +52,15 @@ def pull_subsystems(
             if ref != head and ref not in found.at_pins and not {ref, head} <= at_edge:
                 pull = weights.subsystem_pull * (1 if netlist.is_small(ref) else 2)
                 yield Proximity(PartPoint(ref), PartPoint(head), pull, distance=round(reach, 2))
+
+
+def pull_mates(netlist: PadNetlist, movable: Set[str]) -> Iterator[Proximity]:
+    """Among placed parts, draws together two that share a net with no other, as a LED and its resistor do."""
+    if 2 * len(movable) < len(netlist.refs):
+        for pins in netlist.on.values():
+            if len(pins) == 2 and len({pin.ref for pin in pins} & movable) == 2:
+                a, b = (PartPoint(pin.ref, pin.pad) for pin in pins)
+                yield Proximity(a, b, _MATE_PULL, distance=_MATE_REACH)
 
 
 def _choose_head(areas: Mapping[str, float], netlist: PadNetlist) -> str:
