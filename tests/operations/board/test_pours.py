@@ -11,7 +11,7 @@ from copperhead.kicad.pcb.writer import rewrite_board
 from copperhead.operations.board.draft import draft_pcb
 from copperhead.project.loading.board_inputs import load_rules
 
-GROUND = part(lead("GND", 5, 10), lead("GND", 25, 10))
+GROUND = part(lead("GND", 5, 10)) + part(lead("GND", 25, 10))
 FONT = "(effects (font (size 1 1) (thickness 0.15)) (justify left top))"
 
 
@@ -29,7 +29,8 @@ def add(project, item):
 
 def test_a_track_across_a_pour_is_patched_by_kicad_and_the_neck_is_told(tmp_path):
     ends = part(smd("A", 15, 1.75), smd("A", 15, 19))
-    project = filled(project_of(tmp_path, GROUND, ends, pour(), pour("", box=(0, 0, 2, 2), layers='"B.Cu"')))
+    pours = pour(), pour("", box=(0, 0, 2, 2), layers='"B.Cu"')
+    project = filled(project_of(tmp_path, GROUND, ends, *pours, rules={"min_copper_edge_clearance": 0.5}))
     untouched = project.board.read_text().rpartition("(zone")[2].rstrip()[:-1]
     add(project, f'(segment (start 15 1.75) (end 15 19) (width 0.3) (layer "F.Cu") (net {NETS.index("A")}))')
     report = draft_pcb(project)

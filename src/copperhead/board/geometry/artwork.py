@@ -94,9 +94,9 @@ def list_lettering(board: Board, layers: Collection[str]) -> Iterator[tuple[str,
 def _cover_text_box(item: Node, pose: Pose) -> BaseGeometry:
     """KiCad breaks the lines at the box's width, and lets those that do not fit run over its edge."""
     corners = read_ring(item) or _read_corners(item)
-    across, down = math.dist(*corners[:2]), math.dist(*corners[1:3])
     if not read_ring(item) and item.child("angle").number(1) % 180 == 90:
-        across, down = down, across
+        corners = (*corners[1:], corners[0])
+    across, down = math.dist(*corners[:2]), math.dist(*corners[1:3])
     height, width = item.child("effects").child("font").point("size")
     lines = 0
     for paragraph in item.atom(1).split("\n"):
@@ -105,8 +105,11 @@ def _cover_text_box(item: Node, pose: Pose) -> BaseGeometry:
             length = measure_text_width(f"{word} ", width)
             is_broken = taken + length > across - width
             lines, taken = lines + is_broken, length + (0 if is_broken else taken)
-    beyond = max(item.child("stroke").child("width").number(1) / 2, lines * LINE_PITCH * height - down)
-    return shapely.MultiPoint([*map(pose.on_board, corners)]).convex_hull.buffer(beyond, quad_segs=2)
+    spill = max(lines * LINE_PITCH * height / down - 1, 0) if down else 0
+    dx, dy = (spill * (end - start) for start, end in zip(*corners[1:3], strict=True))
+    points = [pose.on_board((x + way * dx, y + way * dy)) for x, y in corners for way in (-1, 1)]
+    border = item.child("stroke").child("width").number(1)
+    return shapely.MultiPoint(points).convex_hull.buffer(border / 2, quad_segs=2)
 
 
 def _read_corners(item: Node) -> Ring:

@@ -20,7 +20,7 @@ from copperhead.board.geometry.shapes import (
 )
 from copperhead.board.rules.clearance import ClearanceItem, ItemKind
 from copperhead.board.zones.obstacles import TOLERANCE, ObstacleIndex, ZoneObstacle, find_overlaps
-from copperhead.kicad.pcb.items import BACK, FRONT, Board, Zone
+from copperhead.kicad.pcb.items import BACK, FRONT, Board, BoardPad, Zone
 from copperhead.kicad.project.rules import Rules
 from copperhead.kicad.sexpr import Node
 
@@ -78,7 +78,7 @@ class SpoiltSearch:
         """Finds the pads of each part that was put down on the fill, those of the zone's net too."""
         found: list[BaseGeometry] = []
         for part in self._parts:
-            pads = [pad for pad in part.pads if layer in pad.layers and pad.type != "np_thru_hole"]
+            pads = [pad for pad in part.pads if _repels(pad, layer)]
             foreign = (pad for pad in pads if pad.net != zone.net and pad.uuid not in self._ringless_pads)
             if any(fill.intersects(build_pad_shape(pad)) for pad in foreign):
                 found += map(build_pad_shape, pads)
@@ -107,8 +107,13 @@ class SpoiltSearch:
             return is_inner and obstacle.shape.bounds[:2] in self._ringless_vias
         if obstacle.item.kind != ItemKind.PAD or pad is None:
             return False
-        is_bare = pad.type == "np_thru_hole" or layer not in pad.layers
+        is_bare = not _repels(pad, layer)
         return is_bare or (is_inner and pad.uuid in self._ringless_pads)
+
+
+def _repels(pad: BoardPad, layer: str) -> bool:
+    """KiCad lets any net take the pad of a free pin."""
+    return layer in pad.layers and pad.type != "np_thru_hole" and pad.pin_type != "free"
 
 
 def _drops_rings(item: Node) -> bool:

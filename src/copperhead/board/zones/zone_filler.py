@@ -129,7 +129,7 @@ class _ZoneFiller:
         return _Site(read_stored_board(self._site.board), self._rules)
 
     @cached_property
-    def _stale(self) -> SpoiltSearch:
+    def _spoilt(self) -> SpoiltSearch:
         return SpoiltSearch(self._site.board, self._site.rules, self._site.obstacles)
 
     def fill(self, zone: Zone, layer: str) -> Sequence[BaseGeometry]:
@@ -186,8 +186,8 @@ class _ZoneFiller:
         lost, gained = self._compare_higher_pours(zone, layer, proven)
         then = self._stored.find_setting(proven, layer, lost)
         now = self._site.find_setting(zone, layer, gained)
-        stale = self._stale.find(zone, layer, fill)
-        moved = self._stale.find_moved_pads(zone, layer, fill) if stale else []
+        stale = self._spoilt.find(zone, layer, fill)
+        moved = self._spoilt.find_moved_pads(zone, layer, fill) if stale else []
         where = find_disturbance(fill, zone, (then, now), stale, moved, thickness)
         around = shapely.union_all(where).buffer(_WINDOW + 2 * thickness, quad_segs=1)
         if not (window := shapely.MultiPolygon(list_polygons(now.area.intersection(around)))):
