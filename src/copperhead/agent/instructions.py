@@ -103,6 +103,7 @@ def build_change_instruction(project: Project) -> str:
     """Says how to make one change to this project, for an author that has the tools."""
     text = _TEMPLATES.get_template("change.md").render(
         drafted=read_draft_status(project).state not in (DraftState.PERSONS, DraftState.EDITED),
+        imported=project.intent.exists(),
         docs=_docs_prefix(project),
         intent=project.relative(project.intent),
         board=project.board.exists(),

@@ -43,6 +43,7 @@ for _command in (
     pipeline_commands.status,
     pipeline_commands.demo,
     change_command.do,
+    change_command.edit,
     adoption_commands.init,
     adoption_commands.import_,
     design_commands.draft,

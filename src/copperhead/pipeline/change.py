@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import date
@@ -17,12 +17,12 @@ from copperhead.agent.outcome import Allowance, Ending
 from copperhead.agent.redaction import Redactor
 from copperhead.agent.transcript import Transcript
 from copperhead.errors import CopperheadError, SetupError
-from copperhead.gates.schematic.freshness import DraftState, has_circuit, read_draft_status
+from copperhead.gates.schematic.freshness import has_circuit
 from copperhead.kicad import install
 from copperhead.kicad.cli.temporary import open_temporary_folder
 from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange
-from copperhead.operations.schematic.set_fields import OFFER_IMPORT
-from copperhead.pipeline.change_result import ChangeResult, diff_text
+from copperhead.pipeline import delivery
+from copperhead.pipeline.change_result import ChangeResult
 from copperhead.pipeline.create import resolve_model
 from copperhead.pipeline.run import make_run_folder
 from copperhead.pipeline.runner import NO_TOOL_CALLED, read_token_allowance, read_turn_timeout
@@ -41,8 +41,8 @@ MAX_REQUEST_CHARACTERS = 20_000
 _SUBJECT_CHARACTERS = 72
 _NO_MODEL = (
     "`do` needs a model, and none is chosen. Name one with --model, such as anthropic:ID, or in "
-    "COPPERHEAD_MODEL. With a coding agent, use `copperhead mcp`. By hand, edit the intent or the sheet, and "
-    "run `copperhead check`."
+    "COPPERHEAD_MODEL. With a coding agent, use `copperhead mcp`. To state the change yourself, "
+    "use `copperhead edit`."
 )
 
 
@@ -122,7 +122,7 @@ class _ChangeRun:
             locate_note(self.scratch.original).unlink(missing_ok=True)
 
     def _keep_attempt(self) -> None:
-        if self.result.applied or self.result.attempt or not (changes := self._changes()):
+        if self.result.applied or self.result.attempt or not (changes := delivery.collect_changes(self.scratch)):
             return
         self._describe(changes)
         copy, place = self.scratch.copy.root, self.result.summary.with_name("attempt")
@@ -140,17 +140,13 @@ class _ChangeRun:
         self.progress("Checking the project as it is")
         change = PendingChange(self.scratch.copy, self.progress)
         self._ask_the_model(change)
-        if self._changes():
+        if delivery.collect_changes(self.scratch):
             self._settle(change)
             self._log()
             if not result.dry_run:
                 self._apply()
         elif not result.usage.tool_calls:
             result.notes.append(NO_TOOL_CALLED)
-        if not change.drafted:
-            result.notes.append(
-                f"On a person's sheet, only values, footprints and fields change. {OFFER_IMPORT}"
-            )
 
     def _finish_earlier(self) -> bool:
         """Commits the change of a run that was cut short. True if it is the one that is asked for."""
@@ -210,7 +206,7 @@ class _ChangeRun:
 
     def _apply(self) -> None:
         project, result = self.scratch.original, self.result
-        changes = self._changes()
+        changes = delivery.collect_changes(self.scratch)
         self._describe(changes)
         names = [project.relative(path) for path in changes]
         git.ensure_repository(project.root)
@@ -218,11 +214,7 @@ class _ChangeRun:
         theirs = [project.root / name for name in git.find_uncommitted(project.root, names)]
         theirs = [path for path in theirs if path.exists() and not path.is_relative_to(project.state_dir)]
         copies = project.plan_backup(theirs)
-        if saved := self.scratch.find_saved_meanwhile():
-            raise CopperheadError(
-                f"{join_list([*map(project.relative, saved)])} was saved while the change was being made, "
-                "so the change was not applied. Run the command again."
-            )
+        delivery.refuse_if_saved_meanwhile(self.scratch)
         message = _commit_message(result)
         try:
             project.write_all(
@@ -230,7 +222,7 @@ class _ChangeRun:
             )
         finally:
             result.applied = locate_note(project).exists()  # an interruption does not stop the renames
-        result.notes += _open_in_kicad(project, changes)
+        result.notes += delivery.warn_of_open_files(project, changes)
         if theirs:
             result.notes.append(
                 f"Git did not have {join_list([*map(project.relative, theirs)])} as you had it. The change "
@@ -248,40 +240,13 @@ class _ChangeRun:
             said = str(error).partition("The work is saved")[0].strip()
             raise CopperheadError(f"{said}\nThe change is in the project. Fix that, and commit it.") from None
 
-    def _changes(self) -> dict[Path, bytes | None]:
-        """Empty if only copperhead's own records differ."""
-        changes, state = self.scratch.collect_changes(), self.scratch.original.state_dir
-        own = {state / ".gitignore", state / "records.json"}
-        return changes if changes.keys() - own else {}
-
-    def _describe(self, changes: Mapping[Path, bytes | None]) -> None:
+    def _describe(self, changes: delivery.Changes) -> None:
         project, result = self.scratch.original, self.result
         result.files = [project.relative(path) for path in changes]
-        result.diff = self.transcript.redact(
-            "".join(
-                diff_text(project.relative(path), path.read_bytes() if path.is_file() else None, content)
-                for path, content in changes.items()
-                if self._is_read_by_people(path)
-            )
-        )
-
-    def _is_read_by_people(self, path: Path) -> bool:
-        project = self.scratch.original
-        if path.suffix == ".kicad_sch":
-            return read_draft_status(project).state is not DraftState.DRAFTED
-        is_generated = path.is_relative_to(project.outputs_dir) or path.name in ("records.json", ".gitignore")
-        return not is_generated and not path.suffix.startswith(".kicad_")
+        result.diff = self.transcript.redact(delivery.diff_changes(project, changes))
 
     def _to_shown(self, text: str) -> str:
         return self.transcript.redact(self.scratch.to_project_paths(text))
-
-
-def _open_in_kicad(project: Project, changes: Mapping[Path, bytes | None]) -> list[str]:
-    return [
-        f"KiCad has {project.relative(path)} open. Use File > Revert there before you save."
-        for path in (project.schematic, project.board)
-        if files.is_open_in_kicad(path) and any(path.suffix == new.suffix for new in changes)
-    ]
 
 
 def _commit_message(result: ChangeResult) -> str:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
 from copperhead.agent.outcome import Usage
 from copperhead.gates.stages.unmet import Unmet
+from copperhead.pipeline.delivery import list_files
 from copperhead.pipeline.summary import format_cost, format_item, join_sections, quote_block
-from copperhead.words import indent, join_list, pluralise
+from copperhead.words import indent, pluralise
 
 _SHOWN_CHANGES = 60
 
@@ -55,7 +55,7 @@ class ChangeResult:
 
     def as_text(self) -> str:
         heading = "Changed:" if self.applied else "Would change:" if self.ok else "The attempt changed:"
-        changed = [heading, *indent(self.changes, _SHOWN_CHANGES), f"  Files: {self._files()}"]
+        changed = [heading, *indent(self.changes, _SHOWN_CHANGES), f"  Files: {list_files(self.files)}"]
         unmet = [found.as_text() for found in self.unmet]
         paragraphs = [
             [self.diff.rstrip("\n")] if self.dry_run else [],
@@ -81,13 +81,6 @@ class ChangeResult:
         lines += map(format_item, [self._verdict(), *self._places(), used])
         return join_sections(lines, sections)
 
-    def _files(self) -> str:
-        exported = [name for name in self.files if name.startswith("outputs/")]
-        others = [name for name in self.files if name not in exported]
-        return join_list(
-            [*others, f"{pluralise(len(exported), 'file')} in outputs/"] if exported else others, 20
-        )
-
     def _verdict(self) -> str:
         if self.error:
             return self.error
@@ -102,10 +95,3 @@ class ChangeResult:
             return [f"The changed copy, to open in KiCad: {self.attempt}"] if self.attempt else []
         kept = f" The attempt is kept in {self.attempt}" if self.attempt else ""
         return [f"The project is as it was.{kept}"]
-
-
-def diff_text(name: str, before: bytes | None, after: bytes | None) -> str:
-    """Makes a unified diff. None stands for no file."""
-    old, new = ((content or b"").decode("utf-8-sig", "replace").splitlines() for content in (before, after))
-    ends = "/dev/null" if before is None else f"a/{name}", "/dev/null" if after is None else f"b/{name}"
-    return "".join(f"{line}\n" for line in unified_diff(old, new, *ends, lineterm=""))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from copperhead.agent.tools.intent_patch import Json, Patch, apply_patch
 from copperhead.agent.tools.tool import Answer, Arguments, MayBeText, ToolContext, tool
+from copperhead.design.editing.patch import Json, Patch
 from copperhead.design.intent.schematic_parser import IntentError
 from copperhead.errors import CopperheadError
 from copperhead.gates.schematic.freshness import DraftState, read_draft_status
 from copperhead.operations.schematic import draft as operation
-from copperhead.operations.schematic.set_fields import OFFER_IMPORT
+from copperhead.operations.schematic import patching
 from copperhead.project.storage import files
 
 REPAIR = (
@@ -18,8 +18,8 @@ REPAIR = (
     "That regenerates the whole sheet, which is never edited."
 )
 NOT_OURS = (
-    "A person drew this schematic, so you cannot redraw it. set_fields changes values, footprints and "
-    f"fields. For anything else, stop and tell the user: {OFFER_IMPORT}"
+    "A person drew on this schematic, so you cannot replace its intent. Give a `patch` with what changes, "
+    "which is drawn into the sheets as they are."
 )
 WEIGH = (
     "A design error is proved by its figures and holds up the stage: change the circuit, never a true "
@@ -38,37 +38,45 @@ class DraftSchematic(Arguments):
 
 @tool
 def draft_schematic(context: ToolContext, arguments: DraftSchematic) -> Answer:
-    """Draw the whole schematic from the intent, and report on it. Give a whole intent, a patch, or neither
-    to draw the saved intent as it is. A faulty intent changes no file, and all its faults are listed."""
+    """Draw the schematic from the intent, and report on it. Give a whole intent, a patch, or neither to draw
+    the saved intent as it is. Sheets that a person drew or edited keep their drawing, and take only what
+    changes. A faulty intent changes no file, and all its faults are listed."""
     project = context.project
-    if not project.intent.exists() and read_draft_status(project).state is DraftState.PERSONS:
+    theirs = read_draft_status(project).state in (DraftState.PERSONS, DraftState.EDITED)
+    if theirs and (arguments.intent or not arguments.patch) and not project.intent.exists():
         raise CopperheadError(NOT_OURS)
-    intent = _resolve_intent(context, arguments)
+    intent = arguments.intent or (context.refused_intent if arguments.patch else None)
+    text, told = None, []
     try:
-        report = operation.draft_schematic(
-            project, intent_text=None if intent is None else files.format_intent(intent)
-        )
+        if intent is None and arguments.patch and (theirs or project.intent.is_file()):
+            told = patching.catch_up_with_sheets(project)
+            saved = files.read_object(project.intent)
+            intent, remarks = patching.patch_intent(project, saved, arguments.patch, check_numbers=theirs)
+            text = patching.format_patched(project, intent)
+        else:
+            intent, remarks = _patch_given(context, intent, arguments.patch)
+            text = None if intent is None else files.format_intent(intent)
+        report = operation.draft_schematic(project, intent_text=text)
     except operation.SheetsChangedError as error:
         raise CopperheadError(f"{error} That choice is a person's: stop here, and say so.") from None
     except IntentError as error:
-        return Answer(f"{error}\n{_after_refusal(context, arguments, intent)}", failed=True)
+        return Answer("\n".join([*told, str(error), _after_refusal(context, arguments, intent)]), failed=True)
+    if theirs and arguments.patch:
+        patching.clear_bom_numbers(project, arguments.patch)
     context.refused_intent = None
-    advice = [REPAIR] if report.legibility.counts["error"] else []
+    advice = [REPAIR] if report.legibility.counts["error"] and not report.revision else []
     advice += [WEIGH] if report.design.warnings or report.design.errors else []
-    return Answer("\n".join([report.as_text(), *advice]), wrote=True)
+    return Answer("\n".join([*told, report.as_text(), *remarks, *advice]), wrote=True)
 
 
-def _resolve_intent(context: ToolContext, arguments: DraftSchematic) -> Json | None:
+def _patch_given(context: ToolContext, intent: Json | None, patch: Patch | None) -> tuple[Json | None, list[str]]:
     """None stands for the saved intent, untouched."""
-    saved = context.project.intent
-    intent = arguments.intent
-    if intent is None and arguments.patch is not None:
-        intent = context.refused_intent
-    if intent is None and not saved.is_file():
-        raise CopperheadError(f"There is no {saved.name} yet. Give the whole circuit as `intent`.")
-    if arguments.patch is None:
-        return intent
-    return apply_patch(files.read_object(saved) if intent is None else intent, arguments.patch)
+    project = context.project
+    if intent is None and not project.intent.is_file():
+        raise CopperheadError(f"There is no {project.intent.name} yet. Give the whole circuit as `intent`.")
+    if intent is None or patch is None:
+        return intent, []
+    return patching.patch_intent(project, intent, patch, check_numbers=False)
 
 
 def _after_refusal(context: ToolContext, arguments: DraftSchematic, intent: Json | None) -> str:

@@ -94,8 +94,6 @@ def build_change_toolbox(change: PendingChange) -> Toolbox:
     withheld = {exporting.export_outputs.name: "finish refreshes a fab package that was current."}
     if change.drafted:
         withheld[fields.set_fields.name] = "Change the part in the intent, with a patch to draft_schematic."
-    else:
-        withheld[drafting.draft_schematic.name] = drafting.NOT_OURS
     if not change.project.board.exists():
         withheld |= dict.fromkeys(
             (layout.draft_pcb.name, checks.run_drc.name, checks.check_physics.name),

@@ -1,14 +1,17 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support.breadboard import stock
+from support.drawings import circuit_of
 from support.indicator import intent
 
-from copperhead.agent.tools.intent_patch import Patch, apply_patch
+from copperhead.design.editing.patch import Patch
+from copperhead.design.editing.patching import apply_patch
 from copperhead.errors import CopperheadError
 
 
 def apply(base=None, **patch):
-    return apply_patch(base or intent(), Patch.model_validate(patch))
+    return apply_patch(base or intent(), Patch.model_validate(patch), stock()).intent
 
 
 def nets(result):
@@ -37,18 +40,55 @@ def test_a_net_is_reached_by_one_of_its_pins():
 
 
 def test_a_removed_part_takes_its_pins_and_hints_with_it():
-    base = intent(serves={"C1": "R1", "C2": "R10"}) | {"noConnect": ["R1.*", "R10.1"]}
+    base = intent(serves={"D1": "J1", "J1": "R1"}) | {"noConnect": ["R1.*", "R10.1"]}
     result = apply(base, removeParts=["R1"])
-    assert (nets(result)["+5V"], result["noConnect"]) == (["J1.1"], ["R10.1"])
-    assert result["hints"] == {"serves": {"C2": "R10"}}
+    assert (nets(result)["+5V"], result["noConnect"]) == (["J1.1"], ["R10.1", "D1.A"])
+    assert result["hints"] == {"serves": {"D1": "J1"}}
+
+
+def test_what_a_removal_leaves_behind_is_still_a_sound_intent():
+    base = intent(groupOrder=["Input", "Indicator"]) | {
+        "variants": {"dark": {"dnp": ["J1", "D1"]}},
+        "notes": [{"group": "Input", "text": "5 V only"}],
+    }
+    result = apply(base, removeParts=["J1"], disconnect=["R1.2"])
+    assert {net.name: len(net.pins) for net in circuit_of(result).nets} == {"+5V": 1, "GND": 1}
+    assert (result["variants"], result["notes"][0]["group"]) == ({"dark": {"dnp": ["D1"]}}, "Indicator")
+
+
+def test_a_pin_is_found_by_its_name_or_its_number():
+    result = apply(nets=[{"name": "GND", "pins": ["D1.2"]}, {"name": "LAMP", "pins": ["d1.1"]}])
+    assert (nets(result)["GND"], nets(result)["LAMP"]) == (["J1.2", "D1.2"], ["R1.2", "d1.1"])
+
+
+def test_one_of_several_pins_of_a_name_moves_alone():
+    base = intent() | {"symbols": [{"name": "X", "pins": [{"number": n, "name": "G"} for n in "123"]}]}
+    base["parts"].append({"ref": "U1", "libId": "X", "value": "X", "group": "Input"})
+    base["nets"][2]["pins"].append("U1.G")
+    assert nets(apply(base, noConnect=["U1.2"]))["GND"] == ["J1.2", "D1.K", "U1.1", "U1.3"]
+
+
+def test_two_nets_swap_their_names_and_a_note_is_replaced():
+    base = intent() | {"notes": [{"group": "Input", "table": [["Pin", "Use"]]}]}
+    note = {"group": "Input", "text": "New"}
+    result = apply(base, renameNets={"LAMP": "GND", "J1.2": "LAMP"}, removeNotes=["Pin"], notes=[note])
+    assert (nets(result)["GND"], result["notes"]) == (["R1.2", "D1.A"], [note])
+
+
+def test_a_number_goes_into_the_field_that_the_part_has_for_it():
+    base = apply(parts=[{"ref": "R1", "fields": {"Part Number": "A1"}}])
+    part = apply(base, parts=[{"ref": "R1", "mpn": "B2"}])["parts"][1]
+    assert (part["fields"], part.get("mpn")) == ({"Part Number": "B2"}, None)
 
 
 @pytest.mark.parametrize(
     ("patch", "words"),
     [
         ({"removeParts": ["R9"]}, "no part R9"),
-        ({"removeNets": ["VCC"]}, "no net is named VCC"),
-        ({"disconnect": ["D1.2"]}, "has no D1.2"),
+        ({"removeNets": ["VCC"]}, "No net is named VCC"),
+        ({"disconnect": ["D1.3"]}, "has no D1.3"),
+        ({"renameNets": {"LAMP": "GND"}}, "a net GND already"),
+        ({"removeNotes": ["Keep"]}, "no note starts"),
         ({"parts": [{"value": "1k"}]}, 'no "ref"'),
         ({"nets": [{"name": "NEW"}]}, "give its pins"),
     ],

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+from support.indicator import intent
+from support.projects import drafted, edit, run, run_json, snapshot
+
+from copperhead.project.loading import kicad_cache
+
+
+@pytest.fixture
+def project(tmp_path):
+    return drafted(tmp_path, intent())
+
+
+def values(project):
+    return {ref: part.value for ref, part in kicad_cache.get_netlist(project.schematic).parts.items()}
+
+
+def design(project):
+    return {name: it for name, it in snapshot(project.root).items() if "/local/" not in name}
+
+
+def test_a_dry_run_and_a_refusal_leave_every_file_as_it_was(project):
+    edit(project.doc("BOM.md"), "Metric | UNVERIFIED", "Metric | RC0603")
+    before = design(project)
+    status, answer = run_json(project, "edit", "R1.value=2k2")
+    assert (status, answer["applied"]) == (1, False) and 'MPN "RC0603"' in answer["error"]
+    status, answer = run_json(project, "edit", "R1.footprint=No:Such", "R1.mpn=")
+    assert (status, [each["condition"] for each in answer["unmet"]]) == (1, ["footprints"])
+    status, answer = run_json(project, "edit", '{"parts": [{"ref": "R1", "mpn": null}]}', "--dry-run")
+    assert (status, answer["applied"], answer["files"]) == (0, False, ["docs/BOM.md"])
+    assert run(project, "edit", "R1").exit_code == 2
+    assert design(project) == before
+
+
+def test_a_change_that_was_made_in_kicad_stays(project):
+    edit(project.schematic, '"Value" "Green"', '"Value" "Amber"')
+    sheet = project.schematic.read_text()
+    (patch := project.root / "patch.json").write_text('{"parts": [{"ref": "R1", "value": "2k2"}]}')
+    status, answer = run_json(project, "edit", patch)
+    assert (status, answer["changes"]) == (0, ['R1: value changed from "1k" to "2k2"'])
+    assert project.schematic.read_text() == sheet.replace('"Value" "1k"', '"Value" "2k2"')
+    assert {part["ref"]: part["value"] for part in json.loads(project.intent.read_text())["parts"]} == values(project)
+    assert "| R1 | 2k2 |" in project.read_doc("BOM.md") and "| D1 | Amber |" in project.read_doc("BOM.md")
