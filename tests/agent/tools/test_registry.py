@@ -80,7 +80,7 @@ def test_a_refused_intent_is_repaired_in_patches_and_a_refused_patch_is_dropped(
     assert not use("draft_schematic", patch={"nets": whole["nets"][1:]}).failed
     assert json.loads(saved.read_text()) == whole
 
-    assert "this patch is dropped" in use("draft_schematic", patch={"removeParts": ["D1"]}).text
+    assert "this patch is dropped" in use("draft_schematic", patch={"noConnect": ["D1.3"]}).text
     assert not use("draft_schematic", patch={"parts": [{"ref": "R1", "value": "2k2"}]}).failed
     whole["parts"][1]["value"] = "2k2"
     assert json.loads(saved.read_text()) == whole
