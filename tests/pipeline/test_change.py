@@ -17,6 +17,7 @@ from copperhead.errors import SetupError
 from copperhead.gates.check import check
 from copperhead.gates.stages import contracts
 from copperhead.kicad.pcb.reader import read_board
+from copperhead.kicad.schematic.reader import load_sheets
 from copperhead.mcp_server import guidance
 from copperhead.pipeline.change import run_change
 from copperhead.project.project import Project
@@ -108,16 +109,36 @@ def test_on_a_persons_sheet_only_the_value_changes_and_old_errors_do_not_stand_i
     result = run_change(persons, "Make R3 220K", model=model)
 
     assert result.ok and result.commit, result.as_text()
-    assert "draft_schematic" not in model.offered[0]
-    assert "copperhead import" in model.answers("draft_schematic")[0].content
+    assert "Give a `patch`" in model.answers("draft_schematic")[0].content
     assert "BOM.md is missing" in model.prompts[0]
     assert persons.schematic.read_bytes() == sheet.replace(b'"Value" "100K"', b'"Value" "220K"') != sheet
     after = read_board(persons.board)
     assert [placed.value for placed in after.footprints if placed.ref == "R3"] == ["220K"]
     assert (after.tracks, after.zones) == (board.tracks, board.zones)
     assert [placed.pose for placed in after.footprints] == [placed.pose for placed in board.footprints]
-    assert "copperhead import" in result.as_text() and "still fails" in result.as_text()
+    assert "still fails" in result.as_text()
     assert "New in" not in result.as_text()
+
+
+def test_a_patch_is_drawn_into_a_persons_sheet_and_set_fields_keeps_its_intent_in_step(persons):
+    persons.update_config(board="none.kicad_pcb")
+    drawn = {part.ref: part.at for part in load_sheets(persons.schematic)[0].parts}
+    added = {"ref": "R5", "libId": "Device:R", "value": "1M", "footprint": R_0603}
+    patch = {"parts": [added], "nets": [{"pins": ["P2.1", "R5.1"]}, {"name": "GND", "pins": ["R5.2"]}]}
+    model = ScriptedModel(
+        call("draft_schematic", patch=patch),
+        call("sync_docs"),
+        call("set_fields", refs=["R3"], fields={"Value": "220K"}),
+        FINISH,
+    )
+
+    result = run_change(persons, "Load the output", model=model)
+
+    assert result.ok, result.as_text()
+    assert "Repair each error" not in model.answers("draft_schematic")[0].content
+    now = {part.ref: part.at for part in load_sheets(persons.schematic)[0].parts}
+    assert now.pop("R5") and now == drawn
+    assert '"220K"' in persons.intent.read_text()
 
 
 def test_a_client_of_the_server_ends_a_change_by_the_same_test(persons):
@@ -125,7 +146,7 @@ def test_a_client_of_the_server_ends_a_change_by_the_same_test(persons):
     assert "`set_fields`" in toolbox.call("instruction", {"stage": "change"}).text
     toolbox.call("write_file", {"path": "schematic.intent.json", "content": "{}"})
     toolbox.call("instruction", {"stage": "change"})
-    assert "the sheets are a person's" in toolbox.call("finish", {}).text
+    assert "not complete" in toolbox.call("finish", {}).text
     persons.intent.unlink()
     toolbox.call("set_fields", {"refs": ["R3"], "fields": {"Value": "220K"}})
     assert 'value changed from "100K" to "220K"' in toolbox.call("finish", {"summary": "Raise R3"}).text

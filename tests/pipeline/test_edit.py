@@ -40,5 +40,7 @@ def test_a_change_that_was_made_in_kicad_stays(project):
     status, answer = run_json(project, "edit", patch)
     assert (status, answer["changes"]) == (0, ['R1: value changed from "1k" to "2k2"'])
     assert project.schematic.read_text() == sheet.replace('"Value" "1k"', '"Value" "2k2"')
-    assert {part["ref"]: part["value"] for part in json.loads(project.intent.read_text())["parts"]} == values(project)
+    assert {part["ref"]: part["value"] for part in json.loads(project.intent.read_text())["parts"]} == values(
+        project
+    )
     assert "| R1 | 2k2 |" in project.read_doc("BOM.md") and "| D1 | Amber |" in project.read_doc("BOM.md")

@@ -22,7 +22,6 @@ from copperhead.kicad.cli.kicad_cli import KicadError
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board
-from copperhead.operations.schematic.set_fields import OFFER_IMPORT
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
@@ -43,8 +42,11 @@ _BOARD_GATES = ("drc", "layout", "physics")
 class PendingChange:
     """Made before the first edit, since it notes how the project stood."""
 
-    def __init__(self, project: Project, progress: Callable[[str], None] = lambda line: None) -> None:
-        self.project, self._progress = project, progress
+    def __init__(
+        self, project: Project, progress: Callable[[str], None] = lambda line: None, *, board: bool = True
+    ) -> None:
+        """Without `board`, the board is neither updated nor judged."""
+        self.project, self._progress, self._with_board = project, progress, board
         self.drafted = read_draft_status(project).state is DraftState.DRAFTED
         self._netlist = self._on_board = kicad_cache.get_netlist(project.schematic)
         self._before = self._after = check(project)
@@ -52,7 +54,7 @@ class PendingChange:
         self._intent = files.hash_file(project.intent)
         self._constraints = files.hash_file(project.layout_intent)
         self._board_digest = files.hash_file(project.board)
-        self._board = self._read_laid_out_board()
+        self._board = self._read_laid_out_board() if board else None
         for key, result in self._before.gates.items():
             if isinstance(result.failure, KicadError) and (self._board or key not in _BOARD_GATES):
                 raise result.failure  # no change could pass, so no model is paid for one
@@ -67,10 +69,9 @@ class PendingChange:
     def settle(self) -> list[Unmet]:
         """Brings along all that needs no author. Empty if the change has brought no error."""
         try:
-            unmet = list(self._follow_intent())
+            self._follow_intent()
             # No board is routed for a circuit that has to change again.
-            unmet = unmet or list(self._require_no_regression("erc", judge_erc(self.project)))
-            if unmet:
+            if unmet := list(self._require_no_regression("erc", judge_erc(self.project))):
                 return unmet
             self._follow_schematic()
             self._after = check(self.project)
@@ -81,6 +82,10 @@ class PendingChange:
         except CopperheadError as error:
             return [Unmet("draft", str(error), _FIX)]
         return unmet
+
+    def blames_board(self, unmet: list[Unmet]) -> bool:
+        """Tells whether the board alone stands in the way."""
+        return bool(self._board) and all(each.condition in _BOARD_GATES for each in unmet)
 
     def describe(self) -> list[str]:
         """Lists what has changed in the circuit and on the board."""
@@ -94,10 +99,12 @@ class PendingChange:
     def list_notes(self) -> Iterator[str]:
         """Yields what the user should know of a change that is settled."""
         yield from self._board_notes
+        if not self._with_board and self._circuit_changed() and self._read_laid_out_board():
+            yield "The board is out of date. Run `copperhead draft pcb`, or update it in KiCad."
         yield from (line.strip() for line in indent([*find_new_warnings(self._before, self._after)]))
         if (more := _count_legibility_errors(self._after) - _count_legibility_errors(self._before)) > 0:
             yield f"The sheets have {pluralise(more, 'new legibility error')}; `copperhead check` lists them."
-        if left := list(list_errors(self._after)):
+        if self._with_board and (left := list(list_errors(self._after))):
             yield f"`copperhead check` still fails, as it did before the change: {join_list(left, 3, ' ')}"
         if locate_manifest(self.project).exists() and (fault := self._package_fault()):
             yield f"The fab package is stale. {fault} Run `copperhead export fab` before you order."
@@ -106,18 +113,16 @@ class PendingChange:
             if faults := list(firmware.find_header_faults(files.read_text(header), netlist)):
                 yield f"{self.project.relative(header)} is stale: {join_list(faults, 4, '; ')}."
 
-    def _follow_intent(self) -> Iterator[Unmet]:
+    def _follow_intent(self) -> None:
         project = self.project
         if files.hash_file(project.intent) == self._intent:
             return
-        if self.drafted and not judge_freshness(project).ok:
+        # Sheets that follow no intent are not judged for freshness, and the draft says what to do about that.
+        if (freshness := judge_freshness(project)).skipped or not freshness.ok:
             from copperhead.operations.schematic.draft import draft_schematic
 
             self._progress("Drafting the schematic")
             draft_schematic(project)
-        elif read_draft_status(project).state is not DraftState.DRAFTED and not self._circuit_changed():
-            detail = f"{project.relative(project.intent)} has changed, but the sheets are a person's."
-            yield Unmet("intent", detail, f"Put it back, and use set_fields. {OFFER_IMPORT}")
 
     def _follow_schematic(self) -> None:
         project = self.project

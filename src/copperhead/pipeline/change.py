@@ -122,7 +122,11 @@ class _ChangeRun:
             locate_note(self.scratch.original).unlink(missing_ok=True)
 
     def _keep_attempt(self) -> None:
-        if self.result.applied or self.result.attempt or not (changes := delivery.collect_changes(self.scratch)):
+        if (
+            self.result.applied
+            or self.result.attempt
+            or not (changes := delivery.collect_changes(self.scratch))
+        ):
             return
         self._describe(changes)
         copy, place = self.scratch.copy.root, self.result.summary.with_name("attempt")

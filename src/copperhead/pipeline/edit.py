@@ -54,7 +54,10 @@ class EditResult:
 
     def as_text(self) -> str:
         heading = "Changed:" if self.ok and not self.dry_run else "Would change:"
-        listed = [*indent(self.changes, _SHOWN_CHANGES), *([f"  Files: {delivery.list_files(self.files)}"] if self.files else [])]
+        listed = [
+            *indent(self.changes, _SHOWN_CHANGES),
+            *([f"  Files: {delivery.list_files(self.files)}"] if self.files else []),
+        ]
         paragraphs = [
             [self.diff.rstrip("\n")] if self.dry_run else [],
             [heading, *listed] if listed else [],
@@ -101,7 +104,11 @@ def run_edit(
 
 
 def _change(
-    copy: Project, request: Patch | Sequence[str], result: EditResult, board: bool, progress: Callable[[str], None]
+    copy: Project,
+    request: Patch | Sequence[str],
+    result: EditResult,
+    board: bool,
+    progress: Callable[[str], None],
 ) -> None:
     progress("Checking the project as it is")
     result.notes += patching.catch_up_with_sheets(copy)
@@ -137,5 +144,7 @@ def _deliver(scratch: Scratch, result: EditResult) -> None:
 def _explain(error: CopperheadError) -> str:
     """The patched intent is never saved, so it is the change that has to be corrected."""
     if isinstance(error, IntentError):
-        return "\n".join(["The intent would have faults, so the project is as it was:", *indent(error.faults)])
+        return "\n".join(
+            ["The intent would have faults, so the project is as it was:", *indent(error.faults)]
+        )
     return str(error)

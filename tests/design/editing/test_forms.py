@@ -76,7 +76,12 @@ def test_a_mistake_is_named_with_its_fix(forms, said):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [("{", "not JSON"), ("[]", "one object"), ('{"removePart": []}', "removeParts"), ('{"nets": [1]}', "object")],
+    [
+        ("{", "not JSON"),
+        ("[]", "one object"),
+        ('{"removePart": []}', "removeParts"),
+        ('{"nets": [1]}', "object"),
+    ],
 )
 def test_a_patch_that_cannot_be_read_is_wrong_usage(text, said):
     with pytest.raises(SetupError, match=said):

@@ -69,7 +69,9 @@ def draft_schematic(context: ToolContext, arguments: DraftSchematic) -> Answer:
     return Answer("\n".join([*told, report.as_text(), *remarks, *advice]), wrote=True)
 
 
-def _patch_given(context: ToolContext, intent: Json | None, patch: Patch | None) -> tuple[Json | None, list[str]]:
+def _patch_given(
+    context: ToolContext, intent: Json | None, patch: Patch | None
+) -> tuple[Json | None, list[str]]:
     """None stands for the saved intent, untouched."""
     project = context.project
     if intent is None and not project.intent.is_file():

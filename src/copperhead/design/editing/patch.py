@@ -16,7 +16,9 @@ Json = dict[str, Any]
 
 
 class _Documented(BaseModel):
-    model_config = ConfigDict(extra="forbid", alias_generator=to_camel, allow_inf_nan=False, use_attribute_docstrings=True)
+    model_config = ConfigDict(
+        extra="forbid", alias_generator=to_camel, allow_inf_nan=False, use_attribute_docstrings=True
+    )
 
 
 class NetChange(_Documented):

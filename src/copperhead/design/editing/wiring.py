@@ -65,7 +65,9 @@ class IntentWiring:
     def disconnect(self, endpoint: str) -> None:
         """Frees one pin."""
         if not (self.pinouts.resolve(endpoint) or self.find_at(endpoint) or self._is_open(endpoint)):
-            raise CopperheadError(f"disconnect: the intent has no {endpoint}. Check the reference and the pin.")
+            raise CopperheadError(
+                f"disconnect: the intent has no {endpoint}. Check the reference and the pin."
+            )
         self._release([endpoint])
         self._freed.append(endpoint)
 
@@ -134,7 +136,9 @@ class IntentWiring:
                 continue
             rests = ((text, self.resolve([text])) for text in holder[key])
             holder[key] = [
-                pin for text, own in rests for pin in (sorted(own - gone, key=natural_key) if own & gone else [text])
+                pin
+                for text, own in rests
+                for pin in (sorted(own - gone, key=natural_key) if own & gone else [text])
             ]
             if key == "pins":
                 self._touched.append(holder)

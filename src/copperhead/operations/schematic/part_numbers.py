@@ -29,7 +29,9 @@ def find_outdated_numbers(project: Project, changes: Iterable[FieldChange]) -> I
             in_bom |= dict.fromkeys(row.refs, row.fields)
     for ref, before, stated in changes:
         value, footprint = before.get("Value", ""), before.get("Footprint", "")
-        if stated.get("Footprint", footprint) == footprint and is_same_value(stated.get("Value", value), value):
+        if stated.get("Footprint", footprint) == footprint and is_same_value(
+            stated.get("Value", value), value
+        ):
             continue
         unstated = NUMBERS.keys() - map(normalise_field_name, stated)
         numbers = {

@@ -1,25 +1,23 @@
-"""The one change that copperhead makes to a sheet that a person drew: the text of its parts' fields."""
+"""Changes the text of parts' fields on a sheet that a person drew, which needs no intent."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from copperhead.design.analysis.parts.sourcing import NUMBERS, normalise_field_name
-from copperhead.design.analysis.parts.values import is_same_value
+from copperhead.design.analysis.parts.sourcing import normalise_field_name
 from copperhead.design.circuit import natural_key
-from copperhead.errors import CopperheadError, FormatError
+from copperhead.errors import CopperheadError
 from copperhead.gates.schematic.footprints import find_footprint_mismatches
 from copperhead.gates.schematic.freshness import DraftState, read_draft_status
 from copperhead.kicad.markup import escape_text
 from copperhead.kicad.schematic.fields import with_fields, with_listed_fields
 from copperhead.kicad.schematic.items import PlacedSymbol
 from copperhead.kicad.schematic.reader import Sheet
-from copperhead.project.documents import docs
+from copperhead.operations.schematic.part_numbers import FieldChange, find_outdated_numbers
 from copperhead.project.documents.bom_editing import set_bom_cells
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
@@ -27,12 +25,9 @@ from copperhead.project.project import Project
 from copperhead.project.storage.files import read_as_saved
 from copperhead.words import join_list
 
-OFFER_IMPORT = (
-    "To add, remove or rewire parts, edit the sheet in KiCad, or let copperhead draw it: `copperhead import` "
-    "turns it into an intent, and `copperhead draft schematic --force` redraws it and keeps a copy."
-)
 MAX_CHARACTERS = 1000
 
+_USE_A_PATCH = "For any other change, give draft_schematic a patch."
 _STANDARD = ("Value", "Footprint", "Datasheet", "Description")
 # KiCad keeps these as a symbol's name or attributes, and a field so called would only look like them.
 _NO_FIELDS = re.compile(r"ref(erence|des)?|ki_.*|lib_?id|symbol|dnp|in_bom|on_board|exclude_from_.*")
@@ -50,7 +45,8 @@ def set_fields(project: Project, refs: Sequence[str], fields: Mapping[str, str])
         units = _units(sheets, refs)
         faults = [*_text_faults(units, fields), *_twin_faults(sheets, units)]
         faults += _footprint_faults(project, units, fields)
-        faults += _outdated_numbers(project, units, fields)
+        stated = (FieldChange(part.ref, part.properties, _use_existing_names(part, fields)) for part in units)
+        faults += find_outdated_numbers(project, stated)
         if faults:
             raise CopperheadError("\n".join(["Nothing was changed.", *dict.fromkeys(faults)]))
         texts = _edit_sheets(project, sheets, refs, fields)
@@ -65,8 +61,7 @@ def _units(sheets: list[Sheet], refs: Sequence[str]) -> list[PlacedSymbol]:
     units = [part for sheet in sheets for part in sheet.parts if part.ref in refs]
     if unknown := [ref for ref in refs if all(part.ref != ref for part in units)]:
         raise CopperheadError(
-            f"The schematic has no part {join_list(unknown)}; list_symbols gives the references. "
-            f"{OFFER_IMPORT}"
+            f"The schematic has no part {join_list(unknown)}; list_symbols gives the references. {_USE_A_PATCH}"
         )
     if len({(part.ref, part.unit) for part in units}) < len(units):
         raise CopperheadError(
@@ -88,7 +83,7 @@ def _text_faults(units: list[PlacedSymbol], fields: Mapping[str, str]) -> Iterat
     for name, text in fields.items():
         has_it = name != "Reference" and all(name in part.properties for part in units)
         if not name or (_NO_FIELDS.fullmatch(name.lower()) and not has_it):
-            yield f'"{name}" is no field that can be set. {OFFER_IMPORT}'
+            yield f'"{name}" is no field that can be set. {_USE_A_PATCH}'
         elif re.search(r"[\x00-\x1f]", name + text) or len(name + text) > MAX_CHARACTERS:
             yield f"A field is one line of at most {MAX_CHARACTERS} characters. Shorten {name[:40]!r}."
         elif normalise_field_name(name) in ("value", "footprint") and not text:
@@ -105,8 +100,7 @@ def _twin_faults(sheets: list[Sheet], units: list[PlacedSymbol]) -> Iterator[str
         if twins & refs and twins - refs:
             yield (
                 f"{file.name} is used more than once, so {join_list(sorted(twins, key=natural_key), 40)} "
-                "are one symbol and change together. Name them all, if that is what the user wants. "
-                f"{OFFER_IMPORT}"
+                "are one symbol and change together. Name them all, if that is what the user wants."
             )
 
 
@@ -122,32 +116,6 @@ def _footprint_faults(project: Project, units: list[PlacedSymbol], fields: Mappi
     }
     found = find_footprint_mismatches(replace(netlist, parts=parts), ProjectLibraries(project))
     return [f"{finding.detail} search_footprints finds one." for finding in found]
-
-
-def _outdated_numbers(
-    project: Project, units: list[PlacedSymbol], fields: Mapping[str, str]
-) -> Iterator[str]:
-    """An order number that outlives its part's value or package gets the old part fitted."""
-    in_bom: dict[str, dict[str, str]] = {}
-    with suppress(FormatError):
-        for row in docs.read_bom(project):
-            in_bom |= dict.fromkeys(row.refs, row.fields)
-    given = set(map(normalise_field_name, fields))
-    for part in units:
-        new = _use_existing_names(part, fields)
-        same_footprint = new.get("Footprint", part.footprint) == part.footprint
-        if same_footprint and is_same_value(new.get("Value", part.value), part.value):
-            continue
-        numbers = {
-            normalise_field_name(name): f'{name} "{text}"'
-            for name, text in (*in_bom.get(part.ref, {}).items(), *part.properties.items())
-            if normalise_field_name(name) in NUMBERS.keys() - given and re.search(r"\d", text)
-        }
-        if numbers:
-            yield (
-                f"{part.ref} has {join_list([*numbers.values()])}, which would order the part that it is "
-                'now. Set that in the same call: to the new number, to "", or as it is if it still holds.'
-            )
 
 
 def _edit_sheets(
