@@ -9,6 +9,7 @@ from copperhead.agent.tools import (
     exporting,
     fields,
     files,
+    importing,
     inspection,
     layout,
     libraries,
@@ -31,6 +32,7 @@ _CIRCUIT = (inspection.list_symbols, inspection.list_nets)
 _PICKING = (picking.pick_parts, picking.price_parts)
 _DRAFTING = (
     drafting.draft_schematic,
+    importing.update_intent,
     checks.run_erc,
     checks.check_drift,
     checks.sync_docs,

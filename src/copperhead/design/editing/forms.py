@@ -30,7 +30,7 @@ def check_syntax(forms: Sequence[str]) -> None:
     if wrong := [f'"{form}"' for form in forms if not _FORM.fullmatch(form)]:
         raise SetupError(
             f"{join_and(wrong)} cannot be read as a change. Write such forms as R3.value=4k7, U1.SDA=NET, "
-            "add:R9=Device:R, remove:R9 or rename:OLD=NEW, or give one patch. `copperhead edit --help` has all."
+            "add:R9=Device:R, remove:R9 or rename:OLD=NEW, or one patch. `copperhead edit --help` has all."
         )
     targets = [form.partition("=")[0] for form in dict.fromkeys(forms) if not form.startswith("note:")]
     if twice := next((target for target in targets if targets.count(target) > 1), None):
@@ -133,8 +133,8 @@ class _Reader:
                 self._patch.nets.append(NetChange(name=target, pins=pins))
             else:
                 raise CopperheadError(
-                    f"{pins[0]}={target}: there is no net {target}.{self._wiring.suggest_net(target)} A new net "
-                    f"needs two pins. To name the pin's own net, write rename:{pins[0]}={target}."
+                    f"{pins[0]}={target}: there is no net {target}.{self._wiring.suggest_net(target)} "
+                    f"A new net needs two pins. To name the pin's own net, write rename:{pins[0]}={target}."
                 )
         self._patch.parts = list(self._changes.values())
         return self._patch

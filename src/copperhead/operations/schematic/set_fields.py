@@ -61,7 +61,8 @@ def _units(sheets: list[Sheet], refs: Sequence[str]) -> list[PlacedSymbol]:
     units = [part for sheet in sheets for part in sheet.parts if part.ref in refs]
     if unknown := [ref for ref in refs if all(part.ref != ref for part in units)]:
         raise CopperheadError(
-            f"The schematic has no part {join_list(unknown)}; list_symbols gives the references. {_USE_A_PATCH}"
+            f"The schematic has no part {join_list(unknown)}; list_symbols gives the references. "
+            f"{_USE_A_PATCH}"
         )
     if len({(part.ref, part.unit) for part in units}) < len(units):
         raise CopperheadError(
