@@ -56,6 +56,10 @@ class Note:
     text: str = ""
     table: tuple[tuple[str, ...], ...] = ()  # rows of one length
 
+    @property
+    def words(self) -> str:
+        return " ".join(" ".join([self.text, *(cell for row in self.table for cell in row)]).split())
+
 
 @dataclass(frozen=True)
 class TitleBlock:

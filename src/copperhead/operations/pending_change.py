@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from copperhead.design.changes import list_changes
 from copperhead.design.circuit import natural_key
+from copperhead.design.intent.json_input import load_object
+from copperhead.design.merging.annotations import list_annotation_changes
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.check import CheckReport, check
 from copperhead.gates.regressions import find_new_warnings, find_regression, list_errors
@@ -52,6 +55,7 @@ class PendingChange:
         self._before = self._after = check(project)
         raise_if_unequipped(self._before.gates.values())
         self._intent = files.hash_file(project.intent)
+        self._stated = project.intent.read_text("utf-8", "replace") if self._intent else ""
         self._constraints = files.hash_file(project.layout_intent)
         self._board_digest = files.hash_file(project.board)
         self._board = self._read_laid_out_board() if board else None
@@ -90,6 +94,9 @@ class PendingChange:
     def describe(self) -> list[str]:
         """Lists what has changed in the circuit and on the board."""
         lines = [*map(str, list_changes(self._netlist, kicad_cache.get_netlist(self.project.schematic)))]
+        with suppress(CopperheadError, AttributeError, TypeError, ValueError):  # the draft names what is wrong with an intent
+            before, after = load_object(self._stated), load_object(files.read_text(self.project.intent))
+            lines += map(str, list_annotation_changes(before, after))
         if files.hash_file(self.project.board) != self._board_digest and (
             board := self._read_laid_out_board()
         ):

@@ -11,6 +11,7 @@ from copperhead.design.circuit import natural_key
 from copperhead.design.editing.patch import Json, Patch
 from copperhead.design.editing.wiring import IntentWiring
 from copperhead.design.intent.groups import find_group
+from copperhead.design.merging.annotations import read_note
 from copperhead.design.merging.mentions import prune_mentions
 from copperhead.design.merging.snapshot import Snapshot
 from copperhead.errors import CopperheadError
@@ -27,7 +28,7 @@ def apply_patch(intent: Json, patch: Patch, libraries: Libraries) -> Patched:
     result = deepcopy(intent)
     try:
         return Patched(result, list(_apply(result, patch.model_copy(deep=True), libraries)))
-    except (AttributeError, KeyError, TypeError):
+    except (AttributeError, KeyError, TypeError, ValueError):
         raise CopperheadError(
             "The patch cannot be applied: it, or the intent, is not of the right shape. Parts and nets are "
             "objects, and pins are lists of strings. Fix the patch, or send the whole intent."
@@ -108,9 +109,9 @@ def _infer_group(ref: str, intent: Json, wired: Snapshot) -> str:
 def _change_notes(intent: Json, patch: Patch, former_groups: list[str]) -> Iterator[str]:
     notes = intent.get("notes", [])
     for start in patch.remove_notes:
-        found = [note for note in notes if _list_words(note).startswith(" ".join(start.split()))]
-        found = [note for note in found if _list_words(note) == start] or found
-        if not found or any(_list_words(note) != _list_words(found[0]) for note in found):
+        found = [note for note in notes if read_note(note).words.startswith(" ".join(start.split()))]
+        found = [note for note in found if read_note(note).words == start] or found
+        if not found or any(note != found[0] for note in found):
             what = "several notes start" if found else "no note starts"
             raise CopperheadError(f'removeNotes: {what} with "{start}". Give its first words in full.')
         notes.remove(found[0])
@@ -120,11 +121,6 @@ def _change_notes(intent: Json, patch: Patch, former_groups: list[str]) -> Itera
             yield f"The group {note['group']} has no part left, so a note of it is now in {groups[0]}."
             note["group"] = groups[0]
     _merge(intent, {"notes": notes + patch.notes or None})
-
-
-def _list_words(note: Json) -> str:
-    cells = (str(cell) for row in note.get("table", []) for cell in row)
-    return " ".join(" ".join([str(note.get("text", "")), *cells]).split())
 
 
 def _apply_statements(intent: Json, patch: Patch) -> None:

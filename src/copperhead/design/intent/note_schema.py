@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from copperhead.design.circuit import Note
 from copperhead.design.schema import CONTROL, Prose, Strict
 
 MAX_NOTES = 1_000
@@ -44,3 +45,9 @@ class IntentNote(Strict):
     table: list[Annotated[list[_Cell], Field(max_length=MAX_COLUMNS)]] = Field(
         [], max_length=MAX_LINES, description="Rows of cells. The first row is the heading."
     )
+
+    def as_note(self) -> Note:
+        """Fills short rows up. A table with no word in it is none."""
+        columns = max(map(len, self.table)) if any(map(any, self.table)) else 0
+        rows = ((*row, *[""] * (columns - len(row))) for row in self.table if columns)
+        return Note(self.group, self.text, tuple(rows))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from copperhead.design.analysis.analysis import with_inferred_rails
 from copperhead.design.circuit import Circuit, Net, Note, Part, TitleBlock, natural_key
@@ -105,14 +106,12 @@ def _build_notes(intent: Intent, groups: list[str], faults: Faults) -> Iterator[
     for index, note in enumerate(intent.notes):
         if ("notes", index) in faulty:
             continue
-        columns = max(map(len, note.table)) if any(map(any, note.table)) else 0
         if not (group := find_group(note.group, groups)):
             faults.add(("notes", index, "group"), _explain_unknown_group(note.group, groups))
-        elif not note.text and not columns:
+        elif not (built := note.as_note()).words:
             faults.add(("notes", index), 'is empty. Give it a "text" or a "table", or remove it.')
         else:
-            rows = ((*row, *[""] * (columns - len(row))) for row in note.table if columns)
-            yield Note(group, note.text, tuple(rows))
+            yield replace(built, group=group)
 
 
 def _explain_unknown_group(name: str, groups: list[str]) -> str:

@@ -13,6 +13,8 @@ from copperhead.design.comparison import find_differences
 from copperhead.design.intent.inline_symbols import is_inline
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.schematic_schema import Intent
+from copperhead.design.intent.json_input import load_object
+from copperhead.design.merging.annotations import read_annotations
 from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
 from copperhead.errors import CopperheadError, FormatError, SetupError
 from copperhead.findings import Finding
@@ -83,7 +85,8 @@ def draft_schematic(
 
     def plan_writes() -> PlannedWrites:
         copies = _plan_library_copies(project, intent, circuit, draft, libraries)
-        agreement = Agreement(drawn, records.hash_intent(text), drafted=True)
+        annotations = read_annotations(load_object(text))
+        agreement = Agreement(drawn, records.hash_intent(text), drafted=True, annotations=annotations)
         changes = {**_plan_writes(project, draft, copies, text), **plan_agreement_write(project, agreement)}
         # Asked again, since a person may have saved a sheet while the draft was being proved.
         return PlannedWrites(changes, copies, [*_work_at_risk(project, draft, force), *copies.edited])

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from copperhead.design.circuit import Circuit
+from copperhead.design.intent.json_input import load_object
+from copperhead.design.merging.annotations import Annotations, keep_changed, read_annotations
 from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
 from copperhead.gates.schematic.freshness import TAKE_IN, DraftState, read_draft_status
 from copperhead.gates.schematic.legibility import read_legibility_settings
@@ -64,20 +66,21 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
     symbols: list[Symbol] = []
     before = after = kicad_cache.get_assessment(root, read_legibility_settings(project))
     drawn, copies = divergence.drawn, Copies()
+    base, stated = agreement.annotations if agreement else Annotations(), read_annotations(load_object(text))
     # An intent may change in ways that the circuit does not show, such as in its notes.
-    if divergence.to_draw or (agreement and agreement.intent != digest):
+    if divergence.to_draw or base != stated or (agreement and agreement.intent != digest):
         from copperhead.operations.schematic.revise import plan_revision
 
         wanted = (
             merge_into_intent(project, text, circuit, divergence).circuit if revision.waiting else circuit
         )
-        planned = plan_revision(project, wanted)
+        planned = plan_revision(project, *keep_changed(wanted, base))
         revision = replace(revision, changes=planned.changes, warnings=planned.warnings)
         writes, symbols, after = planned.writes, [*planned.symbols], planned.assessment
         copies = _plan_copies(project, libraries, circuit, symbols, netlist)
         netlist = planned.netlist
         drawn = snapshot_sheets(netlist, _load_revised(sheets, writes)) if writes else drawn
-    agreed = Agreement(_keep_waiting(divergence, drawn) if revision.waiting else drawn, digest)
+    agreed = Agreement(_keep_waiting(divergence, drawn) if revision.waiting else drawn, digest, annotations=stated)
     old = sum(
         min(count, before.by_kind["error"].get(kind, 0)) for kind, count in after.by_kind["error"].items()
     )

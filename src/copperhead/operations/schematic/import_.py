@@ -9,6 +9,7 @@ from typing import Any
 
 from copperhead.design.importing.description import describe
 from copperhead.design.importing.nets import assign_unique_names
+from copperhead.design.merging.annotations import read_annotations
 from copperhead.design.merging.snapshot import snapshot_sheets
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.kicad.netlist import Netlist
@@ -83,7 +84,7 @@ def import_schematic(project: Project, sheet: Path | None = None, *, force: bool
     with project.lock():
         changes: dict[Path, str | bytes] = {path: text, **libraries.changes()}
         changes |= project.plan_config_write(design.as_config(project))
-        agreement = Agreement(snapshot_sheets(netlist, sheets), records.hash_intent(text))
+        agreement = Agreement(snapshot_sheets(netlist, sheets), records.hash_intent(text), annotations=read_annotations(intent))
         changes |= plan_agreement_write(project, agreement, root)
         changes |= plan_subsystems_write(project, groups)
         for name, change in (("BOM.md", plan_bom_write), ("PINOUT.md", plan_pinout_write)):
@@ -114,8 +115,6 @@ def _warnings(sheets: list[Sheet], netlist: Netlist) -> Iterator[str]:
     ]:
         yield f"A name stands for one net in an intent, so some are renamed: {join_list(renamed, 4)}."
     yield from warn_of_unmarked_pins(netlist)
-    if notes := sum(len(sheet.texts) + len(sheet.text_boxes) for sheet in sheets):
-        yield f"A redrawn schematic lacks the sheets' free text ({pluralise(notes, 'note')}) and drawings."
     settings = files.read_object(sheets[0].file.with_suffix(".kicad_pro")).get("net_settings") or {}
     by_path = any("/" in str(entry.get("pattern")) for entry in settings.get("netclass_patterns") or ())
     if by_path or any(label.kind == "netclass_flag" for sheet in sheets for label in sheet.labels):

@@ -8,11 +8,13 @@ from typing import Any
 
 from copperhead.design.changes import Change
 from copperhead.design.circuit import Circuit
-from copperhead.design.importing.description import describe
+from copperhead.design.importing.description import describe, describe_hints
+from copperhead.design.importing.notes import describe_notes
 from copperhead.design.intent.json_input import load_object
 from copperhead.design.intent.schematic_parser import IntentError, parse_intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.design.merging import intent_update, mentions
+from copperhead.design.merging.annotations import Annotations, list_annotation_changes, read_annotations, take_in_annotations
 from copperhead.design.merging.intent_update import Pinouts
 from copperhead.design.merging.new_groups import choose_groups
 from copperhead.design.merging.snapshot import SYMBOL, describe_changes, snapshot_intent
@@ -32,7 +34,7 @@ from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.divergence import Divergence, load_divergence
 from copperhead.project.project import Project
 from copperhead.project.state import records
-from copperhead.project.state.agreement import Agreement, plan_agreement_write
+from copperhead.project.state.agreement import Agreement, plan_agreement_write, read_agreement
 from copperhead.project.storage import files
 from copperhead.project.storage.json_edit import rewrite_json
 from copperhead.words import indent, join_list, pluralise
@@ -95,24 +97,41 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
         merged = merge_into_intent(project, text, circuit, divergence) if divergence.to_take_in else None
         updated = merged.text if merged else text
         changes: dict[Path, str | bytes] = {}
+        annotated: list[Change] = []
         if merged:
-            changes |= {project.intent: updated, **merged.libraries.changes()}
+            changes |= merged.libraries.changes()
             changes |= plan_subsystems_write(project, merged.groups)
         # A draft that nobody has touched keeps the agreement that came with it.
         if merged or read_draft_status(project).state is not DraftState.DRAFTED:
+            updated, annotated, shown = _take_in_annotations(project, updated)
+            changes |= {project.intent: updated} if updated != text else {}
             described = "" if divergence.to_draw else records.hash_intent(updated)
-            changes |= plan_agreement_write(project, Agreement(divergence.drawn, described))
+            changes |= plan_agreement_write(project, Agreement(divergence.drawn, described, annotations=shown))
         saved = project.plan_backup([project.intent]) if updated != text else {}
         written = [path for path in project.write_all(changes | saved) if path not in saved]
     return UpdateReport(
         *(project.relative(project.schematic), project.relative(project.intent)),
-        changes=divergence.to_take_in,
+        changes=[*divergence.to_take_in, *annotated],
         to_draw=divergence.to_draw,
         groups=merged.groups if merged else {},
         written=[*map(project.relative, written)],
         backups=[*map(project.relative, saved)],
         warnings=merged.warnings if merged else [],
     )
+
+
+def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change], Annotations]:
+    """Gives the intent with the notes and the title block's edits, those changes, and what the sheets show."""
+    sheets, agreement, data = kicad_cache.get_sheets(project.schematic), read_agreement(project), load_object(text)
+    groups: dict[str, list[str]] = {}
+    for part in data["parts"]:
+        groups.setdefault(part["group"], []).append(part["ref"])
+    drawn: dict[str, Any] = {"hints": describe_hints(sheets[0]), "notes": describe_notes(sheets, groups)}
+    if drawn["hints"].get("title") == project.schematic.stem != data.get("hints", {}).get("title"):
+        del drawn["hints"]["title"]  # a draft writes that where the intent has none
+    take_in_annotations(data, agreement.annotations if agreement else Annotations(), drawn)
+    found = list(list_annotation_changes(load_object(text), data))
+    return rewrite_json(text, data) if found else text, found, read_annotations(drawn)
 
 
 def refuse_deadlock(divergence: Divergence) -> None:

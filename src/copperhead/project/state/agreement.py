@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from copperhead.design.circuit import natural_key
+from copperhead.design.merging.annotations import Annotations
 from copperhead.design.merging.snapshot import SYMBOL, Snapshot, Wiring
 from copperhead.errors import FormatError
 from copperhead.project.project import Project
@@ -21,6 +22,7 @@ class Agreement:
     circuit: Snapshot
     intent: str = ""  # from `records.hash_intent`, of an intent that is known to describe just that circuit
     drafted: bool = False  # it came with a whole draft, and lapses with that draft's record
+    annotations: Annotations = field(default_factory=Annotations)
 
 
 def locate_agreement(project: Project) -> Path:
@@ -41,8 +43,9 @@ def read_agreement(project: Project) -> Agreement | None:
         uuids = {str(part["ref"]): str(part["uuid"]) for part in stored["parts"] if part["uuid"]}
         texts = (text for part in parts.values() for text in part.values())
         if all(net.pins for net in nets) and all(isinstance(text, str) for text in texts):
-            return Agreement(Snapshot(parts, nets, uuids), str(stored["intent"]), bool(stored["drafted"]))
-    except (KeyError, TypeError):
+            said = Annotations(dict(stored.get("title", {})), tuple(map(str, stored.get("notes", ()))))
+            return Agreement(Snapshot(parts, nets, uuids), str(stored["intent"]), bool(stored["drafted"]), said)
+    except (KeyError, TypeError, ValueError):
         pass
     shown = project.relative(locate_agreement(project))
     raise FormatError(f"{shown} is damaged. Restore it from git, or remove it.")
@@ -56,6 +59,8 @@ def plan_agreement_write(project: Project, agreement: Agreement, root: Path | No
         "root": project.relative(root or project.schematic),
         "intent": agreement.intent,
         "drafted": agreement.drafted,
+        "title": dict(agreement.annotations.title),
+        "notes": list(agreement.annotations.notes),
         "parts": [
             {"ref": ref, "uuid": circuit.uuids.get(ref, ""), "has": dict(sorted(circuit.parts[ref].items()))}
             for ref in sorted(circuit.parts, key=natural_key)
