@@ -121,7 +121,8 @@ def test_on_a_persons_sheet_only_the_value_changes_and_old_errors_do_not_stand_i
 
 
 def test_a_patch_is_drawn_into_a_persons_sheet_and_set_fields_keeps_its_intent_in_step(persons):
-    persons.update_config(board="none.kicad_pcb")
+    for board in persons.root.glob("*.kicad_pcb"):
+        board.unlink()
     drawn = {part.ref: part.at for part in load_sheets(persons.schematic)[0].parts}
     added = {"ref": "R5", "libId": "Device:R", "value": "1M", "footprint": R_0603}
     patch = {"parts": [added], "nets": [{"pins": ["P2.1", "R5.1"]}, {"name": "GND", "pins": ["R5.2"]}]}
