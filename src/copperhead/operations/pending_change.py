@@ -94,7 +94,9 @@ class PendingChange:
     def describe(self) -> list[str]:
         """Lists what has changed in the circuit and on the board."""
         lines = [*map(str, list_changes(self._netlist, kicad_cache.get_netlist(self.project.schematic)))]
-        with suppress(CopperheadError, AttributeError, TypeError, ValueError):  # the draft names what is wrong with an intent
+        with suppress(
+            CopperheadError, AttributeError, TypeError, ValueError
+        ):  # the draft names what is wrong with an intent
             before, after = load_object(self._stated), load_object(files.read_text(self.project.intent))
             lines += map(str, list_annotation_changes(before, after))
         if files.hash_file(self.project.board) != self._board_digest and (

@@ -22,6 +22,7 @@ from copperhead.revision.steps.additions import draw_lot
 from copperhead.revision.steps.joins import NetJoiner
 from copperhead.revision.steps.lots import UnitKey, plan_lots
 from copperhead.revision.steps.names import list_renamable, rename
+from copperhead.revision.steps.notes import update_notes
 from copperhead.revision.steps.title_block import update_title_block
 from copperhead.revision.weights import DEFAULT_WEIGHTS, RevisionWeights
 from copperhead.schematic.nets.net_styles import classify_nets
@@ -43,10 +44,11 @@ def revise(
     display: Display,
     find_symbol: Callable[[str], Symbol | None],
     weights: RevisionWeights = DEFAULT_WEIGHTS,
+    dropped_notes: Sequence[str] = (),
 ) -> Revision:
     """Edits the sheets, whose netlist is given, until they show the circuit. Raises RevisionRefusedError.
 
-    `find_symbol` looks a power symbol up by its library id.
+    `find_symbol` looks a power symbol up by its library id. `dropped_notes` are hashes of notes to take away.
     """
     document = Document(sheets, display, find_symbol, weights)
     swapped = parts.find_swapped(document, circuit)
@@ -63,6 +65,7 @@ def revise(
     _draw(document, circuit, nets, swapped, lifted)
     for page, at in document.loose:
         cuts.clear_up(document, page, [at])
+    update_notes(document, circuit, dropped_notes)
     update_title_block(document, circuit.title_block)
 
     trees = document.build_trees()

@@ -17,7 +17,7 @@ from copperhead.project.state.agreement import locate_agreement
 from copperhead.project.storage import git
 
 DRAFT, UPDATE = ("draft", "schematic"), ("import", "--update")
-NOTE = '(text "mine" (at 20 20 0))'
+DOODLE = "(polyline (pts (xy 20 20) (xy 30 20)))"
 
 
 def stated():
@@ -35,7 +35,7 @@ def stated():
 def annotated(tmp_path_factory):
     project = drafted(tmp_path_factory.mktemp("annotated"), stated())
     project.intent.write_text(json.dumps(stated(), indent="\t"))
-    edit(project.schematic, "(sheet_instances", f"{NOTE} (sheet_instances")
+    edit(project.schematic, "(sheet_instances", f"{DOODLE} (sheet_instances")
     return project
 
 
@@ -91,7 +91,7 @@ def test_each_side_gets_the_others_change_and_keeps_its_own(project):
         [["D1"]],
     ]
     assert values(project).items() >= {("D1", "Green"), ("C1", "220n")}
-    assert NOTE in project.schematic.read_text()
+    assert DOODLE in project.schematic.read_text()
     assert faults(project).keys() == {"hand-edited"}
 
     text = project.intent.read_text()

@@ -45,7 +45,7 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
         for ref in refs
     ]
     notes = _given({"notes": describe_notes(sheets, groups)})
-    return {"version": 1, "parts": parts, **wired, **notes, "hints": _hints(sheets[0])}
+    return {"version": 1, "parts": parts, **wired, **notes, "hints": describe_hints(sheets[0])}
 
 
 def describe_part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, Any]:
@@ -75,7 +75,8 @@ def describe_part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, An
     }
 
 
-def _hints(root: Sheet) -> dict[str, Any]:
+def describe_hints(root: Sheet) -> dict[str, Any]:
+    """Builds the `hints` that stand for a title block."""
     block = root.title_block
     texts = {"title": block.title, "date": block.date, "revision": block.revision, "company": block.company}
     # A drawn sheet would show a variable's name and not its text.

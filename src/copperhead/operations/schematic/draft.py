@@ -11,9 +11,9 @@ from pathlib import Path
 from copperhead.design.circuit import OWN_LIBRARY, Circuit
 from copperhead.design.comparison import find_differences
 from copperhead.design.intent.inline_symbols import is_inline
+from copperhead.design.intent.json_input import load_object
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.schematic_schema import Intent
-from copperhead.design.intent.json_input import load_object
 from copperhead.design.merging.annotations import read_annotations
 from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
 from copperhead.errors import CopperheadError, FormatError, SetupError

@@ -80,7 +80,9 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
         copies = _plan_copies(project, libraries, circuit, symbols, netlist)
         netlist = planned.netlist
         drawn = snapshot_sheets(netlist, _load_revised(sheets, writes)) if writes else drawn
-    agreed = Agreement(_keep_waiting(divergence, drawn) if revision.waiting else drawn, digest, annotations=stated)
+    agreed = Agreement(
+        _keep_waiting(divergence, drawn) if revision.waiting else drawn, digest, annotations=stated
+    )
     old = sum(
         min(count, before.by_kind["error"].get(kind, 0)) for kind, count in after.by_kind["error"].items()
     )

@@ -84,7 +84,9 @@ def import_schematic(project: Project, sheet: Path | None = None, *, force: bool
     with project.lock():
         changes: dict[Path, str | bytes] = {path: text, **libraries.changes()}
         changes |= project.plan_config_write(design.as_config(project))
-        agreement = Agreement(snapshot_sheets(netlist, sheets), records.hash_intent(text), annotations=read_annotations(intent))
+        agreement = Agreement(
+            snapshot_sheets(netlist, sheets), records.hash_intent(text), annotations=read_annotations(intent)
+        )
         changes |= plan_agreement_write(project, agreement, root)
         changes |= plan_subsystems_write(project, groups)
         for name, change in (("BOM.md", plan_bom_write), ("PINOUT.md", plan_pinout_write)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +44,7 @@ class PlannedRevision:
     assessment: Assessment
 
 
-def plan_revision(project: Project, circuit: Circuit) -> PlannedRevision:
+def plan_revision(project: Project, circuit: Circuit, dropped_notes: Sequence[str] = ()) -> PlannedRevision:
     """Draws the difference between the circuit and the sheets. Nothing is written."""
     root, libraries = project.schematic, ProjectLibraries(project)
     sheets, before = kicad_cache.get_sheets(root), kicad_cache.get_netlist(root)
@@ -54,7 +55,9 @@ def plan_revision(project: Project, circuit: Circuit) -> PlannedRevision:
         return None
 
     try:
-        revision = revise(sheets, before, circuit, Display.of_project(root), find_symbol)
+        revision = revise(
+            sheets, before, circuit, Display.of_project(root), find_symbol, dropped_notes=dropped_notes
+        )
     except RevisionRefusedError as error:
         raise RevisionRefusedError(f"Nothing was changed. {error}") from None
     texts = {path: _spell(files.read_as_saved(path), *trees) for path, trees in revision.trees.items()}

@@ -14,7 +14,12 @@ from copperhead.design.intent.json_input import load_object
 from copperhead.design.intent.schematic_parser import IntentError, parse_intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.design.merging import intent_update, mentions
-from copperhead.design.merging.annotations import Annotations, list_annotation_changes, read_annotations, take_in_annotations
+from copperhead.design.merging.annotations import (
+    Annotations,
+    list_annotation_changes,
+    read_annotations,
+    take_in_annotations,
+)
 from copperhead.design.merging.intent_update import Pinouts
 from copperhead.design.merging.new_groups import choose_groups
 from copperhead.design.merging.snapshot import SYMBOL, describe_changes, snapshot_intent
@@ -106,7 +111,9 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
             updated, annotated, shown = _take_in_annotations(project, updated)
             changes |= {project.intent: updated} if updated != text else {}
             described = "" if divergence.to_draw else records.hash_intent(updated)
-            changes |= plan_agreement_write(project, Agreement(divergence.drawn, described, annotations=shown))
+            changes |= plan_agreement_write(
+                project, Agreement(divergence.drawn, described, annotations=shown)
+            )
         saved = project.plan_backup([project.intent]) if updated != text else {}
         written = [path for path in project.write_all(changes | saved) if path not in saved]
     return UpdateReport(
@@ -121,8 +128,12 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
 
 
 def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change], Annotations]:
-    """Gives the intent with the notes and the title block's edits, those changes, and what the sheets show."""
-    sheets, agreement, data = kicad_cache.get_sheets(project.schematic), read_agreement(project), load_object(text)
+    """Gives the intent with the edits of notes and title block, a list of them, and the sheets' own."""
+    sheets, agreement, data = (
+        kicad_cache.get_sheets(project.schematic),
+        read_agreement(project),
+        load_object(text),
+    )
     groups: dict[str, list[str]] = {}
     for part in data["parts"]:
         groups.setdefault(part["group"], []).append(part["ref"])

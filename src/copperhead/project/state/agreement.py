@@ -44,7 +44,9 @@ def read_agreement(project: Project) -> Agreement | None:
         texts = (text for part in parts.values() for text in part.values())
         if all(net.pins for net in nets) and all(isinstance(text, str) for text in texts):
             said = Annotations(dict(stored.get("title", {})), tuple(map(str, stored.get("notes", ()))))
-            return Agreement(Snapshot(parts, nets, uuids), str(stored["intent"]), bool(stored["drafted"]), said)
+            return Agreement(
+                Snapshot(parts, nets, uuids), str(stored["intent"]), bool(stored["drafted"]), said
+            )
     except (KeyError, TypeError, ValueError):
         pass
     shown = project.relative(locate_agreement(project))
