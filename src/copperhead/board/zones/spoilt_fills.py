@@ -78,7 +78,7 @@ class SpoiltSearch:
         """Finds the pads of each part that was put down on the fill, those of the zone's net too."""
         found: list[BaseGeometry] = []
         for part in self._parts:
-            pads = [pad for pad in part.pads if _repels(pad, layer)]
+            pads = [pad for pad in part.pads if _has_copper(pad, layer)]
             foreign = (pad for pad in pads if pad.net != zone.net and pad.uuid not in self._ringless_pads)
             if any(fill.intersects(build_pad_shape(pad)) for pad in foreign):
                 found += map(build_pad_shape, pads)
@@ -107,13 +107,12 @@ class SpoiltSearch:
             return is_inner and obstacle.shape.bounds[:2] in self._ringless_vias
         if obstacle.item.kind != ItemKind.PAD or pad is None:
             return False
-        is_bare = not _repels(pad, layer)
+        is_bare = not _has_copper(pad, layer)
         return is_bare or (is_inner and pad.uuid in self._ringless_pads)
 
 
-def _repels(pad: BoardPad, layer: str) -> bool:
-    """KiCad lets any net take the pad of a free pin."""
-    return layer in pad.layers and pad.type != "np_thru_hole" and pad.pin_type != "free"
+def _has_copper(pad: BoardPad, layer: str) -> bool:
+    return layer in pad.layers and pad.type != "np_thru_hole"
 
 
 def _drops_rings(item: Node) -> bool:
