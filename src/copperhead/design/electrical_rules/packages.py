@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from copperhead.design.circuit import OWN_LIBRARY, natural_key
 from copperhead.kicad.library.footprint_filters import match_filters
 from copperhead.kicad.library.footprints import Pad
-from copperhead.kicad.library.index import IndexEntry, list_entries, list_stock_footprint_names
+from copperhead.kicad.library.index import IndexEntry, list_entries, map_stock_footprints
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.library.part_numbers import is_in_family
 from copperhead.kicad.library.symbols import Symbol
@@ -87,10 +87,8 @@ class Catalogue:
         return list_entries(self._libraries, "symbols")
 
     @cached_property
-    def _stock_footprints(self) -> dict[str, str]:
-        return {
-            strip_nickname(fp_id): fp_id.partition(":")[0] for fp_id in sorted(list_stock_footprint_names())
-        }
+    def _stock_footprints(self) -> Mapping[str, str]:
+        return map_stock_footprints()
 
 
 def strip_nickname(fp_id: str) -> str:

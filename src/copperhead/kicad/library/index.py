@@ -8,7 +8,8 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -70,10 +71,17 @@ def list_footprint_names(libraries: Libraries) -> set[str]:
     return _footprint_names[libraries]
 
 
-def list_stock_footprint_names() -> set[str]:
-    """Lists the ids of KiCad's own footprints, whichever table names their libraries."""
+def map_stock_footprints() -> Mapping[str, str]:
+    """Gives the library of each of KiCad's own footprints by its name, whichever table lists it."""
     stock = find_stock_folder("footprints")
-    return _footprint_ids(Library(path.stem, path, "stock") for path in (stock.iterdir() if stock else ()))
+    return _map_footprints(stock) if stock else {}
+
+
+@cache
+def _map_footprints(folder: Path) -> Mapping[str, str]:
+    """A run judges its design many times, and the installation has thousands of footprints."""
+    ids = _footprint_ids(Library(path.stem, path, "stock") for path in folder.iterdir())
+    return {fp_id.rpartition(":")[2]: fp_id.partition(":")[0] for fp_id in sorted(ids)}
 
 
 def _footprint_ids(libraries: Iterable[Library]) -> set[str]:
@@ -86,8 +94,8 @@ def _footprint_ids(libraries: Iterable[Library]) -> set[str]:
     }
 
 
-def _load_cached(path: Path, kind: Kind, cache: Path) -> list[_Row]:
-    file = cache / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:24]}.json"
+def _load_cached(path: Path, kind: Kind, folder: Path) -> list[_Row]:
+    file = folder / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:24]}.json"
     stamp = _stamp(path)
     with contextlib.suppress(OSError, ValueError, KeyError, TypeError):
         stored = json.loads(file.read_bytes())
@@ -95,9 +103,9 @@ def _load_cached(path: Path, kind: Kind, cache: Path) -> list[_Row]:
             return list(stored["rows"])
     rows = _read(path, kind)
     with contextlib.suppress(OSError):  # without a cache, searching is only slower
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=file.parent) as folder:
-            draft = Path(folder, file.name)
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+            draft = Path(scratch, file.name)
             draft.write_text(
                 json.dumps({"version": _VERSION, "stamp": stamp, "rows": rows}), encoding="ascii"
             )
