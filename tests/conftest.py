@@ -6,8 +6,11 @@ import re
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.preloading import run_preloaded
 
-gc.set_threshold(100_000)  # as the command line does
+# As the command line does.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(100_000)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
@@ -47,6 +50,13 @@ def isolated_user(tmp_path_factory):
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
         yield home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quicker_kicad():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("copperhead.kicad.cli.kicad_cli.run_supervised", run_preloaded)
+        yield
 
 
 @pytest.fixture(autouse=True)
