@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from copperhead.design.analysis.net_names import is_given
 from copperhead.design.changes import map_successors
-from copperhead.design.circuit import OWN_LIBRARY, Circuit, Endpoint, Net, Part
+from copperhead.design.circuit import Circuit, Endpoint, Net, Part
 from copperhead.design.comparison import find_differences
 from copperhead.design.importing.description import describe_part
 from copperhead.design.importing.nets import assign_unique_names, list_spellings
-from copperhead.design.importing.symbols import IMPORTED_LIBRARY
+from copperhead.design.merging.symbol_identity import is_same_symbol
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
 
-_COPIES = (OWN_LIBRARY, IMPORTED_LIBRARY, "")
 _FROM_LIBRARY = ("Datasheet", "Description")  # an intent that does not state these leaves them as they are
 
 
@@ -104,23 +102,6 @@ def list_flag_changes(part: Part, drawn: NetlistPart) -> dict[str, bool]:
         "on_board": (part.on_board, drawn.on_board),
     }
     return {word: wanted for word, (wanted, now) in both.items() if wanted != now}
-
-
-def is_same_symbol(wanted_id: str, drawn_id: str) -> bool:
-    """Compares library ids. A copy that was imported, repaired or edited stands for its original."""
-    (wanted_library, _, wanted), (library, _, drawn) = wanted_id.rpartition(":"), drawn_id.rpartition(":")
-    if {wanted_library, library}.isdisjoint(_COPIES):
-        return wanted_id == drawn_id
-    ours, theirs = _list_names(wanted_library, wanted), _list_names(library, drawn)
-    return ours[0] in theirs or theirs[0] in ours
-
-
-def _list_names(library: str, name: str) -> list[str]:
-    """Gives a symbol's name, then that of the original if it may be a numbered copy."""
-    name = re.sub(r"\W", "_", unescape_text(name))
-    if library == OWN_LIBRARY:
-        name = re.sub(r"(_[0-9a-f]{8})+$", "", name)
-    return [name, re.sub(r"_\d{1,2}$", "", name)] if library in _COPIES else [name]
 
 
 def find_outstanding(circuit: Circuit, netlist: Netlist) -> list[str]:

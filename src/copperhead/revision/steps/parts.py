@@ -11,6 +11,7 @@ from itertools import count, takewhile
 
 from copperhead.design.circuit import OWN_LIBRARY, Circuit, Endpoint, Part
 from copperhead.design.importing.symbols import is_alike
+from copperhead.design.merging.symbol_identity import is_same_symbol
 from copperhead.geometry import Orientation, Point, snap
 from copperhead.kicad.markup import escape_text
 from copperhead.kicad.netlist import Netlist
@@ -22,7 +23,6 @@ from copperhead.revision.drawing.ink import Ink, measure_symbol
 from copperhead.revision.drawing.room import count_overlaps, measure_page
 from copperhead.revision.model.difference import (
     NetDifference,
-    is_same_symbol,
     list_field_changes,
     list_flag_changes,
 )
