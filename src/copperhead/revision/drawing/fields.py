@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import product
 
-from copperhead.geometry import Box
+from copperhead.geometry import Box, Orientation, snap
 from copperhead.kicad.schematic.fields import edit_fields
 from copperhead.kicad.schematic.items import PlacedSymbol, SheetField
 from copperhead.kicad.sexpr import Node, node
@@ -47,6 +47,24 @@ def clear_fields(document: Document, page: Page, item: Placed, before: PlacedSym
             if not count_overlaps([box.moved(dx, dy) for box in now], near, document.weights.text_clearance):
                 page.change(item, _move_field(item.node, index, dx, dy))
                 break
+
+
+def turn_fields(
+    document: Document, page: Page, symbol: Node, before: PlacedSymbol, turn: Orientation
+) -> Node:
+    """Keeps each field where it is and as it reads, on a symbol that is given another orientation."""
+    fields = iter(before.fields)
+
+    def keep(child: Node) -> Node:
+        if child.atom(0) != "property" or not (
+            boxes := _measure(document, page, before, field := next(fields))
+        ):
+            return child
+        angle = (field.text.angle + before.orientation.angle + turn.angle) % 180
+        centred = child.with_child(child.child("effects").without("justify"))
+        return centred.with_child(node("at", *snap(boxes[0].centre), angle))
+
+    return symbol if turn == before.orientation else symbol.map_children(keep)
 
 
 def _measure(document: Document, page: Page, placed: PlacedSymbol, field: SheetField) -> list[Box]:

@@ -47,7 +47,7 @@ class Site:
 
 class Placement(NamedTuple):
     cost: float
-    index: int  # of the sketch
+    sketch: int  # its index
     at: Point
     frame: Box | None
 

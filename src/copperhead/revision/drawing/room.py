@@ -49,7 +49,7 @@ def count_overlaps(boxes: Iterable[Box], ink: Ink, clearance: float) -> int:
 
 
 def _find_touching(others: NDArray[np.float64], box: Box) -> Mask:
-    return ((others[:, :2] <= box[2:]) & (others[:, 2:] >= box[:2])).all(axis=1)
+    return np.asarray(((others[:, :2] <= box[2:]) & (others[:, 2:] >= box[:2])).all(axis=1))
 
 
 class Room:
@@ -96,7 +96,8 @@ class Room:
             (x0, y0), (x1, y1) = (each.clip(0, (columns, rows)).astype(int).T for each in (low, high))
             for ys, xs, sign in ((y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1)):
                 np.add.at(edges, (ys, xs), sign)
-        return free & (edges.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] == 0)
+        free &= edges.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] == 0
+        return free
 
     @cached_property
     def grid(self) -> OccupancyGrid:
@@ -150,6 +151,9 @@ class Exits:
             crossed = room.grid.at(cell) & HORIZONTAL and room.grid.at(cell) & VERTICAL
             if room.grid.holds(cell) and (room.get_point(cell) in ends or not crossed):
                 self.arms[cell] = arms
+        for cell, arms in self.arms.items():
+            if any(len(self.arms.get(plus(cell, arm), ())) > 2 for arm in arms):
+                self.penalties[cell] = room.weights.drafting.close_tee
         for piece in pieces:
             self._add_tips(piece)
 

@@ -108,8 +108,12 @@ def _list_flows(group: RecognisedGroup, cluster: Cluster, leaving: Set[str]) -> 
     }
     if nets and cluster.bulk <= context.weights.max_leading_supply_bulk:
         refs = [unit.part.ref for element in cluster.elements for unit in element.units]
-        yield replace(context, inputs=nets, outputs=set(), facing=dict.fromkeys(refs, LEFT) | context.hinted)
-        yield replace(context, inputs=set(), outputs=nets, facing=dict.fromkeys(refs, RIGHT) | context.hinted)
+        yield replace(
+            context, inputs=nets, outputs=set(), facing={**dict.fromkeys(refs, LEFT), **context.hinted}
+        )
+        yield replace(
+            context, inputs=set(), outputs=nets, facing={**dict.fromkeys(refs, RIGHT), **context.hinted}
+        )
 
 
 def _draw(group: RecognisedGroup, cluster: Cluster, context: DrawingContext) -> list[Figure]:

@@ -116,7 +116,7 @@ class Page:
         if heir_of:
             self.removed.remove(heir_of)
         return self.restore(
-            Item(new, tuple(replace(placed, ref=ref) for ref in refs), heir_of and heir_of.origin)
+            Item(new, tuple(replace(placed, ref=ref) for ref in refs), heir_of.origin if heir_of else None)
         )
 
     def restore(self, item: Item[_Value]) -> Item[_Value]:
@@ -127,11 +127,12 @@ class Page:
         self._touch()
         return item
 
-    def remove(self, item: Item[Any]) -> None:
-        """Takes an item off the page."""
-        self._list_of(item).remove(item)
-        self.removed.append(item)
-        self._touch()
+    def remove(self, *items: Item[Any]) -> None:
+        """Takes items off the page."""
+        for item in items:
+            self._list_of(item).remove(item)
+            self.removed.append(item)
+            self._touch()
 
     def change(self, item: Item[Any], new: Node, symbol: Symbol | None = None) -> None:
         """Gives an item another node. A symbol keeps its references, and unless given, its library symbol."""

@@ -163,8 +163,7 @@ def mend_junction(page: Page, at: Point) -> None:
     symbols |= {item for item in piece.power_symbols if item.value[0].pins[0].at == at}
     arms = len(symbols) + sum(1 if at in wire.value else 2 for wire in lines)
     if arms < 3:
-        for dot in dots:
-            page.remove(dot)
+        page.remove(*dots)
     elif not dots:
         page.add(syntax.build_junction(in_steps(at), ""))
 
@@ -188,8 +187,7 @@ def prune(page: Page, at: Point, freed: Collection[Point] = ()) -> Point:
             piece.wires.remove(wire)
         else:
             move_end(page, wire, start, at)
-        for dot in (dot for dot in piece.junctions if dot.value == start):
-            page.remove(dot)
+        page.remove(*(dot for dot in piece.junctions if dot.value == start))
     if any(dot.value == at for dot in piece.junctions):
         mend_junction(page, at)
     return at

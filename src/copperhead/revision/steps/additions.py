@@ -53,7 +53,7 @@ def draw_lot(
         refs = list(dict.fromkeys(mark.ref for mark in sketches[0].units))
         while not (best := Placer(document, site).find_best([(each.sketch, each.ink) for each in stamps])):
             _enlarge(document, lot.page, refs)
-        ends = stamps[best.index].put(best.at, lot.refs, formers)
+        ends = stamps[best.sketch].put(best.at, lot.refs, formers)
         document.loose += [(lot.page, end) for end in ends]
         if best.frame:
             draw_frame(lot.page, best.frame, lot.group)

@@ -112,8 +112,7 @@ def clear_up(document: Document, page: Page, points: Iterable[Point]) -> None:
     for at in points:
         piece = find_piece(page, at)
         if not any(pin.at == at for _, pin in piece.pins):
-            for mark in (mark for mark in piece.no_connects if mark.value == at):
-                page.remove(mark)
+            page.remove(*(mark for mark in piece.no_connects if mark.value == at))
         _clear_if_idle(document, page, prune(page, at))
 
 
@@ -121,8 +120,7 @@ def _clear_if_idle(document: Document, page: Page, at: Point) -> None:
     piece = find_piece(page, at)
     if piece.pins or piece.is_bridge or any(is_on_segment(at, bus.value) for bus in page.buses):
         return
-    for item in (*piece.wires, *piece.junctions):
-        page.remove(item)
+    page.remove(*piece.wires, *piece.junctions)
     _strip(document, page, piece)
     for pin in piece.sheet_pins:  # its net goes on in the child sheet
         page.add(syntax.build_no_connect(in_steps(pin.text.at), ""))
@@ -133,8 +131,7 @@ def _strip(document: Document, page: Page, piece: Piece) -> list[Point]:
     points = sorted(piece.held.difference(pin.at for _, pin in piece.pins))
     for label in piece.labels:
         remove_label(document, page, label)
-    for item in (*piece.power_symbols, *piece.no_connects):
-        page.remove(item)
+    page.remove(*piece.power_symbols, *piece.no_connects)
     for entry in dict.fromkeys(piece.bus_entries):
         page.remove(entry)
         for end in entry.value:

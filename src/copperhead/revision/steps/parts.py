@@ -18,7 +18,7 @@ from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.schematic.dialect import KICAD_7
 from copperhead.kicad.schematic.items import PlacedSymbol
 from copperhead.kicad.sexpr import Node, Quoted, node
-from copperhead.revision.drawing.fields import clear_fields, set_fields
+from copperhead.revision.drawing.fields import clear_fields, set_fields, turn_fields
 from copperhead.revision.drawing.ink import Ink, measure_symbol
 from copperhead.revision.drawing.room import count_overlaps, measure_page
 from copperhead.revision.model.difference import (
@@ -165,7 +165,8 @@ def _swap_in_place(
         or count_overlaps(own.boxes, ink, -0.1) > was
     ):
         return False
-    page.change(item, page.embed(_with_pose(item.node, new), part.symbol), part.symbol)
+    posed = _with_pose(turn_fields(document, page, item.node, old, new.orientation), new)
+    page.change(item, page.embed(posed, part.symbol), part.symbol)
     inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
     stale = inherited.keys() & old.properties.keys() - dict(part.fields).keys()
     set_fields(document, page, item, {name: inherited[name] for name in sorted(stale)})
