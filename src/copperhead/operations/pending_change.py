@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -111,7 +112,7 @@ class PendingChange:
         if not self._with_board and self._circuit_changed() and self._read_laid_out_board():
             yield "The board is out of date. Run `copperhead draft pcb`, or update it in KiCad."
         yield from (line.strip() for line in indent([*find_new_warnings(self._before, self._after)]))
-        if (more := _count_legibility_errors(self._after) - _count_legibility_errors(self._before)) > 0:
+        if more := _count_new_legibility_errors(self._before, self._after):
             yield f"The sheets have {pluralise(more, 'new legibility error')}; `copperhead check` lists them."
         if self._with_board and (left := list(list_errors(self._after))):
             yield f"`copperhead check` still fails, as it did before the change: {join_list(left, 3, ' ')}"
@@ -219,5 +220,9 @@ def _copper(netlist: Netlist) -> object:
     return netlist.nets, {ref: (part.footprint, part.on_board) for ref, part in netlist.parts.items()}
 
 
-def _count_legibility_errors(report: CheckReport) -> int:
-    return report.legibility.counts["error"] if report.legibility else 0
+def _count_new_legibility_errors(before: CheckReport, after: CheckReport) -> int:
+    """On sheets whose parts are in no boxes, a new part needs none either."""
+    was, now = (
+        Counter(each.legibility.by_kind["error"] if each.legibility else {}) for each in (before, after)
+    )
+    return sum(more for kind, more in (now - was).items() if kind != "ungrouped-symbol" or not was[kind])

@@ -107,9 +107,9 @@ def test_parts_of_a_sheet_that_is_used_twice_change_together_or_not_at_all(tmp_p
 @pytest.mark.parametrize(
     ("ref", "fields", "message"),
     [
-        ("R99", {"Value": "1k"}, "no part R99.*copperhead import"),
+        ("R99", {"Value": "1k"}, "no part R99.*draft_schematic a patch"),
         ("#PWR01", {"Value": "+5V"}, "no part #PWR01"),
-        ("R1", {"Reference": "R9"}, "no field.*copperhead import"),
+        ("R1", {"Reference": "R9"}, "no field.*draft_schematic a patch"),
         ("R1", {"DNP": "yes"}, "no field"),
         ("R1", {"Value": " "}, "cannot be empty"),
         ("R1", {"Value": "1k\n2k"}, "one line"),

@@ -39,7 +39,7 @@ def _apply(intent: Json, patch: Patch, libraries: Libraries) -> Iterator[str]:
     for key in ("parts", "nets"):
         intent.setdefault(key, [])
     refs = [part.get("ref") for part in intent["parts"]]
-    groups = [part["group"] for part in intent["parts"] if "group" in part]
+    groups = _list_groups(intent)
     _change_parts(intent, patch)
     wiring = IntentWiring(intent, libraries)
     before = Snapshot({ref: {} for ref in refs}, wiring.snapshot().nets, {})
@@ -55,6 +55,10 @@ def _apply(intent: Json, patch: Patch, libraries: Libraries) -> Iterator[str]:
     # What was wrong before the patch is a fault to report, and nothing to drop.
     if patch.remove_parts or before.nets != after.nets:
         yield from prune_mentions(intent, before, after, wiring.pinouts)
+
+
+def _list_groups(intent: Json) -> list[str]:
+    return [part["group"] for part in intent["parts"] if "group" in part]
 
 
 def _change_parts(intent: Json, patch: Patch) -> None:
@@ -115,7 +119,7 @@ def _change_notes(intent: Json, patch: Patch, former_groups: list[str]) -> Itera
             what = "several notes start" if found else "no note starts"
             raise CopperheadError(f'removeNotes: {what} with "{start}". Give its first words in full.')
         notes.remove(found[0])
-    groups = [part["group"] for part in intent["parts"]]
+    groups = _list_groups(intent)
     for note in notes if groups else ():
         if find_group(note["group"], former_groups) and not find_group(note["group"], groups):
             yield f"The group {note['group']} has no part left, so a note of it is now in {groups[0]}."
