@@ -30,7 +30,13 @@ from copperhead.board.shortfalls import count_faults
 from copperhead.board.supply_feeders import list_supply_feeders
 from copperhead.board.sync.left_open import route_change
 from copperhead.board.sync.planes import without_drafted_copper
-from copperhead.board.sync.ripup import rip_up_around, rip_up_conflicts, without_dangling, without_new_stubs
+from copperhead.board.sync.ripup import (
+    rip_up_around,
+    rip_up_conflicts,
+    with_ripped_widths,
+    without_dangling,
+    without_new_stubs,
+)
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.board.zones.planes import with_planes
 from copperhead.board.zones.refill import refill_zones
@@ -62,12 +68,14 @@ def update_copper(before: Board, arranged: Board, revision: Revision, job: Board
     if repoured := poured != board:
         job.progress("Pouring the heavy paths again")
         board = _tidy(refill_zones(poured, job.rules), job)
+    wide = with_ripped_widths(job.rules, before, board)
     has_new_pour = any(not zone.uuid and zone.forbids is None for zone in board.zones)
     if has_new_pour or find_open_connections(board) or list_landings(board):
-        board = _route(board, job)
-    if changed and (trimmed := without_new_stubs(before, board)) != board:
-        board = refill_zones(trimmed, job.rules)
-        board = _route(board, job) if find_open_connections(board) else board  # they may have been in the way
+        board = _route(board, replace(job, rules=wide))
+    trimmed = without_new_stubs(before, board) if changed else board
+    if trimmed != board or wide != job.rules:  # the stubs or the width may have kept a connection open
+        board = board if trimmed == board else refill_zones(trimmed, job.rules)
+        board = _route(board, job) if find_open_connections(board) else board
     board = _tune(_cross_bands(_unblock(board, job) if changed or repoured else board, job), job)
     if _get_copper(board) == _get_copper(before) and not revision.edited:
         return board

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from support.breadboard import stock
 from support.stock_boards import R0402, R0805, board, part, zone
 
@@ -25,3 +27,15 @@ def test_each_symbol_gets_one_linked_footprint_and_nothing_else_moves():
     ]
     assert [pad.net for pad in after.pads] == ["X", "Y"] * 3
     assert (after.tracks, after.zones) == (before.tracks, before.zones)
+
+
+def test_on_a_persons_board_only_a_part_that_has_changed_is_written_again():
+    first = [Component(ref, "1k", R0805, (f"/{ref}",), "Root", fields={"MPN": "A"}) for ref in ("R1", "R2")]
+    made, _ = with_parts(
+        build_board(parse(write_board(board()))), tuple(first), {R0805: stock().footprint(R0805)}
+    )
+    before = build_board(parse(write_board(made)))
+    same, other = (replace(one, sheet_name="/", filters="R_*") for one in first)
+    after, _ = with_parts(before, (same, replace(other, fields={"MPN": "B"})), {}, persons=True)
+    assert after.footprints[0].source is before.footprints[0].source
+    assert after.footprints[1].source.properties()["MPN"] == "B"

@@ -7,7 +7,7 @@ import pytest
 from support.stock_boards import R0805, RULES, board, part, rectangle, zone
 
 from copperhead.board.sync.nets import with_copper_carried
-from copperhead.board.sync.ripup import rip_up_conflicts, without_new_stubs
+from copperhead.board.sync.ripup import rip_up_conflicts, with_ripped_widths, without_new_stubs
 from copperhead.board.sync.stale_fills import has_stale_fills
 from copperhead.board.zones.refill import refill_zones
 from copperhead.kicad.pcb.items import EDGE, Graphic, Text, Track, Via
@@ -97,6 +97,8 @@ def test_a_persons_cut_track_waits_for_the_router_and_what_is_not_joined_then_go
     cut = rip_up_conflicts(before, blocked, RULES, (), edited=False, stubs=True)
     assert cut.tracks == (*tracks[:2], *tracks[3:])
     assert without_new_stubs(before, cut).tracks == ()
+    fine = replace(RULES, default=NetClass(track_width=0.1))
+    assert [with_ripped_widths(fine, before, cut).class_of(net).track_width for net in "AB"] == [0.2, 0.1]
     bridge = (Track((8, 5), (8, 2), 0.2, "F.Cu", "A"), Track((8, 2), (17, 5), 0.2, "F.Cu", "A"))
     joined = without_new_stubs(before, replace(cut, tracks=(*cut.tracks, *bridge)))
     assert (joined.tracks[0], joined.tracks[-3:]) == (tracks[0], (tracks[4], *bridge))

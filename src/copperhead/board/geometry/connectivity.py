@@ -52,11 +52,8 @@ class Conductor(NamedTuple):
 def find_islands(board: Board) -> dict[str, list[Island]]:
     """Finds each net's islands, those with the most pads first. An island may have no pad."""
     copper = [piece for piece in list_fill_conductors(board) if piece.net] + list_conductors(board)
-    members: dict[int, list[Conductor]] = defaultdict(list)
-    for conductor, group in zip(copper, label_components(len(copper), find_contacts(copper)), strict=True):
-        members[group].append(conductor)
     found: dict[str, list[Island]] = defaultdict(list)
-    for island in sorted(map(_build_island, members.values()), key=lambda one: (one.net, -len(one.pads))):
+    for island in sorted(map(_build_island, _group(copper)), key=lambda one: (one.net, -len(one.pads))):
         found[island.net].append(island)
     return dict(found)
 
@@ -69,6 +66,11 @@ def find_open_connections(board: Board) -> list[OpenConnection]:
         for net, found in find_islands(board).items()
         for start, end in _build_ratsnest([island.pads for island in found if island.pads])
     ]
+
+
+def find_stranded_copper(copper: Sequence[Conductor]) -> list[list[Conductor]]:
+    """Finds the pieces of joined copper that lead to no pad."""
+    return [each for each in _group(copper) if not any(isinstance(one.item, BoardPad) for one in each)]
 
 
 def list_fill_conductors(board: Board) -> list[Conductor]:
@@ -115,6 +117,13 @@ def find_contacts(copper: Sequence[Conductor]) -> list[tuple[int, int]]:
     shapely.prepare(shapes[shapely.get_num_coordinates(shapes) > 100])
     touching = shapely.intersects(shapes[a], shapes[b])
     return list(zip(a[touching].tolist(), b[touching].tolist(), strict=True))
+
+
+def _group(copper: Sequence[Conductor]) -> list[list[Conductor]]:
+    members: dict[int, list[Conductor]] = defaultdict(list)
+    for conductor, group in zip(copper, label_components(len(copper), find_contacts(copper)), strict=True):
+        members[group].append(conductor)
+    return list(members.values())
 
 
 def _build_island(members: list[Conductor]) -> Island:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from copperhead.board.geometry.connectivity import find_contacts, find_open_connections
+from copperhead.board.geometry.connectivity import find_open_connections, find_stranded_copper
 from copperhead.board.physics.ampacity import compute_section
 from copperhead.board.power.job import PowerJob
 from copperhead.board.power.links import Link, plan_links
@@ -20,8 +20,7 @@ from copperhead.board.zones.power_zones import recognise_power_zone
 from copperhead.board.zones.refill import collect_copper, refill_zones
 from copperhead.board.zones.zone_filler import compute_fills
 from copperhead.design.circuit import Endpoint
-from copperhead.grouping import label_components
-from copperhead.kicad.pcb.items import Board, BoardPad, Via
+from copperhead.kicad.pcb.items import Board, Via
 
 _GAIN = 0.7  # of the shortfall, that may be left for the added copper to be worth its room
 
@@ -62,10 +61,8 @@ def _list_links(board: Board, job: PowerJob) -> tuple[list[Link], list[Link]]:
 
 def _find_stranded(board: Board, job: PowerJob) -> set[Via]:
     """The vias that lead to no pad."""
-    copper = collect_copper(board, compute_fills(board, job.rules))
-    groups = list(zip(copper, label_components(len(copper), find_contacts(copper)), strict=True))
-    live = {group for each, group in groups if isinstance(each.item, BoardPad)}
-    return {each.item for each, group in groups if isinstance(each.item, Via) and group not in live}
+    stranded = find_stranded_copper(collect_copper(board, compute_fills(board, job.rules)))
+    return {one.item for each in stranded for one in each if isinstance(one.item, Via)}
 
 
 def _measure_shortfalls(board: Board, links: Sequence[Link], job: PowerJob) -> dict[Link, float]:

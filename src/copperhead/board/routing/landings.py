@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from shapely.ops import polylabel
 
-from copperhead.board.geometry.connectivity import find_contacts, list_conductors, list_fill_conductors
+from copperhead.board.geometry.connectivity import find_stranded_copper, list_conductors, list_fill_conductors
 from copperhead.board.geometry.shapes import list_polygons
-from copperhead.grouping import label_components
 from copperhead.kicad.pcb.items import Board, BoardPad, Graphic, PlacedFootprint, Pose
 
 _PRECISION = 0.01  # mm
@@ -21,20 +20,16 @@ def list_landings(board: Board) -> list[BoardPad]:
     if not nets:
         return []
     copper = [one for one in (*list_fill_conductors(board), *list_conductors(board)) if one.net in nets]
-    groups = label_components(len(copper), find_contacts(copper))
-    padded = [(one.net, at) for one, at in zip(copper, groups, strict=True) if isinstance(one.item, BoardPad)]
-    wanted, served = {net for net, _ in padded}, {group for _, group in padded}
+    wanted = {one.net for one in copper if isinstance(one.item, BoardPad)}
     landings: list[BoardPad] = []
-    for one, group in zip(copper, groups, strict=True):
-        if isinstance(one.item, Graphic) and one.net in wanted and group not in served:
-            for piece in list_polygons(one.shape)[:1]:
-                spot = polylabel(piece, _PRECISION)
-                at, width = (round(spot.x, 4), round(spot.y, 4)), round(piece.boundary.distance(spot), 4)
-                name = str(len(landings) + 1)
-                landings.append(
-                    BoardPad(name, name, "smd", "circle", at, 0, (width, width), one.layers, one.net)
-                )
-                served.add(group)
+    for group in find_stranded_copper(copper):
+        drawn = (one for one in group if isinstance(one.item, Graphic) and one.net in wanted)
+        pieces = [(one, piece) for one in drawn for piece in list_polygons(one.shape)]
+        for one, piece in pieces[:1]:
+            spot = polylabel(piece, _PRECISION)
+            at, width = (round(spot.x, 4), round(spot.y, 4)), round(piece.boundary.distance(spot), 4)
+            name = str(len(landings) + 1)
+            landings.append(BoardPad(name, name, "smd", "circle", at, 0, (width, width), one.layers, one.net))
     return landings
 
 

@@ -30,10 +30,16 @@ def find_net_changes(before: Board, after: Board) -> NetChanges:
         new = _choose_successor(old, nets)
         heirs[new][old] = nets[new]
     names = {_choose_successor(new, olds): new for new, olds in heirs.items() if new}
+    names = {old: new for old, new in names.items() if is_idle(old) == is_idle(new)}
     return NetChanges(
         {old: new for old, new in names.items() if old != new},
         {pad: net for pad, net in now.items() if net != names.get(pad.net, pad.net)},
     )
+
+
+def is_idle(net: str) -> bool:
+    """Tells whether it is no net, or the one that KiCad gives a pin that is not connected."""
+    return not net or net.startswith("unconnected-(")
 
 
 def with_copper_carried(before: Board, after: Board, rules: Rules) -> Board:

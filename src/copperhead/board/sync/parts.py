@@ -23,6 +23,9 @@ from copperhead.kicad.pcb.netlist import BoardNetlist, Component
 from copperhead.kicad.pcb.reader import Reader
 from copperhead.kicad.sexpr import node
 
+_OF_THE_LINK = frozenset({"Sheetname", "Sheetfile", "ki_fp_filters"})
+_OF_THE_LIBRARY = ("Datasheet", "Description")
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -35,9 +38,17 @@ class Changes:
 
 
 def with_parts(
-    board: Board, netlist: BoardNetlist, library: Mapping[str, Footprint], outdated: Collection[str] = ()
+    board: Board,
+    netlist: BoardNetlist,
+    library: Mapping[str, Footprint],
+    outdated: Collection[str] = (),
+    *,
+    persons: bool = False,
 ) -> tuple[Board, Changes]:
-    """Brings the footprints in line with the netlist, and replaces those whose uuids are `outdated`."""
+    """Brings the footprints in line with the netlist, and replaces those whose uuids are `outdated`.
+
+    On a board that is a person's, a footprint whose part has not changed keeps every byte.
+    """
     found, changes = match_footprints(board, netlist), Changes()
     updater = _FootprintUpdater(board, library)
     part_at = {found[part.ref]: part for part in netlist if part.ref in found}
@@ -48,7 +59,8 @@ def with_parts(
                 footprints.append(updater.replace(placed, part))
                 changes.replaced.append(part.ref)
             else:
-                footprints.append(updater.update(placed, part))
+                updated = updater.update(placed, part)
+                footprints.append(placed if persons and _is_same_part(placed, updated) else updated)
             changes.renamed.update({placed.ref: part.ref} if placed.ref != part.ref else {})
         elif placed.locked or "board_only" in placed.attributes:
             footprints.append(placed)
@@ -89,6 +101,17 @@ class _FootprintUpdater:
     def update(self, placed: PlacedFootprint, part: Component) -> PlacedFootprint:
         source = link_footprint(placed.source, replace(part, fp_id=placed.fp_id), self._dialect)
         return _assign_nets(placed if source is placed.source else self._reader.footprint(source), part)
+
+
+def _is_same_part(placed: PlacedFootprint, updated: PlacedFootprint) -> bool:
+    """Each release of KiCad copies a little more of a symbol, and spells its sheet's name another way."""
+    known, fields = placed.source.properties(), updated.source.properties()
+    stated = [name for name in fields.keys() - _OF_THE_LINK if known.get(name) or name not in _OF_THE_LIBRARY]
+    was, now = (
+        (one.ref, one.value, one.path, one.attributes, [pad.net for pad in one.pads])
+        for one in (placed, updated)
+    )
+    return was == now and all(known.get(name, "") == fields[name] for name in stated)
 
 
 def _assign_nets(placed: PlacedFootprint, part: Component) -> PlacedFootprint:

@@ -74,6 +74,19 @@ def without_new_stubs(before: Board, board: Board) -> Board:
     return without_stray_teardrops(before, without_loose_ends(board, may_go))
 
 
+def with_ripped_widths(rules: Rules, before: Board, after: Board) -> Rules:
+    """Widens each net's tracks to the narrowest of a person's that it has lost."""
+    kept, widths = {track.uuid for track in after.tracks}, dict[str, float]()
+    for track in (track for track in before.tracks if track.uuid not in kept and _is_persons(track)):
+        widths[track.net] = min(track.width, widths.get(track.net, track.width))
+    wider = {
+        net: replace(rules.class_of(net), track_width=width)
+        for net, width in widths.items()
+        if width > rules.class_of(net).track_width
+    }
+    return replace(rules, classes={**rules.classes, **wider}) if wider else rules
+
+
 def rip_up_around(board: Board, missing: Collection[OpenConnection], reach: float) -> Board | None:
     """Rips up the drafted tracks near the ends of open connections. None if there are none."""
     ends = {end for link in missing for end in link.ends}

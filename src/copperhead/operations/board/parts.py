@@ -57,4 +57,4 @@ class SchematicParts:
             advice = "Fix the schematic and draft again. `copperhead search footprints WORDS` helps."
             raise CopperheadError("\n".join([heading, *indent(faults, len(faults)), advice]))
         library = {part.fp_id: found for part in needed if (found := self._libraries.footprint(part.fp_id))}
-        return with_parts(board, components, library, outdated)
+        return with_parts(board, components, library, outdated, persons=persons)

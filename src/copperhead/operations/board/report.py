@@ -13,6 +13,7 @@ from copperhead.board.geometry.shapes import build_track_line
 from copperhead.board.physics.narrowing import Narrowings
 from copperhead.board.sync.differences import Differences
 from copperhead.board.sync.moves import Move, OutlineChange
+from copperhead.board.sync.nets import is_idle
 from copperhead.board.sync.parts import Changes
 from copperhead.findings import Finding, Severity
 from copperhead.gates.result import GateResult
@@ -157,7 +158,9 @@ class BoardReport:
     def describe_moves(self) -> list[str]:
         """Says which parts have moved and how far, and how the outline has changed."""
         lines = [f"Placed {join_list(self.unparked)}, from beside the board."] if self.unparked else []
-        shifts = [f"{ref} by {by:.1f} mm" for ref, by in self.differences.first_pins.items() if by >= 0.05]
+        whole = {move.ref: move.distance for move in self.moves}
+        pins = self.differences.first_pins.items()
+        shifts = [f"{ref} by {by:.1f} mm" for ref, by in pins if abs(by - whole.get(ref, 0)) >= 0.05]
         if shifts:
             lines.append(f"With the new footprint, pin 1 has moved: {join_list(shifts, _MOST_MOVES, '; ')}.")
         if self.moves:
@@ -205,7 +208,7 @@ class BoardReport:
 
 
 def _name(net: str) -> str:
-    return format_net(net) if net and not net.startswith("unconnected-(") else "no net"
+    return "no net" if is_idle(net) else format_net(net)
 
 
 def _format_differences(found: Differences) -> dict[str, Any]:

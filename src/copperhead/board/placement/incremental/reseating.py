@@ -1,6 +1,6 @@
 """Seats a part's new footprint where the old one was, wherever their libraries put the origin.
 
-Ensures: a connector opens the way that it did, and at an edge its mating face is where it was. Other parts
+Ensures: a connector opens the way that it did, and a mating face at the edge stays there. Other parts
 are turned so that their pads are nearest to the old ones. A part slides only as far as it has to.
 """
 
@@ -34,6 +34,7 @@ _STEP = 0.25  # mm of a slide
 _SLIDE = 3.0  # mm, the most in any direction
 _SLIDE_ALONG_EDGE = 15.0
 _TO_EDGE = 10.0  # mm that a connector goes to reach an edge, where the old one was reached from above
+_FLUSH = 0.5  # mm from a face to the edge
 _GRAZE = 0.001  # mm2
 
 
@@ -91,7 +92,10 @@ def _align(
     if to_edge - to_old > (AT_EDGE if was else _TO_EDGE):
         return laid_on, None
     # The grip of a USB plug does not pass over the board.
-    by = to_old if was and "usb" not in part.fp_id.lower() else to_edge
+    if not was or "usb" in part.fp_id.lower():
+        by = to_edge
+    else:  # a face that stood back from the edge was in line with no panel, so the pads count for more
+        by = 0.0 if to_edge - to_old > _FLUSH and 0 <= to_old <= AT_EDGE else to_old
     return _shift(laid_on, (by * face.outward[0], by * face.outward[1])), face.outward
 
 
