@@ -137,7 +137,7 @@ def update_board(before: Board, board: Board, revision: Revision, job: BoardJob)
     board = update_lettering(board, arrived, renamed, list_markings(job), job.rules, outgrown)
     if arrived or board.graphics != before.graphics:
         block = job.circuit.title_block
-        board = update_title(board, block.title, block.revision, job.rules)
+        board = update_title(before, board, block.title, block.revision, job.rules)
     board = update_copper(before, with_fiducials(board, job.fiducial), revision, job)
     board = with_thin_leads(board, job.rules.default.track_width, job.constraints)
     return replace(board, footprints=(*board.footprints, *parked))

@@ -44,17 +44,21 @@ def place_title(
     return board
 
 
-def update_title(board: Board, title: str, revision: str, rules: Rules) -> Board:
+def update_title(before: Board, board: Board, title: str, revision: str, rules: Rules) -> Board:
     """Prints the title elsewhere, if it has come to lie under a part or off the board."""
     if not (old := next((text for text in board.texts if text.text == _compose(title, revision)), None)):
         return board
-    ink, back = build_text_shape(old), old.layer.startswith("B.")
-    covers = [build_body_shape(part) for part in board.footprints if part.pose.back == back]
-    covers += [build_pad_shape(pad) for pad in board.pads if pad.drill]
-    if build_outline_shape(board).covers(ink) and not any(map(ink.intersects, covers)):
+    if _is_clear(old, board) or not _is_clear(old, before):  # a person has put it there
         return board
     bare = replace(board, texts=tuple(text for text in board.texts if text is not old))
     return place_title(bare, title, revision, rules)
+
+
+def _is_clear(text: Text, board: Board) -> bool:
+    ink, back = build_text_shape(text), text.layer.startswith("B.")
+    covers = [build_body_shape(part) for part in board.footprints if part.pose.back == back]
+    covers += [build_pad_shape(pad) for pad in board.pads if pad.drill]
+    return build_outline_shape(board).covers(ink) and not any(map(ink.intersects, covers))
 
 
 def _compose(title: str, revision: str) -> str:
