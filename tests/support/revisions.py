@@ -1,12 +1,16 @@
 """Edits to an imported intent, and what they do to the sheets."""
 
 import json
+import re
 import shutil
 from collections import Counter
 from pathlib import Path
 
+from support.demos import demo
+
 from copperhead.design.intent.schematic_parser import parse_intent
-from copperhead.kicad.sexpr import dump_line
+from copperhead.gates.schematic.legibility import assess_legibility
+from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.operations.schematic.import_ import import_schematic
 from copperhead.operations.schematic.revise import plan_revision
 from copperhead.project.libraries import ProjectLibraries
@@ -14,6 +18,7 @@ from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
 from copperhead.project.project import Project
 
+_COLLISIONS = ("symbol-overlap", "text-collision", "wire-through-symbol", "out-of-frame", "group-overlap")
 RESISTOR = {"libId": "Device:R", "value": "1k", "footprint": "Resistor_SMD:R_0603_1608Metric"}
 LED = {"libId": "Device:LED", "value": "green", "footprint": "LED_SMD:LED_0603_1608Metric"}
 
@@ -127,7 +132,27 @@ def count_lost_lines(before, after):
     return sum(each.total() for each in lines)
 
 
-def list_items(sheets):
-    """Each item of the files, on one line."""
-    tops = {sheet.file: sheet.source for sheet in sheets}
-    return Counter(dump_line(item) for top in tops.values() for item in top[1:])
+def count_collisions(editor):
+    """Counts what the legibility checker finds touching, by kind."""
+    errors = assess_legibility(editor.project).by_kind["error"]
+    return Counter({kind: errors.get(kind, 0) for kind in _COLLISIONS})
+
+
+def count_loose_ends(editor):
+    """Counts ERC's findings about wires, labels and flags that lead nowhere."""
+    found = kicad_cache.get_erc_report(editor.project.schematic).violations
+    return Counter(
+        each.type for each in found if re.search("dangling|connect|hier_label|endpoint", each.type)
+    )
+
+
+def edit_demo(name, folder):
+    return Editor(copy_schematic(demo(name), folder / "demo"))
+
+
+def edit_draft(intent, folder):
+    """Drafts an intent, and takes the sheets over as a person's."""
+    project = Project(folder)
+    project.intent.write_text(json.dumps(intent))
+    draft_schematic(project)
+    return Editor(project.schematic)

@@ -10,7 +10,7 @@ from copperhead.design.circuit import Circuit, Endpoint, Net, natural_key
 from copperhead.findings import Finding
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.netlist import Netlist
-from copperhead.kicad.schematic.connectivity import NetName
+from copperhead.kicad.schematic.connectivity import NetName, read_power_name
 from copperhead.kicad.schematic.reader import Sheet
 from copperhead.kicad.sexpr import Node
 from copperhead.legibility.display import Display
@@ -114,7 +114,10 @@ def _draw(
     fresh |= {Endpoint(ref, pin.number) for ref in swapped for pin in circuit.part[ref].symbol.pins}
     touched = [net for net in circuit.nets if net in nets.touched or not fresh.isdisjoint(net.pins)]
     styles = classify_nets(circuit, document.weights.drafting) if touched else {}
-    joiners = {net.name: NetJoiner(document, net, styles[net.pins[0]], fresh) for net in touched}
+    joiners = {
+        net.name: NetJoiner(document, net, styles[net.pins[0]], fresh, nets.former.get(net.name))
+        for net in touched
+    }
 
     def finish(chosen: Iterable[Net]) -> None:
         # Power symbols have least choice of place, so they go first.
@@ -133,7 +136,7 @@ def _draw(
             cuts.mark_open_pins(document, circuit, pins)
             finish({circuit.net_at[pin]: None for pin in pins if pin in circuit.net_at})
     for net in touched:
-        _settle_flag(circuit, joiners[net.name], nets)
+        _settle_flag(circuit, joiners[net.name])
 
 
 def _list_former_names(document: Document, net: Net, fresh: set[Endpoint]) -> list[NetName]:
@@ -141,7 +144,7 @@ def _list_former_names(document: Document, net: Net, fresh: set[Endpoint]) -> li
     return list_renamable(document, spot, net) if (spot := next(spots, None)) else []
 
 
-def _settle_flag(circuit: Circuit, joiner: NetJoiner, nets: NetDifference) -> None:
+def _settle_flag(circuit: Circuit, joiner: NetJoiner) -> None:
     """A flag is looked at only if the net is new, or has gained or lost what ERC asks about."""
     ends = set(joiner.net.pins)
     types = {
@@ -150,7 +153,10 @@ def _settle_flag(circuit: Circuit, joiner: NetJoiner, nets: NetDifference) -> No
         for pin in circuit.part[ref].symbol.pins
         if (ref, pin.number) in ends
     }
-    former = nets.former.get(joiner.net.name)
-    asked = {"power_in", "power_out"}
-    if former is None or asked & types != asked & {pin.type for pin in former.pins}:
+    former, asked = joiner.former, {"power_in", "power_out"}
+    gone = (
+        item.value[0] for page in joiner.document.pages for item in page.removed if item.node[0] == "symbol"
+    )
+    is_flag_gone = any(placed.is_power and not read_power_name(placed) for placed in gone)
+    if former is None or is_flag_gone or asked & types != asked & {pin.type for pin in former.pins}:
         joiner.flag(types)

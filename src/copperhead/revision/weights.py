@@ -19,7 +19,7 @@ class RevisionWeights:
     max_stub: int = 1500  # cost: a long way out to a name, against smaller text
     label_on_wire: int = 30  # cost: a label at a wire's end, against one along it
     label_overhang: int = 400  # cost: wire under all of a label, against a longer stub
-    sideways_power_symbol: int = 260  # cost: an upright power symbol, against a longer stub
+    sideways_power_symbol: int = 210  # cost: an upright power symbol, against a longer stub
     reversed_power_symbol: int = 450  # cost: likewise, against one upside down
     text_aside: int = 25  # cost: a power symbol's name where its sheet has it, against a longer stub
 

@@ -13,12 +13,10 @@ from copperhead.design.merging.annotations import Annotations, keep_changed, rea
 from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
 from copperhead.gates.schematic.freshness import TAKE_IN, DraftState, read_draft_status
 from copperhead.gates.schematic.legibility import read_legibility_settings
-from copperhead.kicad.cli.temporary import open_temporary_folder
 from copperhead.kicad.install import Kind
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.netlist import Netlist
-from copperhead.kicad.schematic.reader import Sheet, load_sheets
 from copperhead.legibility.check import Assessment
 from copperhead.operations.schematic.library_copies import Copies, plan_additions
 from copperhead.operations.schematic.report import Revision
@@ -50,7 +48,7 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
     record = records.read_draft_record(project)
     if record and record.kept and not agreement:
         raise _refuse_unlinked(project, "was kept as a person's drawing", TAKE_IN)
-    sheets, key = kicad_cache.get_sheets(root), kicad_cache.derive_schematic_key(root)
+    key = kicad_cache.derive_schematic_key(root)
     divergence = load_divergence(project, text, circuit)
     if divergence.is_guess and not record:
         take_in = (
@@ -79,7 +77,7 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
         writes, symbols, after = planned.writes, [*planned.symbols], planned.assessment
         copies = _plan_copies(project, libraries, circuit, symbols, netlist)
         netlist = planned.netlist
-        drawn = snapshot_sheets(netlist, _load_revised(sheets, writes)) if writes else drawn
+        drawn = snapshot_sheets(netlist, planned.sheets) if writes else drawn
     agreed = Agreement(
         _keep_waiting(divergence, drawn) if revision.waiting else drawn, digest, annotations=stated
     )
@@ -112,15 +110,6 @@ def _keep_waiting(divergence: Divergence, drawn: Snapshot) -> Snapshot:
     former = {new: old for old, new in divergence.renumbered.items()}
     uuids = {former.get(ref, ref): uuid for ref, uuid in drawn.uuids.items()}
     return replace(divergence.stated, uuids=uuids)
-
-
-def _load_revised(sheets: list[Sheet], writes: dict[Path, str]) -> list[Sheet]:
-    with open_temporary_folder() as folder:
-        for path, text in ({sheet.file: "" for sheet in sheets} | writes).items():
-            copy = Path(folder, *path.parts[1:])
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(text.encode() if path in writes else path.read_bytes())
-        return load_sheets(Path(folder, *sheets[0].file.parts[1:]))
 
 
 def _plan_copies(

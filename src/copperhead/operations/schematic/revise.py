@@ -38,6 +38,7 @@ __all__ = ["PlannedRevision", "RevisionRefusedError", "find_outstanding", "plan_
 class PlannedRevision:
     writes: dict[Path, str]  # the sheets that change
     netlist: Netlist  # as KiCad reads them then
+    sheets: list[Sheet]  # as they are then, but for their files' paths
     changes: list[Change]
     warnings: list[Finding]
     symbols: tuple[Symbol, ...]  # the library symbols that are newly placed
@@ -61,12 +62,14 @@ def plan_revision(project: Project, circuit: Circuit, dropped_notes: Sequence[st
     except RevisionRefusedError as error:
         raise RevisionRefusedError(f"Nothing was changed. {error}") from None
     texts = {path: _spell(files.read_as_saved(path), *trees) for path, trees in revision.trees.items()}
-    after, assessment = _read_back(project, sheets, texts)
+    after, revised, assessment = _read_back(project, sheets, texts)
     if wrong := find_outstanding(circuit, after):
         raise _explain(revision, wrong)
     writes = {project.resolve(path): text for path, text in texts.items()}
     changes = list_changes(before, after)
-    return PlannedRevision(writes, after, changes, list(revision.warnings), revision.symbols, assessment)
+    return PlannedRevision(
+        writes, after, revised, changes, list(revision.warnings), revision.symbols, assessment
+    )
 
 
 def _spell(text: str, before: Node, after: Node) -> str:
@@ -74,7 +77,9 @@ def _spell(text: str, before: Node, after: Node) -> str:
     return rewrite(text, before, after, expanded=is_expanded)
 
 
-def _read_back(project: Project, sheets: list[Sheet], texts: dict[Path, str]) -> tuple[Netlist, Assessment]:
+def _read_back(
+    project: Project, sheets: list[Sheet], texts: dict[Path, str]
+) -> tuple[Netlist, list[Sheet], Assessment]:
     settings = project.schematic.with_suffix(".kicad_pro")
     contents = {sheet.file: sheet.file.read_bytes() for sheet in sheets}
     contents |= {path: text.encode() for path, text in texts.items()}
@@ -90,7 +95,7 @@ def _read_back(project: Project, sheets: list[Sheet], texts: dict[Path, str]) ->
         root = copies[project.schematic]
         exported = pool.submit(kicad_cache.get_netlist_of_files, root, {copies[each.file] for each in sheets})
         assessment = kicad_cache.get_assessment(root, read_legibility_settings(project))
-        return exported.result(), assessment
+        return exported.result(), kicad_cache.get_sheets(root), assessment
 
 
 def _explain(revision: Revision, wrong: list[str]) -> RevisionRefusedError:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from copperhead.kicad.schematic.reader import PAPERS
 from copperhead.kicad.sexpr import Quoted, node
+from copperhead.revision.model.document import Document, RevisionRefusedError
 from copperhead.revision.model.page import Page
 
 _SERIES = (("A5", "A4", "A3", "A2", "A1", "A0"), ("A", "USLetter", "USLegal", "B", "USLedger", "C", "D", "E"))
@@ -11,8 +12,16 @@ _GROWTH = 1.4
 MAX_SIDE = 3000  # mm; KiCad takes little more
 
 
-def enlarge(page: Page) -> str | None:
-    """Takes the next paper of the page's series, and gives its name. What is drawn stays where it is."""
+def enlarge(document: Document, page: Page, what: str) -> None:
+    """Takes the next paper of the page's series, for `what` has no room. The drawing stays where it is."""
+    if not (paper := _take_next_paper(page)):
+        raise RevisionRefusedError(
+            f"{page.file.name} has no room for {what} on any paper. Use another sheet."
+        )
+    document.warn("larger-page", f"{page.file.name} had no room for {what}, so its paper is now {paper}.")
+
+
+def _take_next_paper(page: Page) -> str | None:
     paper, (width, height) = page.top.child("paper"), page.size
     is_portrait = paper.flag("portrait")
     series = next((names for names in _SERIES if paper.atom(1, "A4") in names), ())

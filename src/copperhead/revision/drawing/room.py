@@ -44,7 +44,7 @@ def measure_page(document: Document, page: Page, without: Collection[Item[Any]] 
 
 def count_overlaps(boxes: Iterable[Box], ink: Ink, clearance: float) -> int:
     """Counts the pairs of a box and something of `ink` that come nearer than the clearance."""
-    others = np.array(ink.extents)
+    others = np.array(ink.extents).reshape(-1, 4)
     return sum(int(_find_touching(others, box.grown(clearance - _EXACT)).sum()) for box in boxes)
 
 

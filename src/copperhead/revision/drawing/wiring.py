@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, reverse_direction
 from copperhead.kicad.markup import escape_net_name
@@ -16,15 +18,16 @@ from copperhead.kicad.schematic.items import Label
 from copperhead.kicad.schematic.reader import read_label, read_symbol
 from copperhead.kicad.sexpr import Node, Quoted
 from copperhead.revision.drawing.habits import LabelStyle, PowerStyle
-from copperhead.revision.drawing.ink import measure_label, measure_symbol
+from copperhead.revision.drawing.ink import Ink, measure_label, measure_symbol
 from copperhead.revision.drawing.room import Exits, Room, count_overlaps, measure_page
 from copperhead.revision.model.document import Document
 from copperhead.revision.model.page import Item, Page
 from copperhead.revision.model.pieces import add_wire, find_piece, mend_junction, split_wires
 from copperhead.schematic.figures.cells import STEP, Cell, plus, walk
-from copperhead.schematic.place_route.routing import BLOCKED, score_junction
+from copperhead.schematic.place_route.routing import BLOCKED, CostField, score_junction
 
 Style = LabelStyle | PowerStyle
+_MOST_STUBS = 12  # tried for each pose
 _SMALLER = 0.7  # of its size, for a name that has no room
 
 
@@ -46,7 +49,7 @@ def draw_wire(document: Document, page: Page, a: Point, b: Point, limit: float) 
         for one, other in ((first, second), (second, first))
     ]
     window = Box.around(corner for box in near for corner in box.corners).grown(weights.reach)
-    room = Room(document, page, window, a)
+    room = Room(document, page, window, pieces[0].find_grid_point(a))
     start, goal = (Exits(room, [piece]) for piece in pieces)
     if shared := sorted(start.arms.keys() & goal.arms.keys() & (start.stubs.keys() | goal.stubs.keys())):
         cells = shared[:1]
@@ -103,7 +106,10 @@ def draw_name(document: Document, page: Page, at: Point, style: Style, *, insist
     if isinstance(style, LabelStyle) and _reuse_label(document, page, at, style):
         return True
     piece = find_piece(page, at)
-    exits = Exits(Room(document, page, Box(*at, *at).grown(1.5 * document.weights.reach), at), [piece])
+    exits = Exits(
+        Room(document, page, Box(*at, *at).grown(1.5 * document.weights.reach), piece.find_grid_point(at)),
+        [piece],
+    )
     for fitted in (style, _shrink(style))[: 1 + insist]:
         if found := min(_list_places(document, page, exits, fitted), default=None):
             _, pose, cells = found
@@ -143,8 +149,7 @@ def _list_places(
         open_ahead = free & room.find_free([lane], weights.part_clearance) if length else free
         places: list[tuple[float, list[Cell]]] = []
         arriving = np.where(open_ahead & empty, field.arrival(reverse_direction(way), False) + away, BLOCKED)
-        if (best := room.find_cheapest(arriving))[0] < weights.max_stub:
-            places.append((best[0], field.route(best[1], {way})[1]))
+        places += islice(_list_stubs(room, field, arriving, way, boxes), 1)
         for cell, arms in exits.arms.items():
             index = room.grid.index(cell)
             cost = exits.penalties.get(cell, 0) + away[index]
@@ -158,6 +163,21 @@ def _list_places(
             under = list(walk(plus(cells[0], way, length), cells[0]))[:-1]
             read = pose._replace(way=reverse_direction(way)) if under else pose
             yield cost + pose.cost + weights.drafting.wire * length, read, [*under, *cells]
+
+
+def _list_stubs(
+    room: Room, field: CostField, costs: NDArray[np.float64], way: Direction, boxes: list[Box]
+) -> Iterator[tuple[float, list[Cell]]]:
+    """Yields the cheapest stubs that do not run through the name that they lead to."""
+    for _ in range(_MOST_STUBS):
+        cost, end = room.find_cheapest(costs)
+        if cost >= room.weights.max_stub:
+            return
+        cells = field.route(end, {way})[1]
+        corners = [((x - end[0]) * STEP, (y - end[1]) * STEP) for x, y in cells]
+        if not count_overlaps(boxes, Ink(lines=list(pairwise(corners))), room.weights.text_clearance):
+            yield cost, cells
+        costs[room.grid.index(end)] = BLOCKED
 
 
 def _add_name(document: Document, page: Page, style: Style, at: Point, pose: Pose) -> None:

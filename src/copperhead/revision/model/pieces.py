@@ -50,6 +50,10 @@ class Piece:
     def ends(self) -> list[Point]:
         return [end for wire in self.wires for end in wire.value]
 
+    def find_grid_point(self, near: Point) -> Point:
+        """Finds a pin or a wire's end, through which new wires' grid runs. A label may be off it."""
+        return min([*self.tips, *self.ends] or [near], key=lambda point: measure_manhattan(point, near))
+
     @property
     def is_bridge(self) -> bool:
         """It joins two of names, sheet pins and power flags, so it is needed even with no part on it."""

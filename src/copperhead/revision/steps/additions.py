@@ -20,7 +20,7 @@ from copperhead.revision.drawing.paper import enlarge
 from copperhead.revision.drawing.placing import NetPlan, Placer, Site
 from copperhead.revision.drawing.sketches import Sketch, sketch_parts
 from copperhead.revision.drawing.stamping import Stamp, draw_frame
-from copperhead.revision.model.document import Document, RevisionRefusedError, Use
+from copperhead.revision.model.document import Document, Use
 from copperhead.revision.model.page import Page, Placed
 from copperhead.revision.steps.joins import NetJoiner
 from copperhead.revision.steps.lots import Lot, UnitKey
@@ -52,7 +52,7 @@ def draw_lot(
         site = _survey(document, circuit, lot, sketches[0], joiners, formers)
         refs = list(dict.fromkeys(mark.ref for mark in sketches[0].units))
         while not (best := Placer(document, site).find_best([(each.sketch, each.ink) for each in stamps])):
-            _enlarge(document, lot.page, refs)
+            enlarge(document, lot.page, join_and(refs))
         ends = stamps[best.sketch].put(best.at, lot.refs, formers)
         document.loose += [(lot.page, end) for end in ends]
         if best.frame:
@@ -81,17 +81,6 @@ def _as_on_page(page: Page, part: Part) -> Part:
             if list_pins(own) == list_pins(part.symbol) and repair_symbol(own, used) is own:
                 return replace(part, symbol=own)
     return part
-
-
-def _enlarge(document: Document, page: Page, refs: list[str]) -> None:
-    if not (paper := enlarge(page)):
-        raise RevisionRefusedError(
-            f"{page.file.name} has no room for {join_and(refs)} on any paper. "
-            "Put them in a group of another sheet."
-        )
-    document.warn(
-        "larger-page", f"{page.file.name} had no room for {join_and(refs)}, so its paper is now {paper}."
-    )
 
 
 def _survey(

@@ -12,10 +12,12 @@ from itertools import count, product
 
 from copperhead.design.circuit import Endpoint, Net
 from copperhead.geometry import UP
+from copperhead.kicad.netlist import NetlistNet
 from copperhead.kicad.schematic.connectivity import NetName, read_power_name
 from copperhead.legibility.spatial import measure_manhattan
 from copperhead.revision.drawing.habits import choose_power_symbol
 from copperhead.revision.drawing.wiring import Style, draw_name, draw_wire, list_former_labels
+from copperhead.revision.model.difference import answers_to
 from copperhead.revision.model.document import Document, RevisionRefusedError, Spot, Use, refuse_one_use
 from copperhead.revision.model.pieces import find_piece
 from copperhead.revision.steps.cuts import clear_up
@@ -39,9 +41,12 @@ class Island:
 
 
 class NetJoiner:
-    def __init__(self, document: Document, net: Net, drawn: DrawnNet, fresh: Set[Endpoint]) -> None:
+    def __init__(
+        self, document: Document, net: Net, drawn: DrawnNet, fresh: Set[Endpoint], former: NetlistNet | None
+    ) -> None:
         """`fresh` are the pins that were moved or newly placed. Each copy of those has to be joined."""
         self.document, self.net, self.drawn, self.fresh = document, net, drawn, fresh
+        self.former = former  # as KiCad read it before
 
     def list_islands(self) -> list[Island]:
         """Lists the net's islands, the main one first."""
@@ -186,7 +191,7 @@ class NetJoiner:
         """Names a net that has no name yet, or another than the intent's."""
         while self.net.named and (islands := self.list_islands()):
             island = islands[0]
-            if island.names and is_right(island.names[0], self.net):
+            if island.names and (is_right(island.names[0], self.net) or self._is_as_before(island.names[0])):
                 return
             if names := list_renamable(self.document, island.spots[0], self.net):
                 rename(self.document, [(self.net, names)])
@@ -202,6 +207,10 @@ class NetJoiner:
                     "which stays. A global label gives it its new name, and ERC warns of the two.",
                 )
             return
+
+    def _is_as_before(self, name: NetName) -> bool:
+        """KiCad may name a net after any of its buses, but its choice does not change with the net's pins."""
+        return bool(name.is_member and self.former and answers_to(self.former, self.net.name))
 
     def _has_dead_end(self, spot: Spot) -> bool:
         piece = find_piece(spot.use.page, spot.at)

@@ -16,7 +16,7 @@ from copperhead.kicad.schematic.reader import read_span, read_text
 from copperhead.kicad.sexpr import Node
 from copperhead.revision.drawing.paper import enlarge
 from copperhead.revision.drawing.room import Room
-from copperhead.revision.model.document import Document, RevisionRefusedError
+from copperhead.revision.model.document import Document
 from copperhead.revision.model.page import Item, Page
 from copperhead.schematic.figures.cells import STEP, Cell
 from copperhead.schematic.figures.notes import set_note
@@ -90,6 +90,4 @@ def _find_place(document: Document, page: Page, note: Note, parts: list[Point], 
             outside &= ~room.find_inside(extent, box)
         if (free := inside if inside.any() else outside).any():
             return room.find_cheapest(np.where(free, abs(room.xs - x) + abs(room.ys - y), np.inf))[1]
-        if not (paper := enlarge(page)):
-            raise RevisionRefusedError(f"{page.file.name} has no room for a note on any paper. Shorten it.")
-        document.warn("larger-page", f"{page.file.name} had no room for a note, so its paper is now {paper}.")
+        enlarge(document, page, "a note")
