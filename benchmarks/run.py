@@ -12,6 +12,7 @@ from pathlib import Path
 import adoption
 import catalogue
 import drawing
+import editing
 import electrical
 import pipeline
 import routing
@@ -21,7 +22,7 @@ from measuring import Failed, Row
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (drawing, routing, speed, pipeline, electrical, scale, adoption, catalogue)
+    for each in (drawing, editing, routing, speed, pipeline, electrical, scale, adoption, catalogue)
 }
 
 

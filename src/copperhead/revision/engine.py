@@ -51,20 +51,10 @@ def revise(
     `find_symbol` looks a power symbol up by its library id. `dropped_notes` are hashes of notes to take away.
     """
     document = Document(sheets, display, find_symbol, weights)
-    swapped = parts.find_swapped(document, circuit)
-    swapped |= parts.find_unwirable(document, compare_nets(circuit, netlist, swapped).moved)
-    nets = compare_nets(circuit, netlist, swapped)
-
-    parts.remove_parts(document, netlist.parts.keys() - circuit.part.keys())
-    lifted = _lift(document, cuts.find_stuck_parts(document, circuit, nets.moved))
-    cuts.cut_moved_pins(document, circuit, nets.moved)
-    lifted |= _lift(
-        document, parts.swap_symbols(document, circuit, swapped - {ref for ref, _ in lifted}, nets)
-    )
-    parts.change_fields(document, circuit, netlist)
-    _draw(document, circuit, nets, swapped, lifted)
-    for page, at in document.loose:
-        cuts.clear_up(document, page, [at])
+    _edit_circuit(document, netlist, circuit, set())
+    if document.boxed_in:  # a second try, in which those parts move
+        crowded, document = set.union(*document.boxed_in), Document(sheets, display, find_symbol, weights)
+        _edit_circuit(document, netlist, circuit, crowded)
     update_notes(document, circuit, dropped_notes)
     update_title_block(document, circuit.title_block)
 
@@ -79,6 +69,21 @@ def revise(
         tuple(page.file for page in trees if page.is_shared),
         tuple(document.warnings),
     )
+
+
+def _edit_circuit(document: Document, netlist: Netlist, circuit: Circuit, crowded: set[str]) -> None:
+    swapped = parts.find_swapped(document, circuit)
+    swapped |= parts.find_unwirable(document, compare_nets(circuit, netlist, swapped).moved)
+    nets = compare_nets(circuit, netlist, swapped)
+    parts.remove_parts(document, netlist.parts.keys() - circuit.part.keys())
+    lifted = _lift(document, crowded | cuts.find_stuck_parts(document, circuit, nets.moved))
+    cuts.cut_moved_pins(document, circuit, nets.moved)
+    misfits = parts.swap_symbols(document, circuit, swapped - {ref for ref, _ in lifted}, nets)
+    lifted |= _lift(document, misfits)
+    parts.change_fields(document, circuit, netlist)
+    _draw(document, circuit, nets, swapped, lifted)
+    for page, at in document.loose:
+        cuts.clear_up(document, page, [at])
 
 
 def _lift(document: Document, refs: set[str]) -> dict[UnitKey, tuple[Use, Placed]]:

@@ -22,6 +22,7 @@ class RevisionWeights:
     sideways_power_symbol: int = 210  # cost: an upright power symbol, against a longer stub
     reversed_power_symbol: int = 450  # cost: likewise, against one upside down
     text_aside: int = 25  # cost: a power symbol's name where its sheet has it, against a longer stub
+    small_part_pins: int = 3  # pins: moving a part that is boxed in, against a name that touches
 
     # Placing new parts.
     label: int = 500  # cost: a wire to what a part serves, against a label

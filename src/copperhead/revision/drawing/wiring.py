@@ -117,6 +117,12 @@ def draw_name(document: Document, page: Page, at: Point, style: Style, *, insist
             _add_name(document, page, fitted, exits.room.get_point(cells[0]), pose)
             return True
     if insist:
+        small = [
+            item
+            for item, _ in piece.pins
+            if len(item.value[0].symbol.pins) <= document.weights.small_part_pins
+        ]
+        document.boxed_in += [{placed.ref for placed in item.value} for item in small if item.origin]
         outward = next((pin.outward for _, pin in piece.pins if pin.at == at), RIGHT)
         _add_name(document, page, _shrink(style), at, Pose(outward, 0))
         document.warn(

@@ -61,6 +61,9 @@ class Document:
         self.uses = {use.name: use for use in uses}
         self.display, self.find_symbol, self.weights = display, find_symbol, weights
         self.loose: list[tuple[Page, Point]] = []  # wire ends to prune at the last, unless a join uses them
+        self.boxed_in: list[
+            set[str]
+        ] = []  # small parts, with their twins, on a piece with no room for a name
         self.warnings: list[Finding] = []
         self._refs = {symbol.ref for sheet in sheets for symbol in sheet.symbols}
         self._connections: tuple[list[Sheet], Connections] | None = None

@@ -28,7 +28,8 @@ def lead_up(document: Document, spot: Spot, text: str) -> bool:
         return False
     (parent, box), connections = found, document.connections
     names = connections.names.get(document.find_net(spot), [])
-    ports = [n.text for n in names if n.kind == "hierarchical_label" and n.sheet == spot.use.name]
+    here = (name for name in names if name.sheet == spot.use.name and not name.is_member)
+    ports = [name.text for name in here if name.kind == "hierarchical_label"]
     text = ports[0] if ports else text
     taken = connections.find_named(spot.use.name, text) not in (None, document.find_net(spot))
     if taken or any(unescape_text(pin.text.text) == text for pin in box.value.pins):
