@@ -38,10 +38,16 @@ def list_symbols(editor):
 def test_four_changes_are_exact_clear_and_small(name, tmp_path):
     editor, chance = edit_demo(name, tmp_path), random.Random(name)
     collisions, symbols, before = count_collisions(editor), list_symbols(editor), editor.read()
-    refs = [part["ref"] for part in editor.intent["parts"]]
+    parts, refs = editor.netlist.parts, [part["ref"] for part in editor.intent["parts"]]
     ground = max(editor.intent["nets"], key=lambda net: (net.get("kind") == "ground", len(net["pins"])))
     signals = [pin for pin in list_pins(editor) or list_pins(editor, ("power",)) if pin not in ground["pins"]]
-    moved = chance.choice([pin for pin in signals if len(editor.net_of(pin)["pins"]) > 2] or signals)
+
+    def leaves_net_on_sheet(pin):
+        """The last pin of a net on its sheet would rightly take the sheet's port along."""
+        sheets = [parts[get_ref(each)].sheet for each in editor.net_of(pin)["pins"]]
+        return len(sheets) > 2 and sheets.count(parts[get_ref(pin)].sheet) > 1
+
+    moved = chance.choice([*filter(leaves_net_on_sheet, signals)] or signals)
     near = list_pins(editor, group=editor.part(get_ref(moved))["group"])
     target = chance.choice([pin for pin in near if pin not in editor.net_of(moved)["pins"]] or ground["pins"])
     changed = editor.twins(get_ref(target))

@@ -159,14 +159,14 @@ def test_a_net_leaves_each_use_of_a_sheet_by_a_sheet_pin(tmp_path):
 
 def test_a_pin_moves_between_a_buss_members_by_its_label_alone(tmp_path):
     editor = edit_demo("interf_u/interf_u", tmp_path)
-    pin = next(pin for pin in editor.net("D3")["pins"] if pin.startswith("U5."))
-    other = next(pin for pin in editor.net("D4")["pins"] if pin.startswith("U5."))
+    pin = next(pin for pin in editor.net("MD3")["pins"] if pin.startswith("U5."))
+    other = next(pin for pin in editor.net("MD4")["pins"] if pin.startswith("U5."))
     before = editor.read()
-    editor.move(pin, editor.net("D4")["pins"][0])
-    editor.move(other, editor.net("D3")["pins"][0])
+    for net, old, new in ((editor.net("MD3"), pin, other), (editor.net("MD4"), other, pin)):
+        net["pins"] = [new if each == old else each for each in net["pins"]]
     editor.apply()
     assert count_lost_lines(before, editor.read()) == 0  # the two labels have exchanged their lines
-    assert editor.netlist.net_at[tuple(pin.split("."))].local_name == "D4"
+    assert editor.netlist.net_at[tuple(pin.split("."))].local_name == "MD4"
 
 
 def save_as_kicad_6(sheet):

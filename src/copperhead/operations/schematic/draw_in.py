@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +50,10 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
     if record and record.kept and not agreement:
         raise _refuse_unlinked(project, "was kept as a person's drawing", TAKE_IN)
     key = kicad_cache.derive_schematic_key(root)
-    divergence = load_divergence(project, text, circuit)
+    with ThreadPoolExecutor(1) as pool:
+        exported = pool.submit(kicad_cache.get_netlist, root)
+        before = after = kicad_cache.get_assessment(root, read_legibility_settings(project))
+    netlist, divergence = exported.result(), load_divergence(project, text, circuit)
     if divergence.is_guess and not record:
         take_in = (
             "`copperhead import --update --force` gives the intent the sheets' circuit, and keeps a copy."
@@ -58,11 +62,9 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
             project, "is a person's drawing that is not known to follow this intent", take_in
         )
     refuse_deadlock(divergence)
-    netlist = kicad_cache.get_netlist(root)
     revision = Revision(circuit, (), divergence.to_take_in)
     writes: dict[Path, str] = {}
     symbols: list[Symbol] = []
-    before = after = kicad_cache.get_assessment(root, read_legibility_settings(project))
     drawn, copies = divergence.drawn, Copies()
     base, stated = agreement.annotations if agreement else Annotations(), read_annotations(load_object(text))
     # An intent may change in ways that the circuit does not show, such as in its notes.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import threading
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -27,30 +27,35 @@ from copperhead.legibility.check import Assessment, Settings, assess
 from copperhead.project.storage.files import hash_file, read_object
 
 _KEPT = 64
+_SHEETS_KEPT = 2  # the schematic before an edit, and after it
 _Answer = TypeVar("_Answer")
 
 _answers: dict[Hashable, Any] = {}
 _answers_lock = threading.Lock()
-_last_loaded: dict[str, tuple[Path, Hashable, list[Sheet]]] = {}
+_last_loaded: list[tuple[Path, Hashable, list[Sheet]]] = []
 
 
 def get_sheets(root: Path) -> list[Sheet]:
     """Loads the sheets. Raises FormatError for a missing or damaged child, which KiCad takes for empty."""
-    folder, key, loaded = _last_loaded.get(root.name, (root.parent, None, []))
-    if folder != root.parent:  # a draft is proved in a temporary folder, and need not be parsed again
-        loaded = [
-            replace(sheet, file=root.parent / sheet.file.relative_to(folder))
-            for sheet in loaded
-            if sheet.file.is_relative_to(folder)
-        ]
-    if key != _contents(root.parent, _files(loaded)):
-        loaded = load_sheets(root)
-        key = _contents(root.parent, _files(loaded))
-    _last_loaded.clear()
-    _last_loaded[root.name] = root.parent, key, loaded
+    loaded = next(_recall_sheets(root), None) or load_sheets(root)
+    key = root.name, _contents(root.parent, _files(loaded))
+    others = [entry for entry in _last_loaded if entry[1] != key]
+    _last_loaded[:] = [(root.parent, key, loaded), *others][:_SHEETS_KEPT]
     for file in _files(loaded):
         kicad_cli.refuse_byte_order_mark(file)
     return loaded
+
+
+def _recall_sheets(root: Path) -> Iterator[list[Sheet]]:
+    for folder, key, loaded in list(_last_loaded):
+        if folder != root.parent:  # a draft is proved in a temporary folder, and need not be parsed again
+            loaded = [
+                replace(sheet, file=root.parent / sheet.file.relative_to(folder))
+                for sheet in loaded
+                if sheet.file.is_relative_to(folder)
+            ]
+        if key == (root.name, _contents(root.parent, _files(loaded))):
+            yield loaded
 
 
 def get_netlist(root: Path) -> Netlist:
