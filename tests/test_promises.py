@@ -16,6 +16,8 @@ RELEASES = sorted(path for path in (Path(__file__).parent / "released").iterdir(
 
 # A refusal that has become an answer: a draft after `import` now draws into the sheets.
 LIFTED = {f"adopted draft schematic: {fact}" for fact in (".error", ".error is text", "exit 1")}
+# The list is there but empty: free text, of whose loss `import` warned, now becomes notes.
+LIFTED |= {"adopted import: .warnings[]", "adopted import: .warnings[] is text"}
 
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
