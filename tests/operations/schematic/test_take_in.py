@@ -144,7 +144,10 @@ def test_parts_and_wiring_are_taken_in_and_all_else_of_the_intent_stays(project,
 def test_a_part_that_was_renumbered_keeps_what_the_intent_says_of_it(project):
     edit(project.schematic, '"D1"', '"D7"')
     text = project.intent.read_text()
+    layout = '{"edges": {"D1": "top"}, "near": [{"part": "C1", "pin": "D1.K"}], "nets": {"D1": {"width": 1}}}'
+    project.layout_intent.write_text(layout)
     assert "D1 renumbered D7" in run(project, *UPDATE).stdout
+    assert json.loads(project.layout_intent.read_text()) == json.loads(layout.replace("D1", "D7", 2))
     assert project.intent.read_text() == re.sub(r"\bD1\b", "D7", text)
 
 

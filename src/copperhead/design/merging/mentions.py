@@ -11,6 +11,8 @@ from copperhead.design.merging.snapshot import Snapshot, match_nets, renumber
 
 # The keys that hold references or pins.
 _NAMING = ("ref", "pins", "noConnect", "pin", "returns", "part", "from", "dnp", "fit")
+_LAYOUT_NAMING = ("part", "parts", "pin", "of")
+_LAYOUT_KEYED = ("faces", "edges", "fixed", "heights")  # by reference
 
 
 def renumber_intent(data: Json, refs: Mapping[str, str]) -> None:
@@ -27,6 +29,21 @@ def renumber_intent(data: Json, refs: Mapping[str, str]) -> None:
     for _, holder, key in _list_keyed(data):
         follows = key in ("serves", "settings")
         holder[key] = {follow(ref): follow(value) if follows else value for ref, value in holder[key].items()}
+
+
+def renumber_layout(data: Json, refs: Mapping[str, str]) -> Json:
+    """Gives a layout intent with the parts' new references. What has the wrong shape is left as it is."""
+
+    def follow(key: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [follow(key, each) for each in value]
+        if not isinstance(value, dict):
+            return renumber(value, refs) if key in _LAYOUT_NAMING and isinstance(value, str) else value
+        if key in _LAYOUT_KEYED:
+            return {refs.get(ref, ref): each for ref, each in value.items()}
+        return {name: follow(name, each) for name, each in value.items()}
+
+    return {key: value if key == "keepOuts" else follow(key, value) for key, value in data.items()}
 
 
 def prune_mentions(data: Json, before: Snapshot, after: Snapshot, pinouts: Pinouts) -> list[str]:

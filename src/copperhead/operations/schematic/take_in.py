@@ -106,6 +106,7 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
         if merged:
             changes |= merged.libraries.changes()
             changes |= plan_subsystems_write(project, merged.groups)
+            changes |= _plan_layout_write(project, divergence.renumbered)
         # A draft that nobody has touched keeps the agreement that came with it.
         if merged or read_draft_status(project).state is not DraftState.DRAFTED:
             updated, annotated, shown = _take_in_annotations(project, updated)
@@ -125,6 +126,19 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
         backups=[*map(project.relative, saved)],
         warnings=merged.warnings if merged else [],
     )
+
+
+def _plan_layout_write(project: Project, renumbered: dict[str, str]) -> dict[Path, str]:
+    """A constraint stays with its part, and does not pass to the one that now has its reference."""
+    if not renumbered or not project.layout_intent.is_file():
+        return {}
+    text = files.read_as_saved(project.layout_intent)
+    try:
+        data = load_object(text)
+    except IntentError:  # which `check` reports
+        return {}
+    followed = mentions.renumber_layout(data, renumbered)
+    return {project.layout_intent: rewrite_json(text, followed)} if followed != data else {}
 
 
 def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change], Annotations]:
