@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from copperhead.errors import FormatError, SetupError
@@ -84,13 +85,17 @@ def check(project: Project) -> CheckReport:
 
 def run_gates(project: Project) -> dict[str, GateResult]:
     """Runs all that decides the verdict, by the gates' keys in JSON."""
-    if project.schematic.exists():
-        gates = {key: gate(project) for key, (_, gate) in _SCHEMATIC_GATES.items()}
-    else:
-        gates = _run_board_gates(project)
-    return gates | {
+
+    @cache
+    def judge_circuit() -> dict[str, GateResult]:
+        if project.schematic.exists():
+            return {key: gate(project) for key, (_, gate) in _SCHEMATIC_GATES.items()}
+        return _run_board_gates(project)
+
+    drc = judge_drc(project, meanwhile=judge_circuit)  # KiCad's DRC takes longest
+    return judge_circuit() | {
         "freshness": judge_freshness(project),
-        "drc": judge_drc(project),
+        "drc": drc,
         "layout": judge_layout(project),
         "physics": judge_physics(project),
         "constraints": judge_budgets(project),

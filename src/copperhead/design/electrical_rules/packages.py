@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from copperhead.design.circuit import OWN_LIBRARY, natural_key
 from copperhead.kicad.library.footprint_filters import match_filters
@@ -157,6 +157,7 @@ def _package(name: str) -> str:
     return name.upper().partition("_")[0]
 
 
+@cache
 def _stem(name: str) -> tuple[str, ...]:
     """The letters that a name begins with, and all its figures: what a package's suffix leaves alone."""
     name = name.partition("_")[0]  # as in L78L05_TO92
