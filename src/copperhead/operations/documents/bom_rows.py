@@ -38,6 +38,7 @@ class BomEdit:
     changes: list[str] = field(default_factory=list)
     added: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)  # the parts that are no longer what their row was for
+    numbered: list[str] = field(default_factory=list)  # those of them whose row had a part number
 
 
 def correct_bom(
@@ -105,6 +106,7 @@ def _correct_cells(
     wanted = {each.column: each.text for each in differences if each.aspect == "cell"}
     if _is_replaced(listed, wanted, part):
         edit.replaced.append(part.ref)
+        edit.numbered += [part.ref] if read_sourcing(listed).numbers else []
         stated = {title: _look_up(title, part) for title in titles}
         wanted |= {title: stated[title] for title in titles if normalise_field_name(title) in NUMBERS}
         for title in titles:

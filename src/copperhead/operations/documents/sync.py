@@ -148,7 +148,7 @@ def _list_warnings(netlist: Netlist, bom: BomEdit) -> Iterator[str]:
     stated = [ref for ref in bom.replaced if read_sourcing(netlist.parts[ref].fields).numbers]
     if stated:
         yield f"{join_list(stated)} changed. Check that the part numbers in the schematic still hold."
-    if bare := [ref for ref in bom.replaced if ref not in stated]:
+    if bare := [ref for ref in bom.numbered if ref not in stated]:
         yield f"No part number is left for {join_list(bare)}. `copperhead parts pick` chooses new ones."
     if rows := [*bom.replaced, *bom.added]:
         yield f"Write or review the rationale of {join_list(rows)}."

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from copperhead.design.analysis.analysis import analyse
 from copperhead.design.changes import Change
 from copperhead.design.circuit import Circuit
+from copperhead.design.electrical_rules.engine import NOT_CHECKED
 from copperhead.findings import DESIGN, Finding
 from copperhead.gates.result import GateResult
 from copperhead.gates.schematic.freshness import TAKE_IN
@@ -81,20 +82,25 @@ class DraftReport:
             lines = _drawing_lines(self.schematic, self.drawing)
         lines.append(self._format_legibility())
         if self.design.warnings or not self.design.ok:
-            lines.append(self.design.as_text())
+            # What could not be checked is no news of a revision, and would bury it.
+            shown = (each for each in self.design.findings if not self.revision or each.kind != NOT_CHECKED)
+            lines.append(replace(self.design, findings=tuple(shown)).as_text())
         if self.warnings:
             lines.append(f"{pluralise(len(self.warnings), 'warning')}:")
         for kind in dict.fromkeys(warning.kind for warning in self.warnings):
             lines += indent([f"{kind}: {found.detail}" for found in self.warnings if found.kind == kind], 12)
+        if self.revision and any(warning.kind in ("bom", "pinout") for warning in self.warnings):
+            lines.append("`copperhead sync` brings the tables up to date.")
         return "\n".join([*lines, *(f"A copy of the replaced file is in {path}" for path in self.backups)])
 
     def _format_legibility(self) -> str:
         text = format_assessment(self.legibility)
         if not self.revision or not (old := self.revision.old_errors):
             return text
-        if old == self.legibility.counts["error"]:
-            text = text.partition("\n")[0]
-        return f"{text}\nThe sheets had {pluralise(old, 'such error')} before, which hold up no change."
+        headline, had = text.partition("\n")[0], pluralise(old, "such error")
+        return (
+            f"{headline}\nThe sheets had {had} before. None holds up a change; `copperhead check` lists them."
+        )
 
 
 def format_changes(changes: Sequence[Change]) -> list[dict[str, Any]]:
