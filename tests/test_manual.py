@@ -57,6 +57,7 @@ def test_the_revision_walk_keeps_a_persons_drawing_and_reaches_a_fab_package(tmp
 
     assert (drawn - Counter(sheet.read_text().splitlines())).total() < 20
     assert load_sheets(sheet)[0].title_block.revision == "B"
+    assert read_board(Path("ecc83-pp.kicad_pcb")).source.child("title_block").value("rev") == "B"
     values = {placed.ref: placed.value for placed in read_board(Path("ecc83-pp.kicad_pcb")).footprints}
     assert [values[ref] for ref in ("R3", "R4", "R5", "D1")] == ["220K", "56K", "1.5K", "Red"]
     assert "D1" in Path("outputs/jlcpcb-placement.csv").read_text()

@@ -39,8 +39,18 @@ def test_a_change_that_was_made_in_kicad_stays(project):
     (patch := project.root / "patch.json").write_text('{"parts": [{"ref": "R1", "value": "2k2"}]}')
     status, answer = run_json(project, "edit", patch)
     assert (status, answer["changes"]) == (0, ['R1: value changed from "1k" to "2k2"'])
+    assert not any("part number" in note for note in answer["notes"])  # it never had one
     assert project.schematic.read_text() == sheet.replace('"Value" "1k"', '"Value" "2k2"')
     assert {part["ref"]: part["value"] for part in json.loads(project.intent.read_text())["parts"]} == values(
         project
     )
     assert "| R1 | 2k2 |" in project.read_doc("BOM.md") and "| D1 | Amber |" in project.read_doc("BOM.md")
+
+
+def test_a_circuit_with_no_footprints_takes_a_new_part_with_none(tmp_path):
+    bare = intent()
+    for part in bare["parts"]:
+        part["footprint"] = ""
+    project = drafted(tmp_path, bare)
+    assert run(project, "edit", "add:R2=R1", "R2.1=+5V", "R2.2=GND").exit_code == 0
+    assert values(project)["R2"] == "1k"

@@ -26,6 +26,7 @@ from copperhead.kicad.cli.kicad_cli import KicadError
 from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board
+from copperhead.operations.board.fields import copy_fields, copy_title, read_title_entries
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.project import Project
@@ -58,6 +59,7 @@ class PendingChange:
         self._intent = files.hash_file(project.intent)
         self._stated = project.intent.read_text("utf-8", "replace") if self._intent else ""
         self._constraints = files.hash_file(project.layout_intent)
+        self._title = read_title_entries(project)
         self._board_digest = files.hash_file(project.board)
         self._board = self._read_laid_out_board() if board else None
         for key, result in self._before.gates.items():
@@ -79,6 +81,7 @@ class PendingChange:
             if unmet := list(self._require_no_regression("erc", judge_erc(self.project))):
                 return unmet
             self._follow_schematic()
+            self._follow_title()
             self._after = check(self.project)
             if not (unmet := list(self._regressions())):
                 self._refresh()
@@ -143,8 +146,6 @@ class PendingChange:
         self._progress("Updating the board")
         same_copper = (_copper(netlist), constraints) == (_copper(self._on_board), self._constraints)
         if same_copper and not is_untouched(project):
-            from copperhead.operations.board.fields import copy_fields
-
             copy_fields(
                 project, [ref for ref, part in netlist.parts.items() if part != self._on_board.parts[ref]]
             )
@@ -157,6 +158,18 @@ class PendingChange:
             self._board_notes = (*report.describe_moves(), *report.notes)
         self._on_board, self._constraints = netlist, constraints
 
+    def _follow_title(self) -> None:
+        project, title = self.project, read_title_entries(self.project)
+        if not self._board or title == self._title:
+            return
+        if is_untouched(project):  # by a draft, so that the board stays the engine's
+            from copperhead.operations.board.draft import draft_pcb
+
+            draft_pcb(project, progress=self._progress)
+        else:
+            self._board_notes += (*copy_title(project, self._title),)
+        self._title = title
+
     def _regressions(self) -> Iterator[Unmet]:
         blank_board = not self._board and files.hash_file(self.project.board) == self._board_digest
         for key, result in self._after.gates.items():
@@ -165,6 +178,8 @@ class PendingChange:
         netlist = kicad_cache.get_netlist(self.project.schematic)
         known = {ref: part.footprint for ref, part in self._netlist.parts.items()}
         fitted = {ref: part for ref, part in netlist.parts.items() if known.get(ref) != part.footprint}
+        if not self._board and "" in known.values():  # as in a circuit that is only simulated
+            fitted = {ref: part for ref, part in fitted.items() if part.footprint or known.get(ref)}
         found = find_footprint_mismatches(replace(netlist, parts=fitted), ProjectLibraries(self.project))
         yield from require_pass("footprints", GateResult("footprints", tuple(found)), _FIX)
 

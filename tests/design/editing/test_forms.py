@@ -86,3 +86,11 @@ def test_a_mistake_is_named_with_its_fix(forms, said):
 def test_a_patch_that_cannot_be_read_is_wrong_usage(text, said):
     with pytest.raises(SetupError, match=said):
         parse_patch(text)
+
+
+def test_a_part_with_no_footprint_is_copied_with_none():
+    bare = intent()
+    for part in bare["parts"]:
+        del part["footprint"]
+    patch = read_forms(["add:R2=R1", "R2.1=+5V", "R2.2=GND"], bare, stock())
+    assert circuit_of(apply_patch(bare, patch, stock()).intent).part["R2"].footprint == ""

@@ -6,6 +6,7 @@ Ensures: one more text on the front or else on the back, or the same board if ne
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -17,9 +18,10 @@ from copperhead.board.silkscreen.candidates import STROKE
 from copperhead.board.silkscreen.free_space import FreeSpace, build_body_shape, measure_ink
 from copperhead.board.silkscreen.weights import DEFAULT_WEIGHTS, SilkscreenWeights
 from copperhead.geometry import Box, Point
-from copperhead.kicad.markup import escape_text
+from copperhead.kicad.markup import escape_text, unescape_text
 from copperhead.kicad.pcb.items import Board, Text
 from copperhead.kicad.project.rules import Rules
+from copperhead.kicad.sexpr import Quoted, node
 
 _WAYS = (("F", 1.5), ("F", 1.2), ("B", 1.5), ("B", 1.2), ("F", 1.0), ("B", 1.0))  # a side and a size
 _UNNAMED = "board"  # the stem of a new project's files, which stands in for a title
@@ -52,6 +54,25 @@ def update_title(before: Board, board: Board, title: str, revision: str, rules: 
         return board
     bare = replace(board, texts=tuple(text for text in board.texts if text is not old))
     return place_title(bare, title, revision, rules)
+
+
+def retitle(board: Board, entries: Mapping[str, str], rules: Rules) -> Board:
+    """Sets entries of the title block, as the file spells them. A title that was printed follows."""
+    old = block = board.source.child("title_block") or node("title_block")
+    for head, text in entries.items():
+        if old.value(head) != text:
+            block = block.with_child(node(head, Quoted(text)))
+    if block is old:
+        return board
+    board = replace(board, source=board.source.with_child(block, before=("layers",)))
+    was, now = ([unescape_text(each.value(head)) for head in ("title", "rev")] for each in (old, block))
+    printed = next((text for text in board.texts if text.text == _compose(*was)), None)
+    if not printed or was == now:
+        return board
+    others = tuple(text for text in board.texts if text is not printed)
+    if len(words := _compose(*now)) == len(printed.text):
+        return replace(board, texts=(*others, replace(printed, text=words)))
+    return place_title(replace(board, texts=others), now[0], now[1], rules)
 
 
 def _is_clear(text: Text, board: Board) -> bool:

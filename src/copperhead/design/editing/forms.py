@@ -73,6 +73,8 @@ class _Reader:
                 return f"there is a part {what} already. Take a free reference, or set {what}.symbol."
             like = self._old.get(_find(text, [*self._old]), {"libId": text})
             copied = {key: like[key] for key in ("libId", "value", "footprint") if key in like}
+            if "ref" in like:  # a part with no footprint, as in a simulation, is copied with none
+                copied.setdefault("footprint", None)
             self._changes[what] = {"ref": what, **copied}
             self._added.append(what)
         elif verb == "rename":

@@ -14,6 +14,7 @@ from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.job import BoardJob, Revision, Scope
 from copperhead.board.limits import refuse_oversize
 from copperhead.board.rules.stackups import with_chosen_stackup
+from copperhead.board.silkscreen.title import retitle
 from copperhead.board.sync.area_ids import with_own_area_ids
 from copperhead.board.sync.conflicting_copper import without_outdated_copper
 from copperhead.board.sync.left_open import find_left_open
@@ -29,6 +30,7 @@ from copperhead.kicad.library.footprints import Footprint
 from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.setup import create_board, with_copper_layers
+from copperhead.operations.board.fields import read_title_entries
 from copperhead.operations.board.parts import SchematicParts
 from copperhead.operations.board.pours import PourReport, fill_with_kicad
 from copperhead.operations.board.settings import RULE_CONSTRAINTS, BoardSettings, plan_settings
@@ -138,6 +140,8 @@ class Planner:
             job = replace(job, rules=load_rules(self._project, board))
         elif self._scope is Scope.CHANGE:
             job = replace(job, left_open=find_left_open(before, board))
+        if ours:
+            board = retitle(board, read_title_entries(self._project), job.rules)
         board = with_copper_carried(before, board, job.rules)
         if new_constraints := hashes != _get_hashes(self._record):
             board = without_outdated_copper(board, constraints, load_rules(self._project, before), job.rules)
