@@ -68,6 +68,12 @@ class Assessment:
     def counts(self) -> dict[str, int]:
         return {severity: sum(kinds.values()) for severity, kinds in self.by_kind.items()}
 
+    def count_errors_since(self, before: Assessment) -> int:
+        """Counts the new errors. On sheets whose parts are in no boxes, a new part needs none either."""
+        was = Counter(before.by_kind[ERROR])
+        more = Counter(self.by_kind[ERROR]) - was
+        return sum(count for kind, count in more.items() if kind != "ungrouped-symbol" or not was[kind])
+
     def as_json(self) -> dict[str, Any]:
         return {
             "findings": [_as_json(finding) for finding in self.findings],

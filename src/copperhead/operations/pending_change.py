@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -12,7 +11,7 @@ from copperhead.design.circuit import natural_key
 from copperhead.design.intent.json_input import load_object
 from copperhead.design.merging.annotations import list_annotation_changes
 from copperhead.errors import CopperheadError, SetupError
-from copperhead.gates.check import CheckReport, check
+from copperhead.gates.check import check
 from copperhead.gates.regressions import find_new_warnings, find_regression, list_errors
 from copperhead.gates.result import GateResult, raise_if_unequipped
 from copperhead.gates.schematic.erc import judge_erc
@@ -115,7 +114,8 @@ class PendingChange:
         if not self._with_board and self._circuit_changed() and self._read_laid_out_board():
             yield "The board is out of date. Run `copperhead draft pcb`, or update it in KiCad."
         yield from (line.strip() for line in indent([*find_new_warnings(self._before, self._after)]))
-        if more := _count_new_legibility_errors(self._before, self._after):
+        was, now = self._before.legibility, self._after.legibility
+        if was and now and (more := now.count_errors_since(was)):
             yield f"The sheets have {pluralise(more, 'new legibility error')}; `copperhead check` lists them."
         if self._with_board and (left := list(list_errors(self._after))):
             yield f"`copperhead check` still fails, as it did before the change: {join_list(left, 3, ' ')}"
@@ -233,11 +233,3 @@ def _board_changes(before: Board | None, after: Board) -> Iterator[str]:
 def _copper(netlist: Netlist) -> object:
     """All that a board's pads and tracks depend on."""
     return netlist.nets, {ref: (part.footprint, part.on_board) for ref, part in netlist.parts.items()}
-
-
-def _count_new_legibility_errors(before: CheckReport, after: CheckReport) -> int:
-    """On sheets whose parts are in no boxes, a new part needs none either."""
-    was, now = (
-        Counter(each.legibility.by_kind["error"] if each.legibility else {}) for each in (before, after)
-    )
-    return sum(more for kind, more in (now - was).items() if kind != "ungrouped-symbol" or not was[kind])

@@ -219,3 +219,13 @@ def test_a_symbol_that_was_taken_from_another_library_in_kicad_is_a_change(proje
     assert "Device_stock:LED" in faults(project)["hand-edited"]
     assert run(project, *UPDATE).exit_code == 0
     assert '"Device_stock:LED"' in project.intent.read_text()
+
+
+def test_a_new_part_needs_no_box_on_a_sheet_that_has_none(imported):
+    imported.schematic.write_text(re.sub(r"\n\t\(rectangle .*", "", imported.schematic.read_text()))
+    intent = json.loads(imported.intent.read_text())
+    intent["parts"].append(intent["parts"][-1] | {"ref": "X9"})
+    intent["noConnect"] = [*intent.get("noConnect", ()), "X9.*"]
+    imported.intent.write_text(json.dumps(intent))
+    said = run(imported, *DRAFT).output
+    assert "legibility: 0 new errors; the sheets had" in said and "ungrouped" not in said

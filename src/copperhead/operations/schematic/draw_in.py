@@ -96,7 +96,12 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
             {**changes}, copies, [path for path in writes if path.exists() and path not in ours]
         )
 
-    return DrawingIn(replace(revision, old_errors=old), netlist, after, plan_writes)
+    return DrawingIn(
+        replace(revision, old_errors=old, new_errors=after.count_errors_since(before)),
+        netlist,
+        after,
+        plan_writes,
+    )
 
 
 def _refuse_unlinked(project: Project, why: str, take_in: str) -> SheetsChangedError:

@@ -36,6 +36,7 @@ class Revision:
     waiting: Sequence[Change]  # made on the sheets, and not yet in the intent
     warnings: Sequence[Finding] = ()
     old_errors: int = 0  # those of legibility that the sheets had before
+    new_errors: int = 0
 
 
 @dataclass(frozen=True)
@@ -94,13 +95,10 @@ class DraftReport:
         return "\n".join([*lines, *(f"A copy of the replaced file is in {path}" for path in self.backups)])
 
     def _format_legibility(self) -> str:
-        text = format_assessment(self.legibility)
         if not self.revision or not (old := self.revision.old_errors):
-            return text
-        headline, had = text.partition("\n")[0], pluralise(old, "such error")
-        return (
-            f"{headline}\nThe sheets had {had} before. None holds up a change; `copperhead check` lists them."
-        )
+            return format_assessment(self.legibility)
+        new, had = pluralise(self.revision.new_errors, "new error"), pluralise(old, "error")
+        return f"legibility: {new}; the sheets had {had} before. None holds up a change."
 
 
 def format_changes(changes: Sequence[Change]) -> list[dict[str, Any]]:
