@@ -1,5 +1,6 @@
 """What a colleague would do with each kind of change."""
 
+import json
 import re
 
 import pytest
@@ -198,3 +199,17 @@ def test_a_sheet_of_kicad_6_stays_one(tmp_path):
     editor.part("R1")["dnp"] = True
     with pytest.raises(RevisionRefusedError, match="KiCad 6"):
         editor.apply()
+
+
+def test_a_part_that_is_renumbered_in_one_use_changes_only_its_reference(tmp_path):
+    editor = edit_demo(AMPLIFIERS, tmp_path)
+    before = editor.read()
+    editor.intent = json.loads(json.dumps(editor.intent).replace('"R203', '"R250'))
+    assert [*map(str, editor.apply().changes)] == ["R203 renumbered R250"]
+    assert editor.read() == {path: text.replace(b'"R203"', b'"R250"') for path, text in before.items()}
+
+
+def test_a_rail_is_renamed_whose_old_symbol_is_not_marked_as_power(tmp_path):
+    editor = edit_demo("pic_programmer/pic_programmer", tmp_path)
+    editor.net("VPP")["name"] = "VPROG"
+    assert [*map(str, editor.apply().changes)] == ["Net VPP renamed VPROG"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -138,3 +138,8 @@ def _describe_net(net: NetlistNet, seen_from: _Pin | None = None) -> str:
         return net.name.removeprefix("/")
     others = [str(pin) for pin in net.pins if (pin.ref, pin.number) != seen_from]
     return f"the net of {min(others, key=natural_key)}" if others else "a bare wire"
+
+
+def list_renumberings(refs: Mapping[str, str]) -> list[Change]:
+    """Words new references, which are given by the former ones."""
+    return [Change("renamed", (new,), f"{old} renumbered {new}") for old, new in refs.items()]

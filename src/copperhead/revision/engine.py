@@ -17,7 +17,7 @@ from copperhead.legibility.display import Display
 from copperhead.revision.model.difference import NetDifference, compare_nets
 from copperhead.revision.model.document import Document, Use
 from copperhead.revision.model.page import Placed
-from copperhead.revision.steps import cuts, parts
+from copperhead.revision.steps import cuts, parts, renumbering
 from copperhead.revision.steps.additions import draw_lot
 from copperhead.revision.steps.joins import NetJoiner
 from copperhead.revision.steps.lots import UnitKey, plan_lots
@@ -35,6 +35,7 @@ class Revision:
     symbols: tuple[Symbol, ...]  # those of the placed symbols that are new or changed
     shared: tuple[Path, ...]  # the changed files that the hierarchy uses several times
     warnings: tuple[Finding, ...]
+    renumbered: dict[str, str]  # each new reference by the former one
 
 
 def revise(
@@ -51,10 +52,11 @@ def revise(
     `find_symbol` looks a power symbol up by its library id. `dropped_notes` are hashes of notes to take away.
     """
     document = Document(sheets, display, find_symbol, weights)
-    _edit_circuit(document, netlist, circuit, set())
+    renumbered = renumbering.find_renumbered(document, circuit, netlist)
+    _edit_circuit(document, netlist, circuit, renumbered, set())
     if document.boxed_in:  # a second try, in which those parts move
         crowded, document = set.union(*document.boxed_in), Document(sheets, display, find_symbol, weights)
-        _edit_circuit(document, netlist, circuit, crowded)
+        _edit_circuit(document, netlist, circuit, renumbered, crowded)
     update_notes(document, circuit, dropped_notes)
     update_title_block(document, circuit.title_block)
 
@@ -68,10 +70,15 @@ def revise(
         tuple({symbol.lib_id: symbol for symbol in changed if symbol not in drawn}.values()),
         tuple(page.file for page in trees if page.is_shared),
         tuple(document.warnings),
+        renumbered,
     )
 
 
-def _edit_circuit(document: Document, netlist: Netlist, circuit: Circuit, crowded: set[str]) -> None:
+def _edit_circuit(
+    document: Document, netlist: Netlist, circuit: Circuit, renumbered: dict[str, str], crowded: set[str]
+) -> None:
+    renumbering.renumber_parts(document, renumbered)
+    netlist = renumbering.renumber_netlist(netlist, renumbered)
     swapped = parts.find_swapped(document, circuit)
     swapped |= parts.find_unwirable(document, compare_nets(circuit, netlist, swapped).moved)
     nets = compare_nets(circuit, netlist, swapped)

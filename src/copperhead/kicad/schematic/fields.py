@@ -46,6 +46,17 @@ def edit_fields(symbol: Node, fields: Mapping[str, str], version: float) -> Node
     return _map_path(edited, ("instances", "project", "path"), lambda use: _edit_instance(use, fields))
 
 
+def with_reference(symbol: Node, id_path: str, ref: str, shown: str) -> Node:
+    """Sets the reference of one use of a symbol, and the one that its field shows."""
+
+    def edit(use: Node) -> Node:
+        return use.with_child(node("reference", Quoted(ref))) if use.atom(1) == id_path else use
+
+    return _map_path(
+        edit_fields(symbol, {"Reference": shown}, KICAD_8), ("instances", "project", "path"), edit
+    )
+
+
 def _build_hidden_field(symbol: Node, name: str, text: str, version: float) -> Node:
     ids = [round(found.number(1)) for field in symbol.children("property") if (found := field.child("id"))]
     number = node("id", max(max(ids) + 1, FIRST_FREE_ID)) if ids else None

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from copperhead.design.changes import Change, list_changes
+from copperhead.design.changes import Change, list_changes, list_renumberings
 from copperhead.design.circuit import Circuit
 from copperhead.errors import FormatError
 from copperhead.findings import Finding
@@ -29,6 +29,7 @@ from copperhead.project.storage import files
 from copperhead.revision.engine import Revision, revise
 from copperhead.revision.model.difference import find_outstanding
 from copperhead.revision.model.document import RevisionRefusedError
+from copperhead.revision.steps.renumbering import renumber_netlist
 from copperhead.words import indent, join_and
 
 __all__ = ["PlannedRevision", "RevisionRefusedError", "find_outstanding", "plan_revision"]
@@ -66,7 +67,10 @@ def plan_revision(project: Project, circuit: Circuit, dropped_notes: Sequence[st
     if wrong := find_outstanding(circuit, after):
         raise _explain(revision, wrong)
     writes = {project.resolve(path): text for path, text in texts.items()}
-    changes = list_changes(before, after)
+    changes = [
+        *list_renumberings(revision.renumbered),
+        *list_changes(renumber_netlist(before, revision.renumbered), after),
+    ]
     return PlannedRevision(
         writes, after, revised, changes, list(revision.warnings), revision.symbols, assessment
     )

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from copperhead.design.changes import Change
+from copperhead.design.changes import Change, list_renumberings
 from copperhead.design.circuit import Circuit
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.validation import build_circuit
@@ -66,12 +66,12 @@ class Divergence:
         """The sheets' changes that the intent lacks."""
         if self.merged.conflicts:
             return describe_changes(self.base, self.drawn)
-        renamed = (
-            Change("renamed", (new,), f"{old} renumbered {new}")
+        renamed = {
+            old: new
             for old, new in self.renumbered.items()
             if old in self.stated.parts and new in self.drawn.parts
-        )
-        return [*renamed, *describe_changes(self.restated, self.merged.circuit)]
+        }
+        return [*list_renumberings(renamed), *describe_changes(self.restated, self.merged.circuit)]
 
 
 def load_snapshot(root: Path) -> Snapshot:

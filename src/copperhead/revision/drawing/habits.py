@@ -154,8 +154,11 @@ def choose_power_symbol(document: Document, page: Page, text: str, pointing: Dir
 
 
 def name_power_symbol(symbol: Symbol, text: str, page: Page) -> Symbol:
-    """Gives a symbol that names its net so. In files of KiCad 6 and 7, the pin's name does that."""
-    if page.version >= POWER_BY_VALUE or symbol.pins[0].type == "power_out":
+    """Gives a symbol that names its net so.
+
+    The pin's name does that in files of KiCad 6 and 7, and in an old symbol that is not marked as power.
+    """
+    if (page.version >= POWER_BY_VALUE and symbol.is_power) or symbol.pins[0].type == "power_out":
         return symbol
 
     def rename_pin(item: Node) -> Node:
