@@ -12,7 +12,6 @@ from copperhead.findings import Finding, Severity
 from copperhead.kicad.schematic.reader import Sheet, load_sheets, name_file_in_errors
 from copperhead.legibility import attachment, collisions, standard
 from copperhead.legibility.display import Display
-from copperhead.legibility.figures import DrawnSymbols
 from copperhead.legibility.findings import Defect, describe_defect
 from copperhead.legibility.page import DrawnPage
 from copperhead.legibility.score import Score, score_pages
@@ -124,10 +123,10 @@ def assess(root: Path, settings: Settings = _DEFAULTS, sheets: Sequence[Sheet] =
 
 def read_pages(root: Path, sheets: Sequence[Sheet] = ()) -> Iterator[DrawnPage]:
     """Measures what each sheet draws."""
-    display, figures = Display.of_project(root), DrawnSymbols()
+    display = Display.of_project(root)
     for sheet in sheets or load_sheets(root):
         with name_file_in_errors(sheet.file):
-            page = DrawnPage(sheet, display, figures)
+            page = DrawnPage(sheet, display)
         yield page
 
 

@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from copperhead.geometry import Box, Point, Segment, merge_boxes
+from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.schematic.items import PlacedPin, PlacedSymbol
 from copperhead.legibility.spatial import measure_extent
 from copperhead.legibility.text_extents import TextExtent, measure_symbol_texts
@@ -55,19 +57,19 @@ class DrawnSymbol:
         return self.shape.pin_count <= _SMALL
 
 
-class DrawnSymbols:
-    def __init__(self) -> None:
-        self._shapes: dict[tuple[object, ...], SymbolGraphics] = {}
+_shapes: WeakKeyDictionary[Symbol, dict[tuple[object, ...], SymbolGraphics]] = WeakKeyDictionary()
 
-    def of(self, placed: PlacedSymbol) -> DrawnSymbol:
-        """Measures what a placed symbol draws."""
-        key = placed.symbol, placed.unit, placed.orientation, placed.is_power, *placed.alternates.items()
-        if key not in self._shapes:
-            self._shapes[key] = _shape(placed)
-        shape = self._shapes[key]
-        pins = [pin for pin in placed.pins if placed.is_power or not pin.pin.hidden]
-        body = shape.body and shape.body.moved(*placed.at)
-        return DrawnSymbol(placed, shape, body, shape.reach.moved(*placed.at), pins)
+
+def draw_symbol(placed: PlacedSymbol) -> DrawnSymbol:
+    """Measures what a placed symbol draws."""
+    known = _shapes.setdefault(placed.symbol, {})
+    key = placed.unit, placed.orientation, placed.is_power, *placed.alternates.items()
+    if key not in known:
+        known[key] = _shape(placed)
+    shape = known[key]
+    pins = [pin for pin in placed.pins if placed.is_power or not pin.pin.hidden]
+    body = shape.body and shape.body.moved(*placed.at)
+    return DrawnSymbol(placed, shape, body, shape.reach.moved(*placed.at), pins)
 
 
 def list_part_refs(figures: Iterable[DrawnSymbol]) -> tuple[str, ...]:

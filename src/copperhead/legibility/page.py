@@ -9,7 +9,7 @@ from functools import cached_property
 from copperhead.geometry import Box, Point, Segment, merge_boxes
 from copperhead.kicad.schematic.reader import Sheet
 from copperhead.legibility.display import Display
-from copperhead.legibility.figures import DrawnSymbol, DrawnSymbols
+from copperhead.legibility.figures import DrawnSymbol, draw_symbol
 from copperhead.legibility.spatial import SpatialIndex, index_segments, list_edges, measure_extent
 from copperhead.legibility.text_extents import measure_sheet_texts
 from copperhead.legibility.wiring import SheetWiring
@@ -26,10 +26,10 @@ def measure_frame(size: tuple[float, float]) -> tuple[Box, Box]:
 
 
 class DrawnPage:
-    def __init__(self, sheet: Sheet, display: Display, figures: DrawnSymbols) -> None:
+    def __init__(self, sheet: Sheet, display: Display) -> None:
         self.sheet = sheet
         self.display = display
-        self.figures = [figures.of(placed) for placed in sheet.symbols]
+        self.figures = [draw_symbol(placed) for placed in sheet.symbols]
         self.parts = [figure for figure in self.figures if not figure.placed.is_power]
         self.ink = measure_sheet_texts(sheet, display)
         # The same words twice in one place look like one text.

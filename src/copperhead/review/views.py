@@ -17,7 +17,7 @@ from copperhead.kicad.cli import kicad_cli
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.pcb.items import EDGE, Board, PlacedFootprint
 from copperhead.kicad.schematic.reader import Sheet
-from copperhead.legibility.figures import DrawnSymbols
+from copperhead.legibility.figures import draw_symbol
 from copperhead.review.drawing import compact_svg
 
 FRONT, BACK = "Front", "Back"
@@ -46,7 +46,7 @@ def plot_sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
     """Plots each sheet. KiCad names a plot after its sheet's path, so namesakes are left out."""
     plots = {_file_key(name.removesuffix(".svg")): plot for name, plot in kicad_cli.plot_svg(root).items()}
     keys = [_plot_key(root.stem + sheet.name.removesuffix("/"), plots) for sheet in sheets]
-    uses, figures = Counter(keys), DrawnSymbols()
+    uses = Counter(keys)
     return [
         View(
             "sheet",
@@ -54,7 +54,7 @@ def plot_sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
             unescape_text(sheet.name.strip("/")) or "Top sheet",
             Box(0, 0, *sheet.size),
             _text(compact_svg(plots[key])),
-            [(part.ref, figures.of(part).reach) for part in sheet.parts],
+            [(part.ref, draw_symbol(part).reach) for part in sheet.parts],
         )
         for sheet, key in zip(sheets, keys, strict=True)
         if key in plots and uses[key] == 1

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
-from copperhead.geometry import Box, Point, Segment
+from copperhead.geometry import Point, Segment
 from copperhead.grouping import find_representatives
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.schematic.buses import Aliases, list_members, read_aliases
@@ -43,6 +44,9 @@ class NetName(NamedTuple):
         return NAME_KINDS.index(self.kind), path.count("/"), path + self.text
 
 
+_linked: WeakKeyDictionary[Sheet, tuple[list[_Link], list[NetName]]] = WeakKeyDictionary()
+
+
 class Connections:
     """Follows wires, equal names, sheet pins and buses. A net is known by a key that holds only here."""
 
@@ -51,15 +55,10 @@ class Connections:
         links: list[_Link] = []
         names: list[NetName] = []
         for sheet in sheets:
-            here = sheet.name
-            links += [((here, a), (here, b)) for a, b in find_wire_links(sheet)]
-            for box in sheet.sheet_symbols:
-                child = f"{here}{box.name}/"
-                links += [((here, p.text.at), ("pin", child, unescape_text(p.text.text))) for p in box.pins]
-            for name in _list_names(sheet, aliases):
-                names.append(name)
-                links += _link_name(name)
-            links += _link_buses(sheet, aliases)
+            if sheet not in _linked:
+                _linked[sheet] = _link_sheet(sheet, aliases)
+            links += _linked[sheet][0]
+            names += _linked[sheet][1]
         self._leader = find_representatives(links)
         self.names: dict[Hashable, list[NetName]] = defaultdict(list)
         for name in sorted(names, key=lambda name: name.rank):
@@ -93,9 +92,22 @@ def read_power_name(symbol: PlacedSymbol) -> str:
 
 def is_on_segment(point: Point, wire: Segment) -> bool:
     """Tells whether the point lies on the segment, or at one of its ends."""
-    (x0, y0), (x1, y1) = wire
-    in_line = abs((point[0] - x0) * (y1 - y0) - (point[1] - y0) * (x1 - x0)) < 1e-3
-    return in_line and Box.around(wire).grown(1e-6).holds(point)
+    (x, y), ((x0, y0), (x1, y1)) = point, wire
+    is_between = (x - x0) * (x - x1) + (y - y0) * (y - y1) <= 1e-6
+    return is_between and abs((x - x0) * (y1 - y0) - (y - y0) * (x1 - x0)) < 1e-3
+
+
+def _link_sheet(sheet: Sheet, aliases: Aliases) -> tuple[list[_Link], list[NetName]]:
+    here, names = sheet.name, list(_list_names(sheet, aliases))
+    links: list[_Link] = [((here, a), (here, b)) for a, b in find_wire_links(sheet)]
+    for box in sheet.sheet_symbols:
+        child = f"{here}{box.name}/"
+        links += [((here, pin.text.at), ("pin", child, unescape_text(pin.text.text))) for pin in box.pins]
+    return [
+        *links,
+        *(link for name in names for link in _link_name(name)),
+        *_link_buses(sheet, aliases),
+    ], names
 
 
 def _link_lines(lines: Sequence[Segment], points: Iterable[Point]) -> Iterator[Segment]:

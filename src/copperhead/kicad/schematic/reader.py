@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from copperhead.errors import FormatError
 from copperhead.geometry import Box, Orientation, Point, Segment, snap
@@ -51,6 +52,9 @@ LABELS = ("label", "global_label", "hierarchical_label", "netclass_flag")
 _IN_BOM_CORRECTED = "20260306"  # in older files, KiCad reads a variant's in_bom the other way round
 _RESTORE = "Restore it from git or a backup, or draft the schematic again."
 
+# By their text, while a sheet of theirs is in use: after an edit, only the files that changed are parsed.
+_parsed: WeakValueDictionary[str, _File] = WeakValueDictionary()
+
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
@@ -74,8 +78,13 @@ class Sheet:
     rectangles: list[Box]
     lines: list[Segment]  # drawn for the eye; they connect nothing
     sheet_symbols: list[SheetSymbol]
-    source: Node  # the whole file
+    parsed: _File
     id_path: str  # the uuids of the root and of the sheet symbols that lead here
+
+    @property
+    def source(self) -> Node:
+        """The whole file. It is shared: do not change it."""
+        return self.parsed.top
 
     @property
     def parts(self) -> list[PlacedSymbol]:
@@ -96,18 +105,23 @@ def name_file_in_errors(file: Path) -> Iterator[None]:
         raise FormatError(f"{file} cannot be loaded: {error}. {_RESTORE}") from None
 
 
+def _load_file(path: Path) -> _File:
+    try:
+        text = require_size_limit(path).read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise FormatError("it does not exist") from None
+    except OSError as error:
+        raise FormatError(str(error.strerror).lower()) from None
+    except UnicodeDecodeError:
+        raise FormatError("it is not UTF-8 text") from None
+    return _parsed.get(text) or _parsed.setdefault(text, _File(text))
+
+
 class _File:
     """A parsed file, which all its instances share."""
 
-    def __init__(self, path: Path) -> None:
-        try:
-            self.top = parse(require_size_limit(path).read_text(encoding="utf-8-sig"))
-        except FileNotFoundError:
-            raise FormatError("it does not exist") from None
-        except OSError as error:
-            raise FormatError(str(error.strerror).lower()) from None
-        except UnicodeDecodeError:
-            raise FormatError("it is not UTF-8 text") from None
+    def __init__(self, text: str) -> None:
+        self.top = parse(text)
         if self.top.atom(0) != "kicad_sch":
             raise FormatError("it is not a schematic of KiCad 6 or later")
         self._embedded = {item.atom(1): item for item in self.top.child("lib_symbols").children("symbol")}
@@ -143,7 +157,7 @@ class _Hierarchy:
     def _file(self, path: Path) -> _File:
         if path not in self._files:
             with name_file_in_errors(path):
-                self._files[path] = _File(path)
+                self._files[path] = _load_file(path)
         return self._files[path]
 
     def _walk(self, path: Path, name: str, id_path: str, parents: tuple[Path, ...]) -> Iterator[Sheet]:
@@ -167,7 +181,7 @@ class _Hierarchy:
                 )
         with name_file_in_errors(path):
             symbols = [self._symbol(item, file, id_path) for item in file.top.children("symbol")]
-            sheet = _sheet(file.top, path, name, id_path, symbols)
+            sheet = _sheet(file, path, name, id_path, symbols)
         yield sheet
         for box, item in zip(sheet.sheet_symbols, file.top.children("sheet"), strict=True):
             # A sheet can leave its parts out, but it fits none that is left out by itself.
@@ -227,7 +241,8 @@ def _read_variants(use: Node, top: Node) -> tuple[SymbolVariant, ...]:
     return tuple(found)
 
 
-def _sheet(top: Node, file: Path, name: str, id_path: str, symbols: list[PlacedSymbol]) -> Sheet:
+def _sheet(parsed: _File, file: Path, name: str, id_path: str, symbols: list[PlacedSymbol]) -> Sheet:
+    top = parsed.top
     cells = (cell for table in top.children("table") for cell in table.child("cells").children("table_cell"))
     return Sheet(
         file=file,
@@ -248,7 +263,7 @@ def _sheet(top: Node, file: Path, name: str, id_path: str, symbols: list[PlacedS
         rectangles=[Box.around(read_span(item)) for item in top.children("rectangle")],
         lines=_segments(top, "polyline"),
         sheet_symbols=[read_sheet_symbol(item) for item in top.children("sheet")],
-        source=top,
+        parsed=parsed,
         id_path=id_path,
     )
 

@@ -17,7 +17,7 @@ from copperhead.kicad.schematic.items import Label, PlacedSymbol
 from copperhead.kicad.schematic.reader import Sheet, read_point
 from copperhead.kicad.sexpr import Node
 from copperhead.legibility.display import Display
-from copperhead.legibility.figures import DrawnSymbols
+from copperhead.legibility.figures import draw_symbol
 from copperhead.legibility.spatial import list_edges, measure_extent
 from copperhead.legibility.text_extents import measure_sheet_texts
 from copperhead.revision.model.page import Item, Page
@@ -26,7 +26,6 @@ _AT_ANCHOR = 0.45  # mm of a label or a power symbol that count as its wire's
 _NO_CONNECT = 1.1  # mm from the middle of the cross, so that no wire brushes it
 _IMAGE_PPI = 300
 
-_shapes: WeakKeyDictionary[Page, DrawnSymbols] = WeakKeyDictionary()
 _measured: WeakKeyDictionary[Item[Any], tuple[Node, Ink]] = WeakKeyDictionary()
 
 
@@ -95,7 +94,7 @@ def measure_texts(page: Page, display: Display, **items: Any) -> list[Box]:
 
 def measure_symbol(page: Page, placed: PlacedSymbol, display: Display) -> Ink:
     """Measures a symbol with its pins and its fields."""
-    drawn = _shapes.setdefault(page, DrawnSymbols()).of(placed)
+    drawn = draw_symbol(placed)
     texts = [text.box.moved(*placed.at) for text in drawn.shape.ink]
     texts += measure_texts(page, display, symbols=[placed])
     posts = [(pin.at, pin.at if pin.pin.hidden else placed.place(pin.pin.root)) for pin in placed.pins]
