@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 
 import click
@@ -83,7 +84,7 @@ def _read_patch(word: str) -> str | None:
     from copperhead.project.storage import files
 
     if word == "-":
-        return click.get_text_stream("stdin", encoding="utf-8", errors="replace").read()
+        return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
     if word.lstrip().startswith(("{", "[")):
         return word
     if "=" in word or word.startswith("remove:"):

@@ -161,11 +161,11 @@ def find_overlaps(
     """Finds, for each shape that a fill comes nearer to than its gap allows, the copper within the gap."""
     shapely.prepare(fill)
     reach = gaps - tolerance
-    near = np.asarray(shapely.dwithin(fill, shapes, np.maximum(reach, 0)))
+    near = np.asarray(shapely.dwithin(fill, shapes, np.maximum(reach, 0)))  # type: ignore[call-overload]
     abuts = near & (reach < 0)
     near[abuts] = shapely.intersects(fill, shapely.buffer(shapes[abuts], reach[abuts]))
     grown = shapely.buffer(shapes[near], gaps[near], quad_segs=QUARTER_STEPS)
-    return list_polygons(fill.intersection(shapely.union_all(grown))) if len(grown) else []
+    return [*list_polygons(fill.intersection(shapely.union_all(grown)))] if len(grown) else []
 
 
 def crop_copper(board: Board, rules: Rules, area: BaseGeometry) -> Board:

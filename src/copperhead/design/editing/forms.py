@@ -59,7 +59,7 @@ class _Reader:
         self._changes: dict[str, Json] = {}
         self._added: list[str] = []
         self._moves: dict[str, str] = {}  # an endpoint, and the net or the pin that it goes to
-        self._patch = Patch()
+        self._patch = Patch.model_validate({})
         self._wired: IntentWiring | None = None
 
     def read_verb(self, form: re.Match[str]) -> str:
@@ -72,7 +72,9 @@ class _Reader:
             if _find(what, [*self._old]):
                 return f"there is a part {what} already. Take a free reference, or set {what}.symbol."
             like = self._old.get(_find(text, [*self._old]), {"libId": text})
-            copied = {key: like[key] for key in ("libId", "value", "footprint") if key in like}
+            copied: dict[str, object] = {
+                key: like[key] for key in ("libId", "value", "footprint") if key in like
+            }
             if "ref" in like:  # a part with no footprint, as in a simulation, is copied with none
                 copied.setdefault("footprint", None)
             self._changes[what] = {"ref": what, **copied}

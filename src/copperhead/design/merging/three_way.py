@@ -43,7 +43,7 @@ def merge(base: Snapshot, stated: Snapshot, drawn: Snapshot) -> Merge:
         return Merge(drawn if base == stated else stated, [])
     was, ours, theirs = (_Side(base, side) for side in (base, stated, drawn))
     parts = {}
-    conflicts = []
+    conflicts: list[str] = []
     for ref in sorted(stated.parts.keys() | drawn.parts.keys(), key=natural_key):
         conflicts += _find_part_conflicts(ref, was, ours, theirs)
         old, first, second = (side.parts.get(ref) for side in (base, stated, drawn))

@@ -73,9 +73,15 @@ def draft_schematic(
         return _keep(project)
     text = _read_intent(project, intent_file) if intent_text is None else intent_text
     intent, libraries = parse_intent(text), ProjectLibraries(project)
-    circuit = build_intent_circuit(project, intent, libraries)
+    is_revised = not force and is_shared(project)
+    with ThreadPoolExecutor(1) as pool:
+        if is_revised:  # KiCad reads the sheets meanwhile. A failure shows when it is asked again.
+            pool.submit(kicad_cache.get_netlist, project.schematic)
+        circuit = build_intent_circuit(project, intent, libraries)
+        if is_revised:
+            assess_legibility(project)
     adopt = intent_text is not None or not project.intent.exists()
-    if not force and (is_shared(project) or _is_persons(project, circuit)):
+    if is_revised or (not force and _is_persons(project, circuit)):
         plan = plan_drawing_in(project, text, circuit, libraries)
         report = DraftReport(project.relative(project.schematic), plan.assessment, revision=plan.revision)
         return _write(project, report, plan.netlist, circuit, libraries, text, adopt, plan.plan_writes)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -50,10 +49,8 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
     if record and record.kept and not agreement:
         raise _refuse_unlinked(project, "was kept as a person's drawing", TAKE_IN)
     key = kicad_cache.derive_schematic_key(root)
-    with ThreadPoolExecutor(1) as pool:
-        exported = pool.submit(kicad_cache.get_netlist, root)
-        before = after = kicad_cache.get_assessment(root, read_legibility_settings(project))
-    netlist, divergence = exported.result(), load_divergence(project, text, circuit)
+    before = after = kicad_cache.get_assessment(root, read_legibility_settings(project))
+    netlist, divergence = kicad_cache.get_netlist(root), load_divergence(project, text, circuit)
     if divergence.is_guess and not record:
         take_in = (
             "`copperhead import --update --force` gives the intent the sheets' circuit, and keeps a copy."

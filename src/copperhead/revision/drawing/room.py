@@ -12,7 +12,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from copperhead.geometry import RIGHT, Box, Direction, Orientation, Point, Segment, reverse_direction, snap
+from copperhead.geometry import (
+    RIGHT,
+    Box,
+    Direction,
+    Orientation,
+    Point,
+    Segment,
+    merge_boxes,
+    reverse_direction,
+    snap,
+)
 from copperhead.kicad.schematic.connectivity import is_on_segment
 from copperhead.legibility.page import measure_frame
 from copperhead.legibility.spatial import list_edges
@@ -87,17 +97,22 @@ class Room:
     def find_free(self, boxes: Collection[Box], clearance: float) -> Mask:
         """Finds the cells at which a drawing of these boxes keeps its clearance, inside the frame."""
         rows, columns = self.ys.size, self.xs.size
-        edges = np.zeros((rows + 1, columns + 1), np.int32)  # summed up, it counts the collisions
-        free = np.ones((rows, columns), bool)
-        for box in boxes:
-            free &= self.find_inside(box, self.frame)
-            low = np.ceil((self._extents[:, :2] - box[2:] - clearance + _EXACT) / STEP) - self.rect[:2]
-            high = np.floor((self._extents[:, 2:] - box[:2] + clearance - _EXACT) / STEP) - self.rect[:2] + 1
-            (x0, y0), (x1, y1) = (each.clip(0, (columns, rows)).astype(int).T for each in (low, high))
-            for ys, xs, sign in ((y0, x0, 1), (y0, x1, -1), (y1, x0, -1), (y1, x1, 1)):
-                np.add.at(edges, (ys, xs), sign)
-        free &= edges.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] == 0
-        return free
+        if not boxes:
+            return np.ones((rows, columns), bool)
+        own, others = np.array(list(boxes))[:, None], self._extents
+        low = np.ceil((others[:, :2] - own[..., 2:] - clearance + _EXACT) / STEP) - self.rect[:2]
+        high = np.floor((others[:, 2:] - own[..., :2] + clearance - _EXACT) / STEP) - self.rect[:2] + 1
+        (x0, y0), (x1, y1) = (
+            each.reshape(-1, 2).clip(0, (columns, rows)).astype(int).T for each in (low, high)
+        )
+        # Each collision is a rectangle of cells. Its corners are counted, and two sums fill it in.
+        corners = [
+            np.bincount(ys * (columns + 1) + xs, minlength=(rows + 1) * (columns + 1))
+            for ys, xs in ((y0, x0), (y1, x1), (y0, x1), (y1, x0))
+        ]
+        edges = (corners[0] + corners[1] - corners[2] - corners[3]).reshape(rows + 1, columns + 1)
+        free: Mask = edges.cumsum(axis=0).cumsum(axis=1)[:-1, :-1] == 0
+        return free & self.find_inside(merge_boxes(boxes), self.frame)
 
     @cached_property
     def grid(self) -> OccupancyGrid:

@@ -50,8 +50,7 @@ def _remove(page: Page, note: SheetNote) -> None:
     rules = [
         each for each in page.graphics if each.node[0] == "polyline" and read_span(each.node) in note.rules
     ]
-    for item in [*(each for each in page.texts if each.value in note.texts), *rules]:
-        page.remove(item)
+    page.remove(*(each for each in page.texts if each.value in note.texts), *rules)
     for box in _list_text_boxes(page, note):
         page.remove(page.restore(Item(box, None, box)))  # a page lists no such item until it is touched
 
