@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from copperhead.design.analysis.parts.roles import Role, infer_role
@@ -63,7 +64,7 @@ def classify_nets(circuit: Circuit, weights: SchematicWeights) -> dict[Endpoint,
         needs_flag = (is_rail or "power_in" in types) and "power_out" not in types
         drawn = DrawnNet(
             name=net.name,
-            text=net.name if net.named else _generate_name(net, pins, taken),
+            text=net.name if net.named else generate_name(net.pins, pins, taken),
             named=net.named or circuit.is_one_stack(net.pins),  # no wire would show such a net
             is_rail=is_rail,
             is_local_supply=is_rail and _is_local_supply(net, weights),
@@ -146,10 +147,10 @@ def _find_feeder(circuit: Circuit, net: Net, roles: dict[str, Role]) -> Endpoint
     return min(net.pins, key=rank)
 
 
-def _generate_name(net: Net, pins: dict[Endpoint, Pin], taken: set[str]) -> str:
-    """For an unnamed net that has to be labelled: U1_SDA says more than Net-(R4-Pad2)."""
-    telling = (pin for pin in net.pins if len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_"))
-    pin, word = next(((pin, pins[pin].name) for pin in telling), (net.pins[0], net.pins[0].pin))
+def generate_name(ends: Sequence[Endpoint], pins: dict[Endpoint, Pin], taken: set[str]) -> str:
+    """Names an unnamed net that has to be labelled: U1_SDA says more than Net-(R4-Pad2)."""
+    telling = (pin for pin in ends if len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_"))
+    pin, word = next(((pin, pins[pin].name) for pin in telling), (ends[0], ends[0].pin))
     stem = name = re.sub(r"[^\w+-]", "", f"{pin.ref}_{word.split('/')[0]}")
     if name.casefold() in taken:
         stem = name = re.sub(r"[^\w+-]", "", f"{stem}_{pin.pin}")
