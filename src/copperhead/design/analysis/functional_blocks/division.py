@@ -1,0 +1,59 @@
+"""Divides a large group into functional blocks.
+
+Ensures: each part is in one block, no two blocks share a name, and they are listed in flow order.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import NamedTuple
+
+from copperhead.design.analysis.analysis import Analysis
+from copperhead.design.analysis.functional_blocks.naming import Place, name_block, name_part
+from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition
+from copperhead.design.analysis.functional_blocks.signals import gather_by_signals, join_alike
+from copperhead.design.analysis.functional_blocks.supplies import Supplies
+from copperhead.design.circuit import natural_key
+
+_READ_AT_A_GLANCE = 20  # parts; a group with no more stays whole
+_WORTH_A_BOX = 12  # pins; a group needs two blocks with as many
+_MOSTLY = 0.8  # share of the parts: a group with as many in one block is that function
+
+
+class FunctionalBlock(NamedTuple):
+    name: str
+    refs: tuple[str, ...]
+
+
+def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
+    """Lists a group's blocks. A group that is small, or has one function, has none."""
+    parts = [part for part in analysis.devices if part.part.group == group]
+    if len(parts) <= _READ_AT_A_GLANCE:
+        return []
+    partition = Partition(analysis, parts)
+    gather_by_signals(partition)
+    supplies = Supplies(partition)
+    supplies.gather()
+    join_alike(partition, supplies.inlets)
+    named = {block: name_block(partition, block, block in supplies.inlets) for block in partition.blocks}
+    working = [block for block, (place, _) in named.items() if place is not Place.HARDWARE]
+    sizes = [len(block.parts) for block in working]
+    worthy = sum(sum(len(part.pins) for part in block.parts) >= _WORTH_A_BOX for block in working)
+    if worthy < 2 or max(sizes) >= _MOSTLY * sum(sizes):
+        return []
+    order = sorted(named, key=lambda b: (named[b][0], supplies.measure_depth(b), natural_key(b.lead.ref)))
+    names = _tell_apart({block: named[block][1] for block in order})
+    return [FunctionalBlock(names[block], tuple(part.ref for part in block.parts)) for block in order]
+
+
+def _tell_apart(names: dict[Gathering, str]) -> dict[Gathering, str]:
+    """Blocks of one name get their main part's value, or else its reference."""
+    for by_value in (True, False):
+        uses = Counter(names.values())
+        values = Counter((name, block.lead.value) for block, name in names.items())
+        for block, name in names.items():
+            if uses[name] > 1 and not by_value:
+                names[block] = f"{name} ({block.lead.ref})"
+            elif uses[name] > 1 and block.chips and values[name, block.lead.value] == 1:
+                names[block] = f"{name} ({name_part(block.lead)})"
+    return names

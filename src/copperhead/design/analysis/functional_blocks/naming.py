@@ -1,0 +1,150 @@
+"""What a block is called, and where it stands in the flow. A name that is not certain gives way to the value
+of the block's main part, which cannot be wrong."""
+
+from __future__ import annotations
+
+import re
+from enum import IntEnum
+
+from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition, is_analogue, is_hub
+from copperhead.design.analysis.parts.devices import Device
+from copperhead.design.analysis.parts.roles import Role
+
+_LONGEST = 24  # letters of a value or a rail's name in a caption
+
+
+class Place(IntEnum):
+    INLET = 0
+    SUPPLY = 1
+    INPUT = 2
+    CONTROLLER = 3
+    SUPPORT = 4
+    FUNCTION = 5
+    PANEL = 6
+    CONNECTOR = 7
+    HARDWARE = 8
+
+
+# By what a symbol says of itself; the first that matches. Model-written, after KiCad's library names.
+_CHIPS = (
+    (r"^FPGA|\bFPGA\b", "FPGA", Place.CONTROLLER),
+    (r"^CPLD|\bCPLD\b", "CPLD", Place.CONTROLLER),
+    (r"^MCU_|microcontroller|\bMCU\b", "Microcontroller", Place.CONTROLLER),
+    (r"^CPU", "Processor", Place.CONTROLLER),
+    (r"^Memory_EEPROM|\bEEPROM\b", "EEPROM", Place.SUPPORT),
+    (r"^Memory_Flash|flash memory|(serial|SPI|NOR|NAND) flash", "Flash memory", Place.SUPPORT),
+    (r"^Memory|\b(S|D|SD|PS)RAM\b", "Memory", Place.SUPPORT),
+    (r"^Oscillator|(crystal|clock) oscillator", "Oscillator", Place.SUPPORT),
+    (r"^Timer_RTC|real.time clock", "Real-time clock", Place.SUPPORT),
+    (r"^Power_Supervisor", "Supervisor", Place.SUPPORT),
+    (r"^Reference_Voltage", "Voltage reference", Place.SUPPORT),
+    (r"USB.{0,20}\bhub\b", "USB hub", Place.CONTROLLER),
+    (r"USB.{0,12}(UART|serial)", "USB to serial", Place.INPUT),
+    (r"^Interface_CAN_LIN.*\bCAN\b", "CAN interface", Place.FUNCTION),
+    (r"RS.?485", "RS-485 interface", Place.FUNCTION),
+    (r"RS.?232", "RS-232 interface", Place.FUNCTION),
+    (r"^Interface_Ethernet", "Ethernet", Place.FUNCTION),
+    (r"^Interface_Expansion.*expander", "I/O expander", Place.FUNCTION),
+    (r"^RF_GPS", "GNSS receiver", Place.FUNCTION),
+    (r"^RF(_Module)?:.*(transceiver|radio|LoRa)", "Radio", Place.FUNCTION),
+    (r"^Sensor_Current|^Amplifier_Current", "Current sense", Place.FUNCTION),
+    (r"^Sensor", "Sensor", Place.FUNCTION),
+    (r"^Driver_Motor", "Motor driver", Place.FUNCTION),
+    (r"^Driver_FET.*half.?bridge", "Half bridge", Place.FUNCTION),
+    (r"^Driver_FET", "Gate driver", Place.FUNCTION),
+    (r"^Driver_LED", "LED driver", Place.FUNCTION),
+    (r"^Analog_ADC", "ADC", Place.FUNCTION),
+    (r"^Analog_DAC", "DAC", Place.FUNCTION),
+    (r"^Analog_Switch", "Analogue switch", Place.FUNCTION),
+    (r"^Amplifier_Audio", "Audio amplifier", Place.FUNCTION),
+    (r"^Comparator", "Comparator", Place.FUNCTION),
+    (r"^Logic_LevelTranslator|level.(shift|translat)", "Level shifter", Place.FUNCTION),
+    (r"^Isolator", "Isolation", Place.FUNCTION),
+    (r"^Relay", "Relay", Place.FUNCTION),
+    (r"^Timer:.*55[56]", "Timer", Place.INPUT),
+    (r"shift.register", "Shift register", Place.FUNCTION),
+    (r"^(74x|4xxx).*counter", "Counter", Place.FUNCTION),
+    (r"^Display|7.?segment", "Display", Place.PANEL),
+    (r"^LED:", "LEDs", Place.PANEL),
+)
+_PLUGS = (
+    (r"usb", "USB"),
+    (r"\b(micro.?)?SD.card", "SD card"),
+    (r"RJ45|8P8C", "RJ45"),
+    (r"\b(SWD|JTAG|ISP|ICSP|UPDI)\b", "Programming"),
+)
+
+
+def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[Place, str]:
+    """Gives a block's place in the flow, and its name."""
+    lead = block.lead
+    if partition.is_supply(block):
+        return Place.INLET if is_inlet else Place.SUPPLY, _name_supply(partition, block, is_inlet)
+    if block.chips:
+        return _name_chip(block)
+    if is_inlet:
+        is_usb = any(part.says("usb") for part in block.anchors)
+        return Place.INLET, "USB" if is_usb else "Battery" if lead.role is Role.BATTERY else "Power input"
+    if block.anchors:
+        names = {_name_plug(part) for part in block.anchors}
+        name = names.pop() if len(names) == 1 else ""
+        if len(block.anchors) > 1:
+            return Place.CONNECTOR, "USB ports" if name == "USB" else name or "Connectors"
+        return Place.CONNECTOR, name or name_part(lead, "Connector")
+    return _name_network(block)
+
+
+def name_part(part: Device, kind: str = "") -> str:
+    """Names a part by its value, or by its reference where the value is only a symbol's name."""
+    is_telling = re.fullmatch(rf"[\w .+/-]{{2,{_LONGEST}}}", part.value) and not part.is_terminal
+    return part.value if is_telling else f"{kind} {part.ref}".strip()
+
+
+def _name_supply(partition: Partition, block: Gathering, is_inlet: bool) -> str:
+    lead, analysis = block.lead, partition.analysis
+    if lead.says("charger|charge (management|controller)") and not lead.says("pump"):
+        return "Battery charger"
+    if is_inlet:
+        return "Power supply"
+    made = [net for net in partition.stages[lead][1] if net and analysis.nets[net].named]
+    rail = made[0].rpartition("/")[2] if len(made) == 1 else ""
+    if not 0 < len(rail) <= _LONGEST:
+        return "Regulator" if lead.is_regulator else name_part(lead)
+    return f"{rail} {'regulator' if lead.is_regulator else 'supply'}"
+
+
+def _name_chip(block: Gathering) -> tuple[Place, str]:
+    lead = block.lead
+    if lead.is_logic and block.count(Role.CRYSTAL):
+        return Place.SUPPORT, "Oscillator"
+    for pattern, name, place in _CHIPS:
+        if lead.says(pattern) and (place is Place.CONTROLLER or not lead.is_processor):
+            return place, name
+    if is_analogue(lead):
+        return Place.FUNCTION, "Analogue stage" if len(block.chips) == 1 else "Analogue stages"
+    return Place.CONTROLLER if is_hub(lead) else Place.FUNCTION, name_part(lead)
+
+
+def _name_plug(plug: Device) -> str:
+    return next((name for pattern, name in _PLUGS if plug.says(pattern)), "")
+
+
+def _name_network(block: Gathering) -> tuple[Place, str]:
+    parts, switches = block.parts, block.count(Role.SWITCH)
+    lamps = sum(part.is_led for part in parts)
+    if block.count(Role.MECHANICAL) or not any(part.pins for part in parts):
+        return Place.HARDWARE, "Mechanical"
+    if block.count(Role.TEST_POINT) == len(parts):
+        return Place.CONNECTOR, "Test points"
+    if all(part.is_capacitor for part in parts):
+        return Place.SUPPORT, "Capacitors"
+    if block.count(Role.CRYSTAL):
+        return Place.SUPPORT, "Clock"
+    if switches > lamps:
+        is_matrix = switches > 3 and 2 * block.count(Role.DIODE) > switches
+        return Place.PANEL, "Key matrix" if is_matrix else "Switches" if switches > 1 else "Switch"
+    if transistors := block.count(Role.TRANSISTOR):
+        return Place.FUNCTION, "Transistor stages" if transistors > 1 else "Transistor stage"
+    if lamps:
+        return Place.PANEL, "Switches and LEDs" if switches else "LEDs" if lamps > 1 else "LED"
+    return Place.PANEL, "Other parts"
