@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from copperhead.design.circuit import Circuit
 from copperhead.kicad.library.symbols import Symbol
@@ -16,6 +17,7 @@ from copperhead.schematic.output import syntax
 from copperhead.schematic.output.syntax import FIRST_PAGE, ROOT, derive_uuid
 from copperhead.schematic.output.writer import SheetOutput, Writer
 from copperhead.schematic.pages.alignment import place_panels
+from copperhead.schematic.pages.division import divide_groups
 from copperhead.schematic.pages.group_order import order_groups
 from copperhead.schematic.pages.notes import add_notes
 from copperhead.schematic.pages.packing import measure_room, pack
@@ -30,6 +32,7 @@ from copperhead.schematic.weights import DEFAULT_WEIGHTS, SchematicWeights
 
 def draft(circuit: Circuit, name: str, weights: SchematicWeights = DEFAULT_WEIGHTS) -> Draft:
     """Draws the circuit. `name` is the root sheet's file name without its suffix."""
+    circuit, headings = divide_groups(circuit, weights)
     net_at = classify_nets(circuit, weights)
     nets = list(dict.fromkeys(net_at.values()))
     order = order_groups(circuit, nets)
@@ -42,6 +45,7 @@ def draft(circuit: Circuit, name: str, weights: SchematicWeights = DEFAULT_WEIGH
     blocks = {group: [block for _ in jobs[group] for block in next(drawn)] for group in order}
     packed = (pack(group, blocks[group], papers, weights) for group in order)
     panels = [panel for own in packed for panel in add_notes(own, circuit.notes, papers, weights)]
+    panels = [replace(panel, heading=headings.get(panel.group)) for panel in panels]
     return _write(circuit, nets, paginate(circuit, panels, papers, weights), papers, name, weights)
 
 
@@ -102,5 +106,5 @@ def _sort_by_id(symbols: dict[str, Symbol]) -> tuple[Symbol, ...]:
 def _list_references(panels: list[Panel]) -> dict[str, list[str]]:
     found: dict[str, dict[str, None]] = {}
     for panel in panels:
-        found.setdefault(panel.group, {}).update(dict.fromkeys(panel.refs))
+        found.setdefault(panel.owner, {}).update(dict.fromkeys(panel.refs))
     return {group: list(refs) for group, refs in found.items()}

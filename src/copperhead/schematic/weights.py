@@ -197,6 +197,7 @@ class SchematicWeights:
     twin_growth: float = 1.3  # factor on area: equal room for repeated groups, against paper
     max_panels: int = 20  # panels on a page: fewer sheets, against a crowded one
     extra_sheet: float = 0.1  # A4 areas: fewer sheets, against less paper
+    parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
     max_sheet_move: int = 3  # sheets that a group may move: less paper, against flow order
 
     # The block diagram. Its unit is a straight link of one signal to the next column.

@@ -147,7 +147,7 @@ def test_a_large_sheet_is_split_around_its_chips(tmp_path):
     project = Project(shutil.copytree(demo("pic_programmer/pic_programmer").parent, tmp_path / "programmer"))
     run(project, "import")
     group = {part["ref"]: part["group"] for part in json.loads(project.intent.read_text("utf-8"))["parts"]}
-    assert group["L1"] == group["D10"] == group["U4"] != group["J1"]  # the boost converter
+    assert group["L1"] == group["D10"] == group["U4"] == "Main"
     assert group["U5"] == "pic sockets"
 
 

@@ -36,8 +36,7 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
     symbols = {ref: finder.find(units[ref]) for ref in sorted(units, key=natural_key)}
     rails = {unescape_text(placed.value) for sheet in sheets for placed in sheet.symbols if placed.is_power}
     wired = describe_nets(netlist, symbols, rails)
-    supplies = {pin for net in wired["nets"] if "kind" in net for pin in net["pins"]}
-    groups = group_parts(sheets, netlist, supplies)
+    groups = group_parts(sheets, netlist)
     remarks = describe_part_notes(sheets)
     parts = [
         describe_part(netlist.parts[ref], symbols[ref], group) | _given({"note": _line(remarks.get(ref, ""))})

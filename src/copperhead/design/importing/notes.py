@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from copperhead.design.importing.grouping import find_caption
+from copperhead.design.importing.grouping import find_caption, find_group_tag
 from copperhead.design.intent.groups import to_group_key
 from copperhead.design.intent.note_schema import (
     MAX_CELL_TEXT,
@@ -64,6 +64,7 @@ def find_notes(sheet: Sheet) -> list[SheetNote]:
     """Finds the notes on a sheet, column by column. Captions and the notes of parts are none of them."""
     taken = {line for lines in _find_part_notes(sheet).values() for line in lines}
     taken |= {caption for box in sheet.rectangles if (caption := _find_box_caption(sheet, box))}
+    taken |= {tag for box in sheet.rectangles if (tag := find_group_tag(sheet, box))}
     free = [text for text in sheet.texts if text not in taken and not _is_in_block_diagram(sheet, text)]
     tables = list(_find_ruled_tables(sheet, free))
     tabled = {text for table in tables for text in table.texts}
@@ -163,7 +164,7 @@ def _find_group(sheet: Sheet, at: Point, group_of: Mapping[str, str]) -> str:
     parts = [part for part in sheet.parts if part.ref in group_of]
     by_key = {to_group_key(group): group for group in group_of.values()}
     for box in sorted((box for box in sheet.rectangles if box.holds(at)), key=lambda b: b.width * b.height):
-        if caption := _find_box_caption(sheet, box):
+        if caption := find_group_tag(sheet, box) or _find_box_caption(sheet, box):
             inside = Counter(group_of[part.ref] for part in parts if box.holds(part.at))
             named = by_key.get(to_group_key(_SEQUEL.sub("", caption.text)))
             if named and (named in inside or not inside or _SEQUEL.search(caption.text)):

@@ -47,7 +47,7 @@ class Writer:
         panel, box = tile
         sheet.items += [
             syntax.build_frame(box, derive_uuid("box", panel.caption)),
-            build_caption(panel.caption, box),
+            *_build_heading(panel, box),
         ]
         self._write_wires(panel, origin, sheet)
         for mark in panel.figure.marks:
@@ -120,10 +120,18 @@ class Writer:
         return number
 
 
-def build_caption(caption: str, box: Sequence[float]) -> Node:
-    """Builds the caption in a group's box."""
-    at, uuid = (box[0] + PADDING - 1, box[1] + 3), derive_uuid("caption", caption)
+def build_caption(caption: str, box: Sequence[float], key: str = "") -> Node:
+    """Builds the caption in a group's box. Its uuid follows from `key`, or else from its words."""
+    at, uuid = (box[0] + PADDING - 1, box[1] + 3), derive_uuid("caption", key or caption)
     return syntax.build_text(caption, at, "left", uuid, size=CAPTION_SIZE, style="bold")
+
+
+def _build_heading(panel: Panel, box: Sequence[float]) -> list[Node]:
+    if not panel.heading:
+        return [build_caption(panel.caption, box)]
+    corner, uuid = (box[2] - PADDING + 1, box[1] + 3), derive_uuid("group", panel.caption)
+    tag = syntax.build_text(panel.owner, corner, "right", uuid, style="italic")
+    return [build_caption(panel.title, box, panel.caption), tag]
 
 
 def build_unit(part: Part, mark: UnitMark, at: Point, *instances: Node) -> list[Node]:

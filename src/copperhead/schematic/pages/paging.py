@@ -75,6 +75,7 @@ class _Paginator:
                 cost, sheets = best[start]
                 # Of two splits on the same paper, the one that fills its pages more evenly wins.
                 fill = sum(panel.width * panel.height for panel in part) / (paper.width * paper.height)
+                cost += self.weights.parted_group * (start > 0 and run[start - 1].owner == part[0].owner)
                 options.append((cost + paper.a4s + self.weights.extra_sheet + fill**2 / 100, [*sheets, part]))
             best.append(min(options, key=lambda option: option[0]))
         return best[-1][1]

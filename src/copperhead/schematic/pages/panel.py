@@ -26,6 +26,13 @@ class LineEnd(NamedTuple):
     is_rail: bool
 
 
+class Heading(NamedTuple):
+    """What a functional block's box says: its name as the caption, and its group's in the other corner."""
+
+    group: str
+    block: str
+
+
 @dataclass(frozen=True, eq=False)
 class Panel:
     """The figure's top left corner is at the origin. `width` and `height` are those of its least box."""
@@ -38,10 +45,22 @@ class Panel:
     leaving: tuple[LineEnd, ...] = ()
     isolated: bool = False  # connects to nothing but ground, so it has no place in the flow
     family: str = ""  # shared by groups that are copies of each other
+    heading: Heading | None = None  # if `group` is a block of one of the author's groups
+
+    @property
+    def owner(self) -> str:
+        """The author's group."""
+        return self.heading.group if self.heading else self.group
+
+    @property
+    def title(self) -> str:
+        """The caption as it is written."""
+        return self.heading.block + self.caption.removeprefix(self.group) if self.heading else self.caption
 
     @cached_property
     def width(self) -> int:
-        caption = math.ceil(measure_text_width(escape_text(self.caption), CAPTION_SIZE) / STEP)
+        tag = measure_text_width(escape_text(f"  {self.owner}")) if self.heading else 0
+        caption = math.ceil((measure_text_width(escape_text(self.title), CAPTION_SIZE) + tag) / STEP)
         return max(add_padding(self.content)[0], caption + 2 * PADDING)
 
     @cached_property

@@ -71,7 +71,11 @@ def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
     def claim(host: Gathering) -> tuple[bool, float, int]:
         lead = host.lead
         share = 0.3 if is_hub(lead) else 0.25 if lead.is_terminal else 1
-        return (protects and lead.is_terminal) or (has_clock and lead.is_chip), votes[host] * share, -len(lead.pins)
+        return (
+            (protects and lead.is_terminal) or (has_clock and lead.is_chip),
+            votes[host] * share,
+            -len(lead.pins),
+        )
 
     host = max(votes, key=claim, default=None)
     least = _STAGE if network.count(Role.TRANSISTOR) else _NETWORK
@@ -92,7 +96,7 @@ def _name_control(partition: Partition, network: Gathering) -> str:
 
 
 def _join_chains(partition: Partition) -> None:
-    """Joins the stages of an analogue chain, and gives a small connector to the one circuit that it serves."""
+    """Joins the stages of an analogue chain, and gives a small connector to the one circuit that it has."""
     for net in (net for net in partition.analysis.nets if not partition.is_rail(net)):
         stages = [block for block in partition.blocks_on(net) if _is_stage(block)]
         if stages and sum(len(block.parts) for block in stages) <= _LONGEST_CHAIN:

@@ -10,8 +10,8 @@ from collections import defaultdict
 from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition, is_hub
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
-from copperhead.design.analysis.support_parts import BULK_FARADS
 from copperhead.design.analysis.supply_stages import is_inlet
+from copperhead.design.analysis.support_parts import BULK_FARADS
 
 _BARE_INLET = 4  # parts: with no more, an inlet is drawn with the one regulator that it feeds
 _REGULATOR_FARADS = 0.9e-6  # the least that a regulator asks for
