@@ -30,6 +30,8 @@ _TEMPLATES = jinja2.Environment(
 )
 # A tool -> what a person does in its place.
 _BY_HAND = {
+    "search_blocks": "`copperhead blocks list WORDS`",
+    "show_block": "`copperhead blocks show NAME`",
     "search_symbols": "`copperhead search symbols WORDS`",
     "search_footprints": "`copperhead search footprints WORDS`",
     "search_parts": "`copperhead parts search WORDS`",
@@ -42,6 +44,7 @@ _BY_HAND = {
     "check_legibility": "`copperhead check`",
     "check_physics": "`copperhead check`",
     "run_drc": "`copperhead check`",
+    "sync_docs": "`copperhead sync`",
     "list_nets": "the schematic",
 }
 # What each stage would have to read anyway. Handing it over saves a turn.

@@ -7,14 +7,13 @@ from collections import defaultdict
 from contextlib import suppress
 
 from copperhead.design.circuit import natural_key
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.errors import CopperheadError
 from copperhead.kicad.library.index import list_entries
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.project.documents import docs, markdown
 from copperhead.project.libraries import ProjectLibraries
+from copperhead.project.loading.intent import read_intent
 from copperhead.project.project import Project
-from copperhead.project.storage import files
 
 
 def format_pins(symbol: Symbol) -> str:
@@ -74,5 +73,5 @@ def _column(header: list[str], pattern: str) -> int | None:
 
 def _intent_symbols(project: Project) -> dict[str, str]:
     with suppress(CopperheadError):
-        return {part.ref: part.lib_id for part in parse_intent(files.read_text(project.intent)).parts}
+        return {part.ref: part.lib_id for part in read_intent(project).parts}
     return {}

@@ -15,6 +15,7 @@ from copperhead.cli import (
     parts_commands,
     pipeline_commands,
 )
+from copperhead.cli.block_commands import blocks
 from copperhead.cli.common import Program
 from copperhead.cli.render_command import render
 from copperhead.cli.review_command import review
@@ -55,6 +56,7 @@ for _command in (
     design_commands.waive,
     design_commands.score,
     parts_commands.parts,
+    blocks,
     export_commands.export,
     review,
     render,

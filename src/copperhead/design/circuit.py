@@ -70,6 +70,26 @@ class TitleBlock:
     comments: tuple[str, ...] = ()
 
 
+class PortLimit(NamedTuple):
+    least_volts: float | None
+    most_volts: float | None
+    amps: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class BlockInstance:
+    """One use of a block. It has the parts and nets of the instances within it, which are listed after it."""
+
+    path: str  # CH1, or CH1/Filter
+    block: str  # the block's name
+    variant: str  # equal for instances whose parts and wiring are the same
+    parts: dict[str, str]  # the block's reference, such as R1 or Filter/R1 -> the project's
+    ports: dict[str, str]  # a port -> the circuit's net
+    nets: dict[str, str]  # likewise, for each of the block's named nets
+    layout: dict[str, Any] | None = None
+    limits: dict[str, PortLimit] = field(default_factory=dict)  # by port
+
+
 @dataclass(frozen=True)
 class Circuit:
     """Parts, nets and pins are in natural order, so nothing depends on their order in the intent.
@@ -86,6 +106,7 @@ class Circuit:
     serves: dict[str, str] = field(default_factory=dict)  # hint: a capacitor's reference -> its IC's
     sides: dict[str, str] = field(default_factory=dict)  # hint: a connector's reference -> left or right
     notes: tuple[Note, ...] = ()  # in the author's order
+    instances: tuple[BlockInstance, ...] = ()
     analyses: dict[bool, Any] = field(
         default_factory=dict, init=False, compare=False, repr=False
     )  # see `analyse`

@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 
 from copperhead.design.analysis.analysis import with_inferred_rails
 from copperhead.design.analysis.net_names import infer_kind, is_given, is_ground
 from copperhead.design.analysis.parts.sourcing import read_sourcing
-from copperhead.design.circuit import Circuit, Endpoint, Net, NetKind, Part, TitleBlock, natural_key
+from copperhead.design.circuit import (
+    BlockInstance,
+    Circuit,
+    Endpoint,
+    Net,
+    NetKind,
+    Part,
+    TitleBlock,
+    natural_key,
+)
 from copperhead.design.intent.endpoints import PinResolver
 from copperhead.design.intent.groups import find_group, get_group_spellings, to_spelling_key
 from copperhead.design.intent.schematic_schema import Hints, Intent
@@ -47,6 +58,7 @@ def build_circuit_from_netlist(
     pins = {Endpoint(part.ref, pin.number): pin for part in parts for pin in part.symbol.pins}
     namesakes = Counter(net.local_name for net in netlist.nets)
     nets = []
+    renamed: dict[str, str] = {}  # each name that an intent may have for a net -> its name here
     for net in (net for net in netlist.nets if not net.unconnected):
         ends = sorted(
             {Endpoint(*pin[:2]) for pin in net.pins} & pins.keys(), key=lambda end: natural_key(str(end))
@@ -56,6 +68,7 @@ def build_circuit_from_netlist(
         if kind == "signal" and label in rails:
             kind = "ground" if is_ground(label) else "power"
         name = net.local_name if namesakes[net.local_name] == 1 else net.name
+        renamed |= {net.name.removeprefix("/"): name, net.local_name: renamed.get(net.local_name, name)}
         nets.append(Net(name, bool(label), kinds.get(net.name, kind), net.name in kinds, tuple(ends)))
     hints, block = intent.hints if intent else Hints.model_validate({}), sheets[0].title_block
     groups = sorted({part.group for part in parts}, key=natural_key)
@@ -69,8 +82,17 @@ def build_circuit_from_netlist(
         ),
         serves={ref: chip for ref, chip in sorted(hints.serves.items()) if {ref, chip} <= symbols.keys()},
         sides={ref: side for ref, side in sorted(hints.sides.items()) if ref in symbols},
+        instances=tuple(_locate_instances(intent, parts, renamed)) if intent else (),
     )
     return with_inferred_rails(circuit)
+
+
+def _locate_instances(intent: Intent, parts: list[Part], renamed: dict[str, str]) -> Iterator[BlockInstance]:
+    """Yields those whose parts are all drawn, with their nets named as in this circuit."""
+    refs = {part.ref for part in parts}
+    for each in (each for each in intent.placed if refs.issuperset(each.parts.values())):
+        nets = {name: renamed[net] for name, net in each.nets.items() if net in renamed}
+        yield replace(each, nets=nets, ports={port: nets[port] for port in each.ports if port in nets})
 
 
 def _find_stated_kinds(intent: Intent, netlist: Netlist, symbols: dict[str, Symbol]) -> dict[str, NetKind]:

@@ -28,6 +28,7 @@ from copperhead.kicad.pcb.reader import read_board
 from copperhead.operations.board.fields import copy_fields, copy_title, read_title_entries
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
+from copperhead.project.loading.intent import digest_intent
 from copperhead.project.project import Project
 from copperhead.project.state.board_record import is_untouched
 from copperhead.project.state.manifest import locate_manifest
@@ -55,7 +56,7 @@ class PendingChange:
         self._netlist = self._on_board = kicad_cache.get_netlist(project.schematic)
         self._before = self._after = check(project)
         raise_if_unequipped(self._before.gates.values())
-        self._intent = files.hash_file(project.intent)
+        self._intent = digest_intent(project) if project.intent.is_file() else None
         self._stated = project.intent.read_text("utf-8", "replace") if self._intent else ""
         self._constraints = files.hash_file(project.layout_intent)
         self._title = read_title_entries(project)
@@ -128,7 +129,7 @@ class PendingChange:
 
     def _follow_intent(self) -> None:
         project = self.project
-        if files.hash_file(project.intent) == self._intent:
+        if (digest_intent(project) if project.intent.is_file() else None) == self._intent:
             return
         # Sheets that follow no intent are not judged for freshness, and the draft says what to do about that.
         if (freshness := judge_freshness(project)).skipped or not freshness.ok:

@@ -20,6 +20,7 @@ from copperhead.operations.documents.sync import sync_docs
 from copperhead.operations.pending_change import NO_CIRCUIT, PendingChange
 from copperhead.operations.schematic import patching
 from copperhead.operations.schematic.draft import draft_schematic
+from copperhead.operations.schematic.flat_editing import FlatIntent
 from copperhead.pipeline import delivery
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
@@ -113,7 +114,8 @@ def _change(
     progress("Checking the project as it is")
     result.notes += patching.catch_up_with_sheets(copy)
     intent = files.read_object(copy.intent)
-    patch = request if isinstance(request, Patch) else read_forms(request, intent, ProjectLibraries(copy))
+    flat = FlatIntent(copy, intent).copy()
+    patch = request if isinstance(request, Patch) else read_forms(request, flat, ProjectLibraries(copy))
     patched = patching.patch_intent(copy, intent, patch, check_numbers=True)
     change = PendingChange(copy, progress, board=board)
     progress("Drawing the change")

@@ -8,7 +8,7 @@ from copperhead.agent.pins import format_pins
 from copperhead.agent.tools.tool import Answer, Arguments, ToolContext, tool
 from copperhead.errors import CopperheadError
 from copperhead.kicad.library import search
-from copperhead.operations import catalogues, part_search
+from copperhead.operations import blocks, catalogues, part_search
 from copperhead.project.libraries import ProjectLibraries
 
 _MATCHES = 12
@@ -46,6 +46,28 @@ def search_parts(context: ToolContext, arguments: PartQuery) -> Answer:
     if not (loaded := catalogues.list_catalogues()).sources:  # the model made no mistake, and cannot load one
         return Answer(loaded.as_text())
     return Answer(part_search.search_parts(context.project, arguments.query, _MATCHES).as_text())
+
+
+class BlockQuery(Arguments):
+    query: str = ""
+    """A few words, such as "usb-c" or "3.3 V regulator". Left out, all blocks are listed."""
+
+
+@tool
+def search_blocks(context: ToolContext, arguments: BlockQuery) -> Answer:
+    """Find checked, reusable circuits for the intent's `instances`. Prefer one to writing its parts."""
+    return Answer(blocks.list_blocks(context.project, arguments.query).as_text())
+
+
+class BlockName(Arguments):
+    name: str = Field(min_length=1)
+    """As search_blocks gives it, or the path of a .block.json file."""
+
+
+@tool
+def show_block(context: ToolContext, arguments: BlockName) -> Answer:
+    """Show a block's ports with their limits, its parameters and its parts."""
+    return Answer(blocks.show_block(context.project, arguments.name).as_text())
 
 
 class SymbolPins(Arguments):

@@ -23,6 +23,8 @@ from copperhead.project.project import Project
 _WRITING = (files.read_file, files.write_file, files.edit_file, files.search)
 _NOTES = (notes.record_constraint, notes.record_decision)
 _LIBRARIES = (
+    libraries.search_blocks,
+    libraries.show_block,
     libraries.search_symbols,
     libraries.symbol_pins,
     libraries.search_footprints,
@@ -61,7 +63,7 @@ TOOLS: tuple[Tool, ...] = (
 
 _BESIDE_WRITING = {
     "spec-seed": _NOTES,
-    "architecture": (*_NOTES, libraries.search_symbols),
+    "architecture": (*_NOTES, libraries.search_symbols, libraries.search_blocks),
     "part-selection": (*_NOTES, *_PICKING, *_LIBRARIES),
     "schematic": (notes.record_decision, *_LIBRARIES, *_CIRCUIT, *_DRAFTING),
     "layout-draft": (

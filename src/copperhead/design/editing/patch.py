@@ -36,6 +36,10 @@ class Patch(_Documented):
     """Applied in the order below. A pin goes by its number or its name. One that the patch frees, or
     leaves alone on a signal, is left open."""
 
+    instances: list[Json] = Field([])
+    """Uses of blocks, each added or changed by its name. null removes a key."""
+    remove_instances: list[str] = Field([])
+    """Their names."""
     remove_parts: list[str] = Field([])
     """References. Their pins leave their nets too."""
     parts: list[Json] = Field([])

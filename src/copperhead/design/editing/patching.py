@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import NamedTuple
 
@@ -26,8 +27,23 @@ class Patched(NamedTuple):
 def apply_patch(intent: Json, patch: Patch, libraries: Libraries) -> Patched:
     """Gives a patched copy. Raises CopperheadError for a removal of something that is not there."""
     result = deepcopy(intent)
-    try:
+    with _refusing_wrong_shapes():
         return Patched(result, list(_apply(result, patch.model_copy(deep=True), libraries)))
+
+
+def change_instances(intent: Json, patch: Patch) -> Json:
+    """Gives a copy with the patch's instances. The rest of the patch applies to the flat form of that."""
+    result = deepcopy(intent)
+    with _refusing_wrong_shapes():
+        for change in deepcopy(patch.instances):
+            _merge(_entry(result.setdefault("instances", []), "name", change.get("name")), change)
+    return result
+
+
+@contextmanager
+def _refusing_wrong_shapes() -> Iterator[None]:
+    try:
+        yield
     except (AttributeError, KeyError, TypeError, ValueError):
         raise CopperheadError(
             "The patch cannot be applied: it, or the intent, is not of the right shape. Parts and nets are "

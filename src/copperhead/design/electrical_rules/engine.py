@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from copperhead.design.circuit import natural_key
 from copperhead.design.electrical_rules import protection, ratings, signals, supplies, wiring
+from copperhead.design.electrical_rules.block_limits import check_block_limits
 from copperhead.design.electrical_rules.reporting import NotChecked, Outcome, Passed, report_fault
 from copperhead.design.operating.point import OperatingPoint
 from copperhead.findings import Finding, Severity
@@ -18,7 +19,14 @@ Rule = Callable[[OperatingPoint], Iterable[Outcome]]
 
 NOT_CHECKED = "not-checked"
 
-_RULES: tuple[Rule, ...] = (*supplies.RULES, *ratings.RULES, *protection.RULES, *signals.RULES, *wiring.RULES)
+_RULES: tuple[Rule, ...] = (
+    *supplies.RULES,
+    *ratings.RULES,
+    *protection.RULES,
+    *signals.RULES,
+    *wiring.RULES,
+    check_block_limits,
+)
 
 
 class RuleReport(NamedTuple):

@@ -9,6 +9,8 @@ from copperhead.errors import CopperheadError
 from copperhead.words import join_and, pluralise
 
 Place = tuple[str | int, ...]  # the keys and list positions that lead to a value
+# For a part or a net that a block brought, by its place: its instance's place, and its path.
+Origins = dict[Place, tuple[Place, str]]
 
 _SHOWN = 200
 
@@ -53,10 +55,18 @@ class Faults:
         """Any more are only counted, so a slow search for their fix would be wasted."""
         return len(self._found) >= _SHOWN
 
-    def raise_any(self) -> None:
-        """Raises IntentError if any fault was recorded."""
+    def raise_any(self, origins: Origins | None = None) -> None:
+        """Raises IntentError if any fault was recorded. One in a block is laid to its instance."""
+
+        def trace(fault: IntentFault) -> IntentFault:
+            if not origins or fault.place[:2] not in origins:
+                return fault
+            place, path = origins[fault.place[:2]]
+            key = next((step for step in fault.place[2:3]), "")
+            return IntentFault(place, fault.message, f"{key} of {path}" if key else path)
+
         if self._found:
-            raise IntentError(self._found.values())
+            raise IntentError(map(trace, self._found.values()))
 
 
 def find_nearest(word: str, choices: Iterable[str], limit: int = 3, least: int = 60) -> list[str]:

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, StrictBool, StrictFloat
 
+from copperhead.design.circuit import BlockInstance
 from copperhead.design.facts.schema import Facts
 from copperhead.design.intent.conditions_schema import MAX_ENTRIES, AssemblyVariant, Conditions, Expectation
-from copperhead.design.intent.faults import IntentFault
+from copperhead.design.intent.faults import IntentFault, Origins
 from copperhead.design.intent.note_schema import MAX_NOTES, IntentNote
 from copperhead.design.schema import AnyCase, Prose, Strict, Text
 
 MAX_PARTS = 10_000
 MAX_PINS = 50_000
+MAX_INSTANCES = 1_000
 
 
 def _field_name(name: str) -> str:
     if name.casefold() in ("", "reference", "value", "footprint") or name in ("MPN", "LCSC"):
         raise ValueError("is not free for a field. Use the part's own key for it, or another name")
+    return name
+
+
+def _instance_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w +-]{0,39}", name):
+        raise ValueError("is no name for an instance. Use up to 40 letters, digits, spaces, _, + and -")
     return name
 
 
@@ -112,6 +122,26 @@ class Hints(Strict):
     )
 
 
+ParameterValue = StrictBool | StrictFloat | Text
+
+
+class Instance(Strict):
+    """One use of a block."""
+
+    name: Annotated[Prose, AfterValidator(_instance_name)] = Field(description="Such as CH1.")
+    block: Text = Field(description="The path of a .block.json file, or the name of a shipped block.")
+    group: Prose = Field("", description="The subsystem that its parts are in. Left out, its name.")
+    parameters: dict[Text, ParameterValue] = Field({}, alias="with", description="Values for its parameters.")
+    nets: dict[Text, Text] = Field({}, description='The net that each port joins. "" leaves it open.')
+    parts: dict[Text, dict[str, Any]] = Field(
+        {}, description="Keys that differ in this use, such as dnp, by the block's own references."
+    )
+
+
+class Instances(Strict):
+    instances: list[Instance] = Field([], max_length=MAX_INSTANCES)
+
+
 class Intent(Strict):
     """A circuit without coordinates, from which copperhead draws a KiCad schematic."""
 
@@ -121,6 +151,7 @@ class Intent(Strict):
     nets: list[IntentNet] = []
     no_connect: list[Text] = Field([], description="Pins left open. U1.* means U1's otherwise unused pins.")
     symbols: list[InlineSymbol] = []
+    instances: list[Instance] = Field([], max_length=MAX_INSTANCES, description="Uses of blocks.")
     notes: list[IntentNote] = Field([], max_length=MAX_NOTES, description="Texts and tables on the sheets.")
     hints: Hints = Hints.model_construct()
     conditions: Conditions = Conditions.model_construct()
@@ -128,6 +159,22 @@ class Intent(Strict):
     variants: dict[Text, AssemblyVariant] = Field({}, max_length=20, description="By name.")
 
     _faults: tuple[IntentFault, ...] = PrivateAttr(())
+    _placed: tuple[BlockInstance, ...] = PrivateAttr(())
+    _origins: Origins = PrivateAttr({})
+
+    @property
+    def placed(self) -> tuple[BlockInstance, ...]:
+        """The instances whose parts and nets it holds."""
+        return self._placed
+
+    @property
+    def origins(self) -> Origins:
+        return self._origins
+
+    def note_expansion(self, placed: Sequence[BlockInstance], origins: Origins) -> Intent:
+        """Records what of this flat intent came from blocks, and returns it."""
+        self._placed, self._origins = tuple(placed), origins
+        return self
 
     @property
     def faults(self) -> tuple[IntentFault, ...]:

@@ -45,7 +45,7 @@ def build_circuit(
     order = _group_order(intent.hints, groups, subsystems or (), faults)
     _check_part_hints(intent.hints, symbols, nets, faults)
     notes = tuple(_build_notes(intent, sorted(groups.values()), faults))
-    faults.raise_any()
+    faults.raise_any(intent.origins)
 
     ready = _ready_symbols(symbols, nets)
     parts = (
@@ -77,6 +77,7 @@ def build_circuit(
         paper=hints.paper,
         serves=dict(sorted(hints.serves.items())),
         sides=dict(sorted(hints.sides.items())),
+        instances=intent.placed,
         notes=notes,
     )
     return with_inferred_rails(circuit)

@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 
 from copperhead.design.comparison import find_differences
-from copperhead.design.intent.schematic_parser import IntentError, parse_intent
+from copperhead.design.intent.schematic_parser import IntentError
 from copperhead.errors import CopperheadError, FormatError
 from copperhead.findings import Finding, derive_finding_id
 from copperhead.gates.acceptance.waivers import apply_waivers
@@ -16,6 +16,7 @@ from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
 from copperhead.project.loading.divergence import Divergence, load_divergence
+from copperhead.project.loading.intent import digest_intent, read_intent
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import read_agreement
@@ -135,7 +136,7 @@ def is_unrecorded_draft(project: Project) -> bool:
 
 
 def _unrecorded_findings(project: Project) -> list[Finding]:
-    intent = parse_intent(files.read_text(project.intent))
+    intent = read_intent(project)
     circuit = build_intent_circuit(project, intent, ProjectLibraries(project))
     if not (found := find_differences(circuit, kicad_cache.get_netlist(project.schematic))):
         return []
@@ -213,7 +214,7 @@ def _find_faults(project: Project, record: DraftRecord) -> list[Finding]:
     if not project.intent.exists():
         return [_report_lost_intent(project)]
     text = files.read_text(project.intent)
-    changed = [intent] if records.hash_intent(text) != record.intent else []
+    changed = [intent] if digest_intent(project, text) != record.intent else []
     changed += [name for name, was in record.libraries.items() if files.hash_file(project.root / name) != was]
     # Only changed inputs are drawn again: a new release may draw the same intent otherwise.
     if not changed or _redraws_alike(project, text, record):
@@ -225,7 +226,7 @@ def _redraws_alike(project: Project, intent_text: str, record: DraftRecord) -> b
     from copperhead.schematic.engine import draft  # slow to import, and seldom needed
 
     try:
-        circuit = build_intent_circuit(project, parse_intent(intent_text), ProjectLibraries(project))
+        circuit = build_intent_circuit(project, read_intent(project, intent_text), ProjectLibraries(project))
         drawn = draft(circuit, project.schematic.stem)
     except CopperheadError:
         return False

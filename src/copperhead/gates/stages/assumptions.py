@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.errors import CopperheadError
+from copperhead.project.loading.intent import read_intent
 from copperhead.project.loading.statement import load_statement
 from copperhead.project.project import Project
 from copperhead.project.state.budgets import read_budgets
-from copperhead.project.storage import files
 
 _DOCUMENTS = ("SPEC.md", "SUBSYSTEMS.md", "DECISIONS.md", "BOM.md", "PINOUT.md", "LAYOUT.md")
 
@@ -32,7 +31,7 @@ def find_assumptions(project: Project) -> Iterator[str]:
             if "ASSUMED" in found.source
         )
     with suppress(CopperheadError):
-        for symbol in parse_intent(files.read_text(project.intent)).symbols:
+        for symbol in read_intent(project).symbols:
             yield f"The symbol {symbol.name} is defined in the intent, and its pins are UNVERIFIED."
     with suppress(CopperheadError):
         for ref, facts in load_statement(project).facts.items():

@@ -12,7 +12,6 @@ from copperhead.design.circuit import OWN_LIBRARY, Circuit
 from copperhead.design.comparison import find_differences
 from copperhead.design.intent.inline_symbols import is_inline
 from copperhead.design.intent.json_input import load_object
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.schematic_schema import Intent
 from copperhead.design.merging.annotations import read_annotations
 from copperhead.design.merging.snapshot import Snapshot, snapshot_sheets
@@ -41,6 +40,7 @@ from copperhead.operations.schematic.take_in import SheetsChangedError
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
+from copperhead.project.loading.intent import digest_intent, plan_block_writes, read_intent
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import Agreement, locate_agreement, plan_agreement_write
@@ -71,8 +71,8 @@ def draft_schematic(
         if force or intent_file or intent_text is not None:
             raise SetupError("--keep draws nothing, so it does not go with --force or --intent. Choose one.")
         return _keep(project)
-    text = _read_intent(project, intent_file) if intent_text is None else intent_text
-    intent, libraries = parse_intent(text), ProjectLibraries(project)
+    text = _read_intent_text(project, intent_file) if intent_text is None else intent_text
+    intent, libraries = read_intent(project, text), ProjectLibraries(project)
     is_revised = not force and is_shared(project)
     with ThreadPoolExecutor(1) as pool:
         if is_revised:  # KiCad reads the sheets meanwhile. A failure shows when it is asked again.
@@ -92,7 +92,7 @@ def draft_schematic(
     def plan_writes() -> PlannedWrites:
         copies = _plan_library_copies(project, intent, circuit, draft, libraries)
         annotations = read_annotations(load_object(text))
-        agreement = Agreement(drawn, records.hash_intent(text), drafted=True, annotations=annotations)
+        agreement = Agreement(drawn, digest_intent(project, text), drafted=True, annotations=annotations)
         changes = {**_plan_writes(project, draft, copies, text), **plan_agreement_write(project, agreement)}
         # Asked again, since a person may have saved a sheet while the draft was being proved.
         return PlannedWrites(changes, copies, [*_work_at_risk(project, draft, force), *copies.edited])
@@ -134,6 +134,7 @@ def _write(
     with project.lock():
         changes, copies, replaced = plan_writes()
         changes |= {project.intent: text} if adopt else {}
+        changes |= plan_block_writes(project, text)
         saved = project.plan_backup(replaced)
         kept = saved | (project.plan_intent_backup(project.intent) if adopt else {})
         changed = [path for path in project.write_all(changes | kept) if path not in kept]
@@ -171,7 +172,7 @@ def _keep(project: Project) -> DraftReport:
     )
 
 
-def _read_intent(project: Project, intent_file: Path | None) -> str:
+def _read_intent_text(project: Project, intent_file: Path | None) -> str:
     path = project.root / intent_file if intent_file else project.intent
     if not path.is_file():
         raise SetupError(
@@ -265,8 +266,8 @@ def _cautions(project: Project, inline: list[str], drafted_text: str | None) -> 
             "Check them against the datasheet.",
         )
     with contextlib.suppress(FormatError):
-        own = records.hash_intent(files.read_text(project.intent))
-        if drafted_text is not None and records.hash_intent(drafted_text) != own:
+        own = digest_intent(project)
+        if drafted_text is not None and digest_intent(project, drafted_text) != own:
             yield Finding(
                 "other-intent",
                 f"{project.relative(project.intent)} differs from the intent that was drawn, so `check` "
@@ -304,7 +305,7 @@ def _record(project: Project, sheets: dict[Path, str], copies: Copies, intent_te
     symbol_copies = {path: text for path, text in copies.copies.items() if path.suffix == ".kicad_sym"}
     return DraftRecord(
         root=project.relative(project.schematic),
-        intent=records.hash_intent(intent_text),
+        intent=digest_intent(project, intent_text),
         sheets=hashed(sheets),
         libraries=hashed({path: path.read_bytes() for path in copies.sources}) | hashed(symbol_copies),
         copies=hashed(copies.copies)

@@ -23,6 +23,7 @@ from copperhead.operations.schematic.report import Revision
 from copperhead.operations.schematic.take_in import SheetsChangedError, merge_into_intent, refuse_deadlock
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.divergence import Divergence, load_divergence
+from copperhead.project.loading.intent import digest_intent
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import Agreement, plan_agreement_write, read_agreement
@@ -44,7 +45,7 @@ class DrawingIn:
 
 def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Libraries) -> DrawingIn:
     """`circuit` is that of the intent in `text`. Changes that were made on the sheets stay there."""
-    root, agreement, digest = project.schematic, read_agreement(project), records.hash_intent(text)
+    root, agreement, digest = project.schematic, read_agreement(project), digest_intent(project, text)
     record = records.read_draft_record(project)
     if record and record.kept and not agreement:
         raise _refuse_unlinked(project, "was kept as a person's drawing", TAKE_IN)

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.design.editing.patch import Json, Patch
-from copperhead.design.editing.patching import Patched, apply_patch
+from copperhead.design.editing.patching import Patched, apply_patch, change_instances
 from copperhead.errors import CopperheadError
 from copperhead.gates.schematic.freshness import DraftState, read_draft_status
+from copperhead.operations.schematic.flat_editing import FlatIntent
 from copperhead.operations.schematic.import_ import import_schematic
 from copperhead.operations.schematic.part_numbers import FieldChange, find_outdated_numbers
 from copperhead.operations.schematic.take_in import update_intent
@@ -39,10 +40,16 @@ def catch_up_with_sheets(project: Project) -> list[str]:
 
 def patch_intent(project: Project, intent: Json, patch: Patch, *, check_numbers: bool) -> Patched:
     """Gives the patched intent, and writes nothing. With `check_numbers`, no order number may be outdated."""
-    patched = apply_patch(intent, patch, ProjectLibraries(project))
-    if check_numbers and (faults := [*find_outdated_numbers(project, _list_field_changes(intent, patch))]):
+    libraries, flat = ProjectLibraries(project), FlatIntent(project, change_instances(intent, patch))
+    known = {each.path: each for each in flat.expansion.instances}
+    if absent := [name for name in patch.remove_instances if name not in known or "/" in name]:
+        raise CopperheadError(f"removeInstances: the intent has no instance {join_list(absent)}.")
+    gone = [ref for name in patch.remove_instances for ref in known[name].parts.values()]
+    patch, before = patch.model_copy(update={"remove_parts": [*patch.remove_parts, *gone]}), flat.copy()
+    patched = apply_patch(before, patch, libraries)
+    if check_numbers and (faults := [*find_outdated_numbers(project, _list_field_changes(before, patch))]):
         raise CopperheadError("\n".join(["Nothing was changed.", *faults]))
-    return patched
+    return patched._replace(intent=flat.fold(patched.intent, libraries))
 
 
 def format_patched(project: Project, intent: Json) -> str:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from copperhead.design.blocks.expansion import Expansion
 from copperhead.design.changes import Change
 from copperhead.design.circuit import Circuit
 from copperhead.design.importing.description import describe, describe_hints
 from copperhead.design.importing.notes import describe_notes
 from copperhead.design.intent.json_input import load_object
-from copperhead.design.intent.schematic_parser import IntentError, parse_intent
+from copperhead.design.intent.schematic_parser import IntentError
 from copperhead.design.intent.validation import build_circuit
 from copperhead.design.merging import intent_update, mentions
 from copperhead.design.merging.annotations import (
@@ -32,11 +33,20 @@ from copperhead.gates.schematic.freshness import (
     read_draft_status,
 )
 from copperhead.operations.adoption.documents import plan_subsystems_write
+from copperhead.operations.schematic.flat_editing import FlatIntent
 from copperhead.operations.schematic.report import format_changes
 from copperhead.operations.schematic.rescue import RescuingLibraries, require_annotated, warn_of_unmarked_pins
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.divergence import Divergence, load_divergence
+from copperhead.project.loading.intent import (
+    digest_intent,
+    expand_intent,
+    parse_expansion,
+    plan_references_write,
+    read_intent,
+    read_references,
+)
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import Agreement, plan_agreement_write, read_agreement
@@ -86,6 +96,7 @@ class MergedIntent:
     libraries: RescuingLibraries
     groups: dict[str, list[str]]
     warnings: list[str]
+    references: dict[str, str]  # of the instances' parts
 
 
 def update_intent(project: Project, sheet: Path | None = None, *, force: bool = False) -> UpdateReport:
@@ -94,7 +105,7 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
     with project.lock():
         files.read_text(project.intent)  # refuses what is no text
         text = files.read_as_saved(project.intent)
-        circuit = build_circuit(parse_intent(text), ProjectLibraries(project), title="")
+        circuit = build_circuit(read_intent(project, text), ProjectLibraries(project), title="")
         divergence, record = load_divergence(project, text, circuit), records.read_draft_record(project)
         if force or (divergence.is_guess and record and record.kept):
             divergence = divergence.with_sheets_prevailing()
@@ -106,12 +117,13 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
         if merged:
             changes |= merged.libraries.changes()
             changes |= plan_subsystems_write(project, merged.groups)
+            changes |= plan_references_write(project, merged.references) if merged.references else {}
             changes |= _plan_layout_write(project, divergence.renumbered)
         # A draft that nobody has touched keeps the agreement that came with it.
         if merged or read_draft_status(project).state is not DraftState.DRAFTED:
             updated, annotated, shown = _take_in_annotations(project, updated)
             changes |= {project.intent: updated} if updated != text else {}
-            described = "" if divergence.to_draw else records.hash_intent(updated)
+            described = "" if divergence.to_draw else digest_intent(project, updated)
             changes |= plan_agreement_write(
                 project, Agreement(divergence.drawn, described, annotations=shown)
             )
@@ -149,7 +161,7 @@ def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change]
         load_object(text),
     )
     groups: dict[str, list[str]] = {}
-    for part in data["parts"]:
+    for part in FlatIntent(project, data).copy()["parts"]:
         groups.setdefault(part["group"], []).append(part["ref"])
     drawn: dict[str, Any] = {"hints": describe_hints(sheets[0]), "notes": describe_notes(sheets, groups)}
     if drawn["hints"].get("title") == project.schematic.stem != data.get("hints", {}).get("title"):
@@ -169,8 +181,11 @@ def merge_into_intent(project: Project, text: str, circuit: Circuit, divergence:
     """Gives the intent with the sheets' changes in it, proved to hold both sides'. Writes nothing."""
     sheets, netlist = kicad_cache.get_sheets(project.schematic), kicad_cache.get_netlist(project.schematic)
     require_annotated(sheets)
-    data, before, after = load_object(text), divergence.restated, divergence.merged.circuit
-    mentions.renumber_intent(data, divergence.renumbered)
+    own, before, after = {"parts": []} | load_object(text), divergence.restated, divergence.merged.circuit
+    mentions.renumber_intent(own, divergence.renumbered)
+    references = {path: divergence.renumbered.get(ref, ref) for path, ref in read_references(project).items()}
+    flat = FlatIntent(project, own, references)
+    data = flat.copy()
     symbols = {divergence.renumbered.get(ref, ref): part.symbol for ref, part in circuit.part.items()}
     earlier = Pinouts(symbols)
     described = describe(sheets, netlist, RescuingLibraries(project.schematic.parent).finder)
@@ -207,18 +222,21 @@ def merge_into_intent(project: Project, text: str, circuit: Circuit, divergence:
     warnings = mentions.prune_mentions(data, before, after, earlier)
     open_before = {f"{ref}.{number}" for ref, pinout in earlier.of.items() for number in pinout.pins}
     warnings += warn_of_unmarked_pins(netlist, open_before - {pin for net in before.nets for pin in net.pins})
-    updated = rewrite_json(text, data)
-    return MergedIntent(updated, _prove(project, updated, libraries, divergence), libraries, groups, warnings)
+    data = flat.fold(data, libraries)
+    merged = _prove(project, expand_intent(project, data, references).expansion, libraries, divergence)
+    return MergedIntent(rewrite_json(text, data), merged, libraries, groups, warnings, references)
 
 
 def _is_as_drawn(ref: str, divergence: Divergence) -> bool:
     return divergence.restated.parts[ref][SYMBOL] == divergence.drawn.parts[ref][SYMBOL]
 
 
-def _prove(project: Project, text: str, libraries: RescuingLibraries, divergence: Divergence) -> Circuit:
+def _prove(
+    project: Project, flat: Expansion, libraries: RescuingLibraries, divergence: Divergence
+) -> Circuit:
     heading = "The intent cannot take in the sheets' changes, so nothing was changed"
     try:
-        circuit = build_circuit(parse_intent(text), libraries, title=project.schematic.stem)
+        circuit = build_circuit(parse_expansion(flat), libraries, title=project.schematic.stem)
     except IntentError as error:
         raise CopperheadError(f"{heading}. With them, {error}") from None
     wanted = divergence.merged.circuit

@@ -9,7 +9,6 @@ from pathlib import Path
 from copperhead.design.analysis.parts.values import is_same_value
 from copperhead.design.circuit import Circuit
 from copperhead.design.from_netlist import build_circuit_from_netlist
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.schematic_schema import Intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.errors import CopperheadError, FormatError
@@ -17,6 +16,7 @@ from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.netlist import Netlist
 from copperhead.project.documents import docs
 from copperhead.project.loading import kicad_cache
+from copperhead.project.loading.intent import list_intent_files, read_intent
 from copperhead.project.loading.variants import Overrides, load_overrides
 from copperhead.project.project import Project
 from copperhead.project.storage import files
@@ -36,7 +36,7 @@ def build_intent_circuit(project: Project, intent: Intent, libraries: Libraries)
 def load_intent(project: Project) -> Intent | None:
     """Reads the project's intent, if it can be read. The freshness gate names one that cannot."""
     with contextlib.suppress(CopperheadError):
-        return parse_intent(files.read_text(project.intent))
+        return read_intent(project)
     return None
 
 
@@ -49,7 +49,7 @@ def load_circuit(project: Project, root: Path | None = None) -> Circuit:
         "circuit",
         repr(overrides),
         kicad_cache.derive_schematic_key(root),
-        *map(files.hash_file, (project.intent, project.doc("BOM.md"))),
+        *map(files.hash_file, (*list_intent_files(project), project.doc("BOM.md"))),
     )
     return kicad_cache.get_cached(
         key,

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from copperhead.design.changes import Change, list_renumberings
 from copperhead.design.circuit import Circuit
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.design.merging.snapshot import Snapshot, describe_changes, snapshot_intent, snapshot_sheets
 from copperhead.design.merging.three_way import Merge, find_renumbered, merge
@@ -18,6 +17,7 @@ from copperhead.errors import CopperheadError
 from copperhead.project import history
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
+from copperhead.project.loading.intent import digest_intent, read_intent
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import Agreement, read_agreement
@@ -82,7 +82,7 @@ def load_snapshot(root: Path) -> Snapshot:
 def load_divergence(project: Project, intent_text: str, circuit: Circuit | None = None) -> Divergence:
     """Compares an intent with the sheets. `circuit` is the intent's, if the caller has built it."""
     drawn, agreement = load_snapshot(project.schematic), read_agreement(project)
-    if agreement and agreement.intent == records.hash_intent(intent_text):
+    if agreement and agreement.intent == digest_intent(project, intent_text):
         return Divergence(agreement.circuit, agreement.circuit, drawn)
     circuit = circuit or _build(project, intent_text)
     if (stated := snapshot_intent(circuit, drawn)) == drawn and not agreement:
@@ -94,7 +94,7 @@ def load_divergence(project: Project, intent_text: str, circuit: Circuit | None 
 
 
 def _build(project: Project, intent_text: str) -> Circuit:
-    return build_circuit(parse_intent(intent_text), ProjectLibraries(project), title="")
+    return build_circuit(read_intent(project, intent_text), ProjectLibraries(project), title="")
 
 
 def _derive_agreements(project: Project, drawn: Snapshot) -> Iterator[Agreement]:
@@ -108,7 +108,7 @@ def _derive_agreements(project: Project, drawn: Snapshot) -> Iterator[Agreement]
         with contextlib.suppress(CopperheadError):
             circuit = _build(project, text)
             stated = snapshot_intent(circuit, drawn)
-            if stated == drawn or (record and record.intent == records.hash_intent(text)):
+            if stated == drawn or (record and record.intent == digest_intent(project, text)):
                 yield Agreement(stated)
             elif commit and not record:
                 with history.check_out(project, project.schematic, commit) as root:

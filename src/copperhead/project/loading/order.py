@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from copperhead.design.circuit import Circuit, Part
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.operating.point import OperatingPoint
 from copperhead.errors import SetupError
 from copperhead.kicad.netlist import Netlist, NetlistPart
@@ -13,11 +12,11 @@ from copperhead.parts.cost import Cost, compute_cost
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import build_intent_circuit
+from copperhead.project.loading.intent import read_intent
 from copperhead.project.loading.purchases import PurchaseList, build_purchase_list, read_design_parts
 from copperhead.project.loading.statement import load_operating_points, load_part_files, load_statement
 from copperhead.project.project import Project
 from copperhead.project.state.parts_lock import read_parts_lock
-from copperhead.project.storage import files
 
 
 def require_circuit(project: Project) -> None:
@@ -36,7 +35,7 @@ class Order:
         self._intended: Circuit | None = None
         netlist = kicad_cache.get_netlist(project.schematic) if project.schematic.is_file() else None
         if netlist is None or (not netlist.parts and project.intent.is_file()):
-            intent = parse_intent(files.read_text(project.intent))
+            intent = read_intent(project)
             self._intended = build_intent_circuit(project, intent, ProjectLibraries(project))
             netlist = Netlist({part.ref: _as_symbol(part) for part in self._intended.parts}, ())
         self.symbols = netlist.parts

@@ -11,11 +11,11 @@ from copperhead.design.facts.library import PartLibrary
 from copperhead.design.facts.schema import PartFile
 from copperhead.design.intent.conditions_schema import Statement
 from copperhead.design.intent.json_input import list_faults
-from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.operating.point import OperatingPoint
 from copperhead.errors import FormatError
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import load_circuit
+from copperhead.project.loading.intent import list_intent_files, read_intent
 from copperhead.project.loading.variants import load_overrides
 from copperhead.project.project import Project
 from copperhead.project.state.parts_lock import index_parts_lock
@@ -32,7 +32,7 @@ def load_statement(project: Project) -> Statement:
     )
     if not project.intent.exists():
         return own
-    intent = parse_intent(files.read_text(project.intent))
+    intent = read_intent(project)
     # A limit that could not be read must not pass for one that was never stated.
     if faults := [
         fault
@@ -80,7 +80,7 @@ def load_operating_points(
         }
 
     stated = [
-        project.intent,
+        *list_intent_files(project),
         project.conditions,
         project.doc("BOM.md"),
         project.parts_lock,
