@@ -25,7 +25,15 @@ def use(tmp_path):
 def test_the_tools_have_their_released_names_and_valid_schemas():
     assert {tool.name for tool in TOOLS} == {
         *("read_file", "write_file", "edit_file", "search", "record_constraint", "record_decision"),
-        *("search_symbols", "symbol_pins", "search_footprints", "list_symbols", "list_nets"),
+        *(
+            "search_blocks",
+            "show_block",
+            "search_symbols",
+            "symbol_pins",
+            "search_footprints",
+            "list_symbols",
+            "list_nets",
+        ),
         *(
             "draft_schematic",
             "check_legibility",

@@ -39,7 +39,7 @@ def expand(data: Json, shelf: Shelf, stored: Mapping[str, str]) -> Expansion:
     if faults := list_faults(Instances, stated) or list(_find_shape_faults(data)):
         raise IntentError(faults)
     uses = resolve_instances(Instances.model_validate(stated).instances, shelf)
-    flat = {"parts": [], "nets": []} | deepcopy(data)
+    flat: Json = {"parts": [], "nets": []} | deepcopy(data)
     taken = {str(part.get("ref")): index for index, part in enumerate(flat["parts"])}
     result = Expansion(flat, references=assign_references(uses, stored, taken))
     if faults := list(_find_taken(result.references, taken)):
@@ -92,7 +92,7 @@ class _Expander:
         ]
         nets = {name: joined.get(name) or f"{use.path}/{name}" for name in names if is_given(name)}
         parts = {part.ref: result.references[f"{use.path}/{part.ref}"] for part in block.parts}
-        data = {"parts": []} | deepcopy(use.data)
+        data: Json = {"parts": []} | deepcopy(use.data)
         renumber_intent(data, parts)
         position = len(result.instances)
         for local, part in zip(parts, data["parts"], strict=True):

@@ -181,7 +181,8 @@ def merge_into_intent(project: Project, text: str, circuit: Circuit, divergence:
     """Gives the intent with the sheets' changes in it, proved to hold both sides'. Writes nothing."""
     sheets, netlist = kicad_cache.get_sheets(project.schematic), kicad_cache.get_netlist(project.schematic)
     require_annotated(sheets)
-    own, before, after = {"parts": []} | load_object(text), divergence.restated, divergence.merged.circuit
+    own, before, after = load_object(text), divergence.restated, divergence.merged.circuit
+    own.setdefault("parts", [])
     mentions.renumber_intent(own, divergence.renumbered)
     references = {path: divergence.renumbered.get(ref, ref) for path, ref in read_references(project).items()}
     flat = FlatIntent(project, own, references)

@@ -87,9 +87,7 @@ def _list_own_files(project: Project) -> Iterator[Path]:
     yield from project.docs_dir.glob("*.md")
     yield from project.schematic.parent.glob("parts/*.parts.json")
     if files.read_object(project.intent).get("instances"):
-        from copperhead.project.loading.intent import list_intent_files  # slow to import
-
-        yield from list_intent_files(project)
+        yield from project.intent.parent.rglob("*.block.json")
     outline = files.read_object(project.layout_intent).get("outline")
     if isinstance(outline, dict) and isinstance(dxf := outline.get("dxf"), str):
         yield project.resolve(dxf.replace("\\", "/"))
