@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from copperhead.design.circuit import Circuit, Endpoint, Net, natural_key
+from copperhead.design.importing.nets import answers_to
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet
 from copperhead.words import join_and
@@ -64,7 +65,7 @@ def _compare(net: Net, drawn: list[NetlistNet]) -> Iterator[str]:
     if len(drawn) > 1:
         pieces = "; ".join(_join_pins(_pins(piece) & wanted) for piece in drawn[:6])
         yield f"Net {net.name} is in {len(drawn)} pieces: {pieces}."
-    elif got == wanted and net.named and not drawn[0].is_named(unescape_text(net.name)):
+    elif got == wanted and net.named and not answers_to(drawn[0], net.name):
         yield f"Net {net.name} is named {drawn[0].name}."
 
 

@@ -57,6 +57,7 @@ def build_circuit_from_netlist(
     kinds = _find_stated_kinds(intent, netlist, symbols) if intent else {}
     pins = {Endpoint(part.ref, pin.number): pin for part in parts for pin in part.symbol.pins}
     namesakes = Counter(net.local_name for net in netlist.nets)
+    in_blocks = {name for each in (intent.placed if intent else ()) for name in each.nets.values()}
     nets = []
     renamed: dict[str, str] = {}  # each name that an intent may have for a net -> its name here
     for net in (net for net in netlist.nets if not net.unconnected):
@@ -68,6 +69,7 @@ def build_circuit_from_netlist(
         if kind == "signal" and label in rails:
             kind = "ground" if is_ground(label) else "power"
         name = net.local_name if namesakes[net.local_name] == 1 else net.name
+        name = inner if (inner := net.name.removeprefix("/")) in in_blocks else name
         renamed |= {net.name.removeprefix("/"): name, net.local_name: renamed.get(net.local_name, name)}
         nets.append(Net(name, bool(label), kinds.get(net.name, kind), net.name in kinds, tuple(ends)))
     hints, block = intent.hints if intent else Hints.model_validate({}), sheets[0].title_block
@@ -97,7 +99,8 @@ def _locate_instances(intent: Intent, parts: list[Part], renamed: dict[str, str]
 
 def _find_stated_kinds(intent: Intent, netlist: Netlist, symbols: dict[str, Symbol]) -> dict[str, NetKind]:
     """A named net is known by its name, so that a pin which was moved by hand takes no kind along."""
-    by_name = {net.local_name: net.name for net in netlist.nets}
+    by_name = {net.name.removeprefix("/"): net.name for net in netlist.nets}
+    by_name |= {net.local_name: net.name for net in netlist.nets}
     kinds = {}
     for net in intent.nets:
         if net.kind and is_given(net.name) and net.name in by_name:

@@ -200,6 +200,11 @@ class SchematicWeights:
     parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
     max_sheet_move: int = 3  # sheets that a group may move: less paper, against flow order
 
+    # Sheets that are used several times.
+    min_sheet_parts: int = 8  # parts of a repeated block: one sheet for all uses, against each in its group
+    min_copied_parts: int = 12  # parts of groups that are copies: likewise
+    min_hierarchy_parts: int = 80  # parts of a design: such groups share a sheet, against all on one page
+
     # The block diagram. Its unit is a straight link of one signal to the next column.
     link_to_next_row: float = 1.4  # links: linked sheets side by side, against one above the other
     link_in_column: float = 2.5  # links: likewise, against apart in one column

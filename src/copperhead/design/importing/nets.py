@@ -11,6 +11,7 @@ from copperhead.design.analysis.net_names import find_name_fault, infer_kind, is
 from copperhead.design.circuit import natural_key
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.library.terminals import is_one_stack
+from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPin
 
 
@@ -35,6 +36,13 @@ def list_spellings(net: NetlistNet) -> list[str]:
     sheets = [name for name in net.name.removesuffix(net.local_name).split("/") if name]
     names = ("/".join([*sheets[start:], net.local_name]) for start in range(len(sheets), -1, -1))
     return [re.sub(r"[][{}~]", "_", name) if find_name_fault(name) else name for name in names]
+
+
+def answers_to(net: NetlistNet, name: str) -> bool:
+    """Tells whether an intent may call the drawn net so. `import` adds to a name that two nets have."""
+    name = unescape_text(name)
+    spellings = list_spellings(net) if is_given(net.local_name) else []
+    return net.is_named(name) or name in spellings or (len(spellings) == 1 and name.rstrip("_") in spellings)
 
 
 def describe_nets(netlist: Netlist, symbols: Mapping[str, Symbol], rails: Collection[str]) -> dict[str, Any]:

@@ -194,7 +194,13 @@ class LayoutIntent(Strict):
 
 
 def find_nets(name: str, nets: Iterable[str]) -> list[str]:
-    """Finds the nets that a constraint means. A label's name stands for that label on every sheet."""
+    """Finds the nets that a constraint means. A label's name stands for that label on every sheet, and CH1/X
+    for the X on the sheet CH1."""
+
+    def is_called(net: str) -> bool:
+        steps = net.split("/")
+        return any(unescape_text("/".join(steps[start:])) == name for start in range(1, len(steps)))
+
     nets = sorted(net for net in nets if net)
     exact = [net for net in nets if name in (net, unescape_text(net))]
-    return exact or [net for net in nets if unescape_text(net.rpartition("/")[2]) == name]
+    return exact or [net for net in nets if is_called(net)]

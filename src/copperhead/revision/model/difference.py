@@ -10,7 +10,7 @@ from copperhead.design.changes import map_successors
 from copperhead.design.circuit import Circuit, Endpoint, Net, Part
 from copperhead.design.comparison import find_differences
 from copperhead.design.importing.description import describe_part
-from copperhead.design.importing.nets import assign_unique_names, list_spellings
+from copperhead.design.importing.nets import answers_to, assign_unique_names
 from copperhead.design.merging.symbol_identity import is_same_symbol
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
@@ -64,13 +64,6 @@ def _is_wanted(name: str, circuit: Circuit) -> bool:
     return name in circuit.net and circuit.net[name].named
 
 
-def answers_to(net: NetlistNet, name: str) -> bool:
-    """Tells whether an intent may call the drawn net so. `import` adds to a name that two nets have."""
-    name = unescape_text(name)
-    spellings = list_spellings(net) if is_given(net.local_name) else []
-    return net.is_named(name) or name in spellings or (len(spellings) == 1 and name.rstrip("_") in spellings)
-
-
 def list_field_changes(part: Part, drawn: NetlistPart) -> dict[str, str]:
     """Gives the new text of each field that differs, by KiCad's name for it."""
     now = describe_part(drawn, part.symbol, part.group)
@@ -106,13 +99,9 @@ def list_flag_changes(part: Part, drawn: NetlistPart) -> dict[str, bool]:
 
 def find_outstanding(circuit: Circuit, netlist: Netlist) -> list[str]:
     """Lists what differs between a circuit and a person's sheets. Empty if they agree."""
-    names = {pin: net.name for net in circuit.nets if net.named for pin in net.pins}
     # A pin that several units share counts as wired if any of its copies is.
     wired = {pin[:2] for net in netlist.nets if not net.unconnected for pin in net.pins}
-    nets = []
-    for net in (net for net in netlist.nets if not net.unconnected or net.pins[0][:2] not in wired):
-        name = names.get(Endpoint(*net.pins[0][:2]), "") if net.pins else ""
-        nets.append(replace(net, local_name=unescape_text(name)) if name and answers_to(net, name) else net)
+    nets = [net for net in netlist.nets if not net.unconnected or net.pins[0][:2] not in wired]
     plain = {  # fields are compared below, as `import` reads them
         ref: replace(drawn, value=part.value, footprint=part.footprint, dnp=part.dnp)
         for ref, drawn in netlist.parts.items()

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from itertools import count, product
 
 from copperhead.design.circuit import Endpoint, Net
+from copperhead.design.importing.nets import answers_to
 from copperhead.geometry import UP
 from copperhead.kicad.netlist import NetlistNet
 from copperhead.kicad.schematic.connectivity import NetName, read_power_name
 from copperhead.legibility.spatial import measure_manhattan
 from copperhead.revision.drawing.habits import choose_power_symbol
 from copperhead.revision.drawing.wiring import Style, draw_name, draw_wire, list_former_labels
-from copperhead.revision.model.difference import answers_to
 from copperhead.revision.model.document import Document, RevisionRefusedError, Spot, Use, refuse_one_use
 from copperhead.revision.model.pieces import find_piece
 from copperhead.revision.steps.cuts import clear_up

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from copperhead.design.analysis.voltages import is_negative
 from copperhead.design.circuit import Net
+from copperhead.design.importing.nets import answers_to
 from copperhead.geometry import DOWN, UP
 from copperhead.kicad.markup import escape_net_name, unescape_text
 from copperhead.kicad.netlist import NetlistNet
@@ -21,7 +22,6 @@ from copperhead.revision.drawing.habits import (
     name_power_symbol,
 )
 from copperhead.revision.drawing.wiring import Style, draw_name, is_more_crowded, with_text
-from copperhead.revision.model.difference import answers_to
 from copperhead.revision.model.document import Document, Spot, Use
 from copperhead.revision.model.page import Item, Page, Placed
 from copperhead.revision.model.pieces import find_piece

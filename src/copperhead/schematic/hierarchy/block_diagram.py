@@ -17,6 +17,7 @@ from copperhead.schematic.hierarchy.sheet_routes import LINE, LinkRoute
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.output import syntax
 from copperhead.schematic.output.syntax import derive_uuid
+from copperhead.schematic.pages.panel import Tile
 from copperhead.schematic.pages.paper import ORIGIN, Paper
 from copperhead.schematic.weights import SchematicWeights
 
@@ -30,23 +31,29 @@ def draw_block_diagram(
     papers: Sequence[Paper],
     project: str,
     weights: SchematicWeights,
-) -> tuple[Paper, list[Node]]:
-    """Draws the root sheet: gives its paper and its items."""
+) -> tuple[Paper, list[Node], list[Tile]]:
+    """Draws the root sheet: gives its paper, its items, and the boxes for the panels that stand on it."""
     if not children:
-        return papers[0], []
+        return papers[0], [], []
     links = find_links(circuit, children, nets)
     paper, plan = plan_diagram(children, summarise_sheets(circuit, children, nets), links, papers, weights)
     width, height = plan.diagram.size
     origin = ORIGIN + (paper.width - width) // 2, ORIGIN + (paper.height_above_title - height) // 2
     items = [
         item
-        for index in range(len(children))
+        for index, child in enumerate(children)
+        if child.file
         for item in _draw_sheet_symbol(children, index, plan, origin, project)
     ]
     for route in plan.diagram.routes:
         key = (children[route.link.first].name, children[route.link.second].name)
         items += _draw_route(route, plan.captions[route.link], origin, derive_uuid("link", key))
-    return paper, items
+    boxes = {index: translate(box, origin) for index, box in plan.diagram.boxes.items()}
+    return (
+        paper,
+        items,
+        [Tile(child.panels[0], boxes[n]) for n, child in enumerate(children) if not child.file],
+    )
 
 
 def _draw_sheet_symbol(

@@ -157,6 +157,8 @@ class _Planner:
 
     def _lines(self, sheet: int, noted: tuple[int, ...]) -> list[TextLine]:
         """`noted` are the sheets that this one shares signals with, but no line."""
+        if not self.children[sheet].file:
+            return []
         summary, width, most = self.summaries[sheet], (self.style.box_width - 4) * STEP, self.style.list_lines
         groups = [] if summary.groups == [self.children[sheet].name] else summary.groups
         few = min(2, most)
@@ -172,6 +174,8 @@ class _Planner:
 
     def _size(self, sheet: int, text: list[TextLine]) -> Cell:
         child, style = self.children[sheet], self.style
+        if not child.file:
+            return child.panels[0].width, child.panels[0].height
         if style.brief:
             return max(style.box_width, _measure_text(child.name) + 4), style.head + len(text) * LINE
         widest = max(_measure_text(child.name, SHEET_NAME_SIZE), _measure_text(f"File: {child.file}"))

@@ -6,13 +6,15 @@ Ensures: no two sheets share a name in any letter case, a file or a UUID.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from copperhead.design.circuit import TitleBlock
 from copperhead.kicad.font import measure_text_width
+from copperhead.schematic.figures.sheet_mark import SheetMark
 from copperhead.schematic.hierarchy.listing import format_list
-from copperhead.schematic.output.syntax import derive_uuid
+from copperhead.schematic.output.sheet_items import derive_sheet_uuid
 from copperhead.schematic.pages.paging import TiledPage
 from copperhead.schematic.pages.panel import Panel
 
@@ -22,12 +24,12 @@ _TITLE_ROOM = 60  # mm at the usual text size, which the title block's larger le
 
 class ChildSheet(NamedTuple):
     name: str
-    file: str
+    file: str  # none for a panel of sheet symbols, which stands on the root itself
     uuid: str
     panels: list[Panel]
 
 
-def name_children(pages: list[TiledPage], stem: str) -> list[ChildSheet]:
+def name_children(pages: list[TiledPage], stem: str, others: Sequence[SheetMark] = ()) -> list[ChildSheet]:
     """Names each sheet after its first large group, so small ones come and go without changing its UUID."""
     children: list[ChildSheet] = []
     for page in pages:
@@ -37,18 +39,23 @@ def name_children(pages: list[TiledPage], stem: str) -> list[ChildSheet]:
         words = (
             " ".join(re.sub(r"[^\w().+-]+", " ", chief.caption).split())[:_LONGEST_NAME].strip() or "Sheet"
         )
-        slug = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-") or "sheet"
-        name, file, count = words, f"{stem}-{slug}.kicad_sch", 1
-        while any(child.file == file or child.name.casefold() == name.casefold() for child in children):
+        taken: list[SheetMark | ChildSheet] = [*others, *children]
+        name, file, count = words, name_file(stem, words), 1
+        while any(other.file == file or other.name.casefold() == name.casefold() for other in taken):
             count += 1
-            name, file = f"{words} {count}", f"{stem}-{slug}-{count}.kicad_sch"
-        children.append(ChildSheet(name, file, derive_uuid("sheet", name), panels))
+            name, file = f"{words} {count}", name_file(stem, words, count)
+        children.append(ChildSheet(name, file, derive_sheet_uuid(name), panels))
     return children
 
 
-def build_title_block(child: ChildSheet, whole: TitleBlock) -> TitleBlock:
+def name_file(stem: str, words: str, count: int = 1) -> str:
+    """Names the file of a sheet. `count` tells those of one name apart."""
+    slug = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-") or "sheet"
+    return f"{stem}-{slug}{f'-{count}' if count > 1 else ''}.kicad_sch"
+
+
+def build_title_block(captions: list[str], whole: TitleBlock) -> TitleBlock:
     """Adds what the sheet holds to the title or, after a long title, as a comment."""
-    captions = [panel.caption for panel in child.panels]
     room = _TITLE_ROOM - measure_text_width(f"{whole.title}: ")
     if room >= min(_TITLE_ROOM / 2, measure_text_width(", ".join(captions))):
         return replace(whole, title=f"{whole.title}: {format_list(captions, room)[0]}")

@@ -1,6 +1,7 @@
 """Writes the boxes of a page as a sheet's items.
 
-Ensures: a symbol's UUID follows from its reference, and any other from its group and its place in it.
+Ensures: a symbol's UUID follows from its reference, and any other from its group and its place in it. In a
+file that is used several times they follow from its name too, and the reference is the block's own.
 """
 
 from __future__ import annotations
@@ -8,115 +9,164 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from copperhead.design.circuit import Circuit, Part
-from copperhead.geometry import DOWN, UP, Orientation, Point
+from copperhead.geometry import DOWN, UP, Orientation, Point, reverse_direction
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import escape_net_name, escape_text
-from copperhead.kicad.sexpr import Node, Quoted, node
+from copperhead.kicad.sexpr import Node
 from copperhead.schematic.figures.cells import Cell, plus
-from copperhead.schematic.figures.figure import LabelMark, Mark, NoteMark, PowerMark, UnitMark
+from copperhead.schematic.figures.figure import Figure, LabelMark, Mark, NoteMark, PowerMark, UnitMark
 from copperhead.schematic.figures.junctions import split_at_junctions
-from copperhead.schematic.figures.marks import FLAG, GROUND
+from copperhead.schematic.figures.marks import FLAG, GROUND, measure_label
+from copperhead.schematic.figures.sheet_mark import SheetMark
 from copperhead.schematic.figures.units import locate_tip
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.output import syntax
+from copperhead.schematic.output import sheet_items, syntax
 from copperhead.schematic.output.notes import draw_note
 from copperhead.schematic.output.power_symbols import build_power_symbol
 from copperhead.schematic.output.syntax import derive_uuid
 from copperhead.schematic.pages.panel import CAPTION_SIZE, PADDING, Panel, Tile
 
 
+class Sharing(NamedTuple):
+    """What sets a file apart that is used several times."""
+
+    scope: str
+    keys: dict[str, str]  # a drawn reference -> the block's own
+    parts: dict[str, list[Part]]  # a drawn reference -> the part in each use
+    ports: dict[str, str]  # a net -> the shape of its hierarchical labels
+
+
+@dataclass
+class Tally:
+    """What is counted across the files of a design."""
+
+    wires: int = 0
+    labels: int = 0
+    pages: int = 1
+    power_numbers: set[int] = field(default_factory=set)
+
+
 @dataclass
 class SheetOutput:
-    path: str  # of its instance
+    paths: list[str]  # of its uses
+    sharing: Sharing | None = None
     items: list[Node] = field(default_factory=list)
     symbols: dict[str, Symbol] = field(default_factory=dict)
 
+    def scope(self, key: str) -> str:
+        """Makes a key for UUIDs that no other file has."""
+        return f"{self.sharing.scope}/{key}" if self.sharing else key
+
 
 class Writer:
-    def __init__(self, circuit: Circuit, nets: Iterable[DrawnNet], project: str) -> None:
+    def __init__(self, circuit: Circuit, nets: Iterable[DrawnNet], project: str, tally: Tally) -> None:
         self.circuit = circuit
-        self.texts = {net.name: escape_net_name(net.text) for net in nets}
+        self.nets = {net.name: net for net in nets}
+        self.texts = {name: escape_net_name(net.text) for name, net in self.nets.items()}
         self.project = project
-        self.wires = self.labels = 0
-        self._power_numbers: set[int] = set()
+        self.tally = tally
 
     def write(self, tile: Tile, origin: Cell, sheet: SheetOutput) -> None:
         """Adds a group's box, caption, wires and symbols to the sheet."""
         panel, box = tile
+        key, figure = sheet.scope(panel.caption), self._localise(panel.figure, sheet)
         sheet.items += [
-            syntax.build_frame(box, derive_uuid("box", panel.caption)),
-            *_build_heading(panel, box),
+            syntax.build_frame(box, derive_uuid("box", key)),
+            *_build_heading(panel, box, key),
         ]
-        self._write_wires(panel, origin, sheet)
-        for mark in panel.figure.marks:
-            at, uuid = plus(mark.at, origin), derive_uuid(panel.caption, *_uuid_key(mark))
+        self._write_wires(figure, key, origin, sheet)
+        for mark in figure.marks:
+            at, uuid = plus(mark.at, origin), derive_uuid(key, *_uuid_key(mark))
             if isinstance(mark, UnitMark):
                 self._write_unit(mark, at, sheet)
             elif isinstance(mark, PowerMark):
-                self._write_power(mark, at, uuid, panel, sheet)
+                self._write_power(mark, at, uuid, key, sheet)
             elif isinstance(mark, LabelMark):
+                self._write_label(mark, at, uuid, sheet)
+            elif isinstance(mark, SheetMark):
+                self.tally.pages += 1
                 sheet.items.append(
-                    syntax.build_label(self.texts[mark.net], at, mark.direction, mark.shape, uuid)
+                    sheet_items.build_sheet_with_pins(mark, at, self.project, self.tally.pages)
                 )
-                self.labels += 1
             elif isinstance(mark, NoteMark):
                 sheet.items += draw_note(mark.note, at, uuid)[0]
             else:
                 sheet.items.append(syntax.build_no_connect(at, uuid))
 
-    def _write_wires(self, panel: Panel, origin: Cell, sheet: SheetOutput) -> None:
-        pins = {mark.at for mark in panel.figure.marks if isinstance(mark, PowerMark)}
-        for mark in panel.figure.marks:
-            if isinstance(mark, UnitMark):
+    def _localise(self, figure: Figure, sheet: SheetOutput) -> Figure:
+        """A global label would join the uses. An inner net gets a local one, on wire in that label's room."""
+        if not sheet.sharing:
+            return figure
+        found = Figure(wires=[*figure.wires])
+        for mark in figure.marks:
+            if isinstance(mark, LabelMark) and mark.shape and mark.net not in sheet.sharing.ports:
+                end = plus(mark.at, mark.direction, measure_label(self.nets[mark.net]) + 1)
+                found.wire(mark.net, mark.at, end)
+                found.marks.append(LabelMark(end, mark.net, reverse_direction(mark.direction), ""))
+            else:
+                found.marks.append(mark)
+        return found
+
+    def _write_label(self, mark: LabelMark, at: Cell, uuid: str, sheet: SheetOutput) -> None:
+        build, shape = syntax.build_label, mark.shape
+        if sheet.sharing and shape:
+            build, shape = sheet_items.build_hierarchical_label, sheet.sharing.ports[mark.net]
+        sheet.items.append(build(self.texts[mark.net], at, mark.direction, shape, uuid))
+        self.tally.labels += 1
+
+    def _write_wires(self, figure: Figure, key: str, origin: Cell, sheet: SheetOutput) -> None:
+        pins = {mark.at for mark in figure.marks if isinstance(mark, PowerMark)}
+        for mark in figure.marks:
+            if isinstance(mark, SheetMark):
+                pins |= {plus(mark.at, pin.offset) for pin in mark.pins}
+            elif isinstance(mark, UnitMark):
                 own = self.circuit.part[mark.ref].symbol.unit_pins(mark.unit)
                 pins |= {
                     plus(mark.at, mark.orientation.apply(locate_tip(pin))) for pin in own if not pin.hidden
                 }
-        labels = {mark.at for mark in panel.figure.marks if isinstance(mark, LabelMark)}
-        segments, dots = split_at_junctions(panel.figure.wires, pins, labels)
-        self.wires += len(segments)
+        labels = {mark.at for mark in figure.marks if isinstance(mark, LabelMark)}
+        segments, dots = split_at_junctions(figure.wires, pins, labels)
+        self.tally.wires += len(segments)
         sheet.items += [
-            syntax.build_wire(plus(a, origin), plus(b, origin), derive_uuid(panel.caption, a, b))
+            syntax.build_wire(plus(a, origin), plus(b, origin), derive_uuid(key, a, b))
             for _, a, b in segments
         ]
-        sheet.items += [
-            syntax.build_junction(plus(at, origin), derive_uuid(panel.caption, at)) for at in dots
-        ]
+        sheet.items += [syntax.build_junction(plus(at, origin), derive_uuid(key, at)) for at in dots]
 
     def _write_unit(self, mark: UnitMark, at: Cell, sheet: SheetOutput) -> None:
-        part = self.circuit.part[mark.ref]
-        sheet.symbols[part.symbol.lib_id] = part.symbol
-        sheet.items += build_unit(part, mark, at, self._build_instances(sheet, part.ref, mark.unit))
+        parts = sheet.sharing.parts[mark.ref] if sheet.sharing else [self.circuit.part[mark.ref]]
+        key = sheet.scope(sheet.sharing.keys[mark.ref]) if sheet.sharing else mark.ref
+        sheet.symbols[parts[0].symbol.lib_id] = parts[0].symbol
+        uses = sheet_items.build_uses(self.project, sheet.paths, (part.ref for part in parts), mark.unit)
+        sheet.items += build_unit(parts[0], mark, at, uses, key=key)
 
-    def _write_power(self, mark: PowerMark, at: Cell, uuid: str, panel: Panel, sheet: SheetOutput) -> None:
+    def _write_power(self, mark: PowerMark, at: Cell, uuid: str, key: str, sheet: SheetOutput) -> None:
         symbol = build_power_symbol(mark.glyph)
         sheet.symbols[symbol.lib_id] = symbol
         native = DOWN if mark.glyph == GROUND else UP
         turn = next(
             each for each in map(Orientation, (0, 90, 180, 270)) if each.apply(native) == mark.direction
         )
-        ref = f"{symbol.properties['Reference']}0{self._power_number(panel)}"
+        seeds = [key + path for path in sheet.paths] if sheet.sharing else [key]
+        refs = [f"{symbol.properties['Reference']}0{self._power_number(seed)}" for seed in seeds]
         details = [
-            syntax.build_field("Reference", ref, at, None, turn),
+            syntax.build_field("Reference", refs[0], at, None, turn),
             syntax.build_field(
                 "Value", FLAG if mark.glyph == FLAG else self.texts[mark.net], at, mark.text, turn
             ),
-            self._build_instances(sheet, ref, 1),
+            sheet_items.build_uses(self.project, sheet.paths, refs, 1),
         ]
         sheet.items.append(syntax.build_symbol(symbol, at, turn, 1, uuid, details, None))
 
-    def _build_instances(self, sheet: SheetOutput, ref: str, unit: int) -> Node:
-        facts = node("reference", Quoted(ref)), node("unit", unit)
-        return syntax.build_instances(self.project, sheet.path, *facts)
-
-    def _power_number(self, panel: Panel) -> int:
+    def _power_number(self, seed: str) -> int:
         """Each group counts from a number of its own, so that a change in one renumbers no other."""
-        number = zlib.crc32(panel.caption.encode()) % 9000 * 1000 + 1001
-        while number in self._power_numbers:
+        number = zlib.crc32(seed.encode()) % 9000 * 1000 + 1001
+        while number in self.tally.power_numbers:
             number += 1
-        self._power_numbers.add(number)
+        self.tally.power_numbers.add(number)
         return number
 
 
@@ -126,17 +176,17 @@ def build_caption(caption: str, box: Sequence[float], key: str = "") -> Node:
     return syntax.build_text(caption, at, "left", uuid, size=CAPTION_SIZE, style="bold")
 
 
-def _build_heading(panel: Panel, box: Sequence[float]) -> list[Node]:
+def _build_heading(panel: Panel, box: Sequence[float], key: str) -> list[Node]:
     if not panel.heading:
-        return [build_caption(panel.caption, box)]
-    corner, uuid = (box[2] - PADDING + 1, box[1] + 3), derive_uuid("group", panel.caption)
+        return [build_caption(panel.caption, box, key)]
+    corner, uuid = (box[2] - PADDING + 1, box[1] + 3), derive_uuid("group", key)
     tag = syntax.build_text(panel.owner, corner, "right", uuid, style="italic")
-    return [build_caption(panel.title, box, panel.caption), tag]
+    return [build_caption(panel.title, box, key), tag]
 
 
-def build_unit(part: Part, mark: UnitMark, at: Point, *instances: Node) -> list[Node]:
-    """Builds a placed unit, and then the lines of its note."""
-    turn, uuid = mark.orientation, derive_uuid("symbol", part.ref, mark.unit)
+def build_unit(part: Part, mark: UnitMark, at: Point, *instances: Node, key: str = "") -> list[Node]:
+    """Builds a placed unit, and then the lines of its note. Its uuid follows from `key`, or its reference."""
+    turn, uuid = mark.orientation, derive_uuid("symbol", key or part.ref, mark.unit)
     inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
     ordering = {name: text for name, text in (("MPN", part.mpn), ("LCSC", part.lcsc)) if text}
     hidden = {"Footprint": part.footprint} | inherited | ordering | dict(part.fields)

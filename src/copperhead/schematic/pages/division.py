@@ -6,6 +6,7 @@ Ensures: a group's blocks take its place in the order, and no block is called as
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -23,9 +24,11 @@ class DividedCircuit(NamedTuple):
     headings: dict[str, Heading]  # of the groups that are blocks
 
 
-def divide_groups(circuit: Circuit, weights: SchematicWeights) -> DividedCircuit:
-    """Gives the circuit as it is drawn."""
-    blocks = {group: divide_group(analyse(circuit), group) for group in circuit.groups}
+def divide_groups(circuit: Circuit, weights: SchematicWeights, kept: Collection[str] = ()) -> DividedCircuit:
+    """Gives the circuit as it is drawn. The `kept` groups stay whole."""
+    blocks = {
+        group: [] if group in kept else divide_group(analyse(circuit), group) for group in circuit.groups
+    }
     if not any(blocks.values()):
         return DividedCircuit(circuit, {})
     headings: dict[str, Heading] = {}

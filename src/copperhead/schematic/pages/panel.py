@@ -11,6 +11,7 @@ from copperhead.kicad.font import measure_text_width
 from copperhead.kicad.markup import escape_text
 from copperhead.schematic.figures.cells import STEP, Cell, Rect
 from copperhead.schematic.figures.figure import Figure, UnitMark
+from copperhead.schematic.figures.sheet_mark import SheetMark
 
 CAPTION_SIZE = 2.54
 CAPTION_HEIGHT = 4
@@ -69,7 +70,12 @@ class Panel:
 
     @cached_property
     def refs(self) -> list[str]:
-        return list(dict.fromkeys(mark.ref for mark in self.figure.marks if isinstance(mark, UnitMark)))
+        own = dict.fromkeys(mark.ref for mark in self.figure.marks if isinstance(mark, UnitMark))
+        return [*own, *(ref for sheet in self.sheets for ref in sheet.refs)]
+
+    @cached_property
+    def sheets(self) -> list[SheetMark]:
+        return [mark for mark in self.figure.marks if isinstance(mark, SheetMark)]
 
 
 class Tile(NamedTuple):
