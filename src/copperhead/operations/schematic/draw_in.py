@@ -18,6 +18,7 @@ from copperhead.kicad.library.libraries import Libraries
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.netlist import Netlist
 from copperhead.legibility.check import Assessment
+from copperhead.operations.documents.renumbering import plan_renumbering
 from copperhead.operations.schematic.library_copies import Copies, plan_additions
 from copperhead.operations.schematic.report import Revision
 from copperhead.operations.schematic.take_in import SheetsChangedError, merge_into_intent, refuse_deadlock
@@ -78,6 +79,7 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
         copies = _plan_copies(project, libraries, circuit, symbols, netlist)
         netlist = planned.netlist
         drawn = snapshot_sheets(netlist, planned.sheets) if writes else drawn
+        writes = writes | plan_renumbering(project, planned.renumbered, netlist)
     agreed = Agreement(
         _keep_waiting(divergence, drawn) if revision.waiting else drawn, digest, annotations=stated
     )

@@ -44,6 +44,7 @@ class PlannedRevision:
     warnings: list[Finding]
     symbols: tuple[Symbol, ...]  # the library symbols that are newly placed
     assessment: Assessment
+    renumbered: dict[str, str]  # the new references, by the former ones
 
 
 def plan_revision(project: Project, circuit: Circuit, dropped_notes: Sequence[str] = ()) -> PlannedRevision:
@@ -72,7 +73,14 @@ def plan_revision(project: Project, circuit: Circuit, dropped_notes: Sequence[st
         *list_changes(renumber_netlist(before, revision.renumbered), after),
     ]
     return PlannedRevision(
-        writes, after, revised, changes, list(revision.warnings), revision.symbols, assessment
+        writes,
+        after,
+        revised,
+        changes,
+        list(revision.warnings),
+        revision.symbols,
+        assessment,
+        revision.renumbered,
     )
 
 
@@ -88,9 +96,8 @@ def _read_back(
     contents = {sheet.file: sheet.file.read_bytes() for sheet in sheets}
     contents |= {path: text.encode() for path, text in texts.items()}
     contents |= {settings: settings.read_bytes()} if settings.is_file() else {}
-    base = Path(
-        os.path.commonpath([os.path.abspath(path.parent) for path in contents])
-    )  # a sheet may be outside
+    # A sheet may lie outside the root's folder.
+    base = os.path.commonpath([os.path.abspath(path.parent) for path in contents])
     with open_temporary_folder() as folder, ThreadPoolExecutor(1) as pool:
         copies = {path: Path(folder, os.path.relpath(path, base)) for path in contents}
         for path, copy in copies.items():

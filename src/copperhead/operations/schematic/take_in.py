@@ -33,6 +33,7 @@ from copperhead.gates.schematic.freshness import (
     read_draft_status,
 )
 from copperhead.operations.adoption.documents import plan_subsystems_write
+from copperhead.operations.documents.renumbering import plan_renumbering
 from copperhead.operations.schematic.flat_editing import FlatIntent
 from copperhead.operations.schematic.report import format_changes
 from copperhead.operations.schematic.rescue import RescuingLibraries, require_annotated, warn_of_unmarked_pins
@@ -118,7 +119,9 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
             changes |= merged.libraries.changes()
             changes |= plan_subsystems_write(project, merged.groups)
             changes |= plan_references_write(project, merged.references) if merged.references else {}
-            changes |= _plan_layout_write(project, divergence.renumbered)
+            changes |= plan_renumbering(
+                project, divergence.renumbered, kicad_cache.get_netlist(project.schematic)
+            )
         # A draft that nobody has touched keeps the agreement that came with it.
         if merged or read_draft_status(project).state is not DraftState.DRAFTED:
             updated, annotated, shown = _take_in_annotations(project, updated)
@@ -138,19 +141,6 @@ def update_intent(project: Project, sheet: Path | None = None, *, force: bool = 
         backups=[*map(project.relative, saved)],
         warnings=merged.warnings if merged else [],
     )
-
-
-def _plan_layout_write(project: Project, renumbered: dict[str, str]) -> dict[Path, str]:
-    """A constraint stays with its part, and does not pass to the one that now has its reference."""
-    if not renumbered or not project.layout_intent.is_file():
-        return {}
-    text = files.read_as_saved(project.layout_intent)
-    try:
-        data = load_object(text)
-    except IntentError:  # which `check` reports
-        return {}
-    followed = mentions.renumber_layout(data, renumbered)
-    return {project.layout_intent: rewrite_json(text, followed)} if followed != data else {}
 
 
 def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change], Annotations]:
