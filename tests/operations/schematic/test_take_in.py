@@ -146,7 +146,7 @@ def test_a_part_that_was_renumbered_keeps_what_the_intent_says_of_it(project):
     text = project.intent.read_text()
     layout = '{"edges": {"D1": "top"}, "near": [{"part": "C1", "pin": "D1.K"}], "nets": {"D1": {"width": 1}}}'
     project.layout_intent.write_text(layout)
-    bom = "| Refdes | Value | Footprint | MPN | Rationale |\n|-|-|-|-|-|\n| D1 | Red | | LTST-C190KRKT | Bright |\n"
+    bom = "| Refdes | Value | Footprint | MPN | Rationale |\n|-|-|-|-|-|\n| D1 | Red | | X1 | Bright |\n"
     project.write(project.doc("BOM.md"), bom)
     assert "D1 renumbered D7" in run(project, *UPDATE).stdout
     assert project.read_doc("BOM.md") == bom.replace("D1", "D7")

@@ -103,7 +103,8 @@ def _survey(
     if were := [old.value[0].at for mark in sketch.units if (old := formers.get((mark.ref, mark.unit)))]:
         pulls.append((weights.signal_distance, were))
     elif not any(plan.points and plan.max_wire > weights.max_wire_to_rail for plan in nets.values()):
-        pulls.append((weights.rail_distance, _find_served_pins(document, circuit, use, sketch)))
+        siblings = [each.at for each in placed if any(each.ref == mark.ref for mark in sketch.units)]
+        pulls.append((weights.rail_distance, siblings or _find_served_pins(document, circuit, use, sketch)))
     boxes = [box for box in _list_boxes(lot.page) if any(box.holds(each.at) for each in placed)]
     signals = [at for plan in nets.values() if plan.max_wire > weights.max_wire_to_rail for at in plan.points]
     held = Counter(box for at in fellows if (box := next((b for b in boxes if b.holds(at)), None)))
