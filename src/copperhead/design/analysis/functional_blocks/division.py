@@ -5,7 +5,8 @@ Ensures: each part is in one block, no two blocks share a name, and they are lis
 
 from __future__ import annotations
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from copperhead.design.analysis.analysis import Analysis
@@ -15,7 +16,8 @@ from copperhead.design.analysis.functional_blocks.signals import gather_by_signa
 from copperhead.design.analysis.functional_blocks.supplies import Supplies
 from copperhead.design.circuit import natural_key
 
-_READ_AT_A_GLANCE = 20  # parts; a group with no more stays whole
+_LEAST = 12  # parts; with fewer, even a controller and its supply stay in one box
+_READ_AT_A_GLANCE = 20  # parts; any other group with no more stays whole
 _WORTH_A_BOX = 12  # pins; a group needs two blocks with as many
 _MOSTLY = 0.8  # share of the parts: a group with as many in one block is that function
 
@@ -28,22 +30,39 @@ class FunctionalBlock(NamedTuple):
 def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
     """Lists a group's blocks. A group that is small, or has one function, has none."""
     parts = [part for part in analysis.devices if part.part.group == group]
-    if len(parts) <= _READ_AT_A_GLANCE:
+    if len(parts) < _LEAST:
         return []
     partition = Partition(analysis, parts)
     gather_by_signals(partition)
     supplies = Supplies(partition)
     supplies.gather()
     join_alike(partition, supplies.inlets)
-    named = {block: name_block(partition, block, block in supplies.inlets) for block in partition.blocks}
+    named = _name_blocks(partition, supplies.inlets)
     working = [block for block, (place, _) in named.items() if place is not Place.HARDWARE]
     sizes = [len(block.parts) for block in working]
     worthy = sum(sum(len(part.pins) for part in block.parts) >= _WORTH_A_BOX for block in working)
-    if worthy < 2 or max(sizes) >= _MOSTLY * sum(sizes):
+    places = {place for place, _ in named.values()}
+    is_board = Place.CONTROLLER in places and min(places) <= Place.SUPPLY
+    is_large = len(parts) > _READ_AT_A_GLANCE and worthy > 1 and max(sizes) < _MOSTLY * sum(sizes)
+    if not (is_large or (is_board and len(working) > 2)):
         return []
     order = sorted(named, key=lambda b: (named[b][0], supplies.measure_depth(b), natural_key(b.lead.ref)))
     names = _tell_apart({block: named[block][1] for block in order})
     return [FunctionalBlock(names[block], tuple(part.ref for part in block.parts)) for block in order]
+
+
+def _name_blocks(partition: Partition, inlets: list[Gathering]) -> dict[Gathering, tuple[Place, str]]:
+    """Blocks with no chip become one if they are called alike, in the singular or the plural."""
+    alike: dict[str, list[Gathering]] = defaultdict(list)
+    for block in partition.blocks:
+        place, name = name_block(partition, block, block in inlets)
+        if not (block.chips or block.is_fixed):
+            alike[f"{place} {re.sub('(?<=ch)es$|s$| ports$', '', name)}"].append(block)
+    fed = [block.lead for block in inlets]
+    for blocks in alike.values():
+        partition.join(blocks)
+    inlets = [partition.of[part] for part in fed]
+    return {block: name_block(partition, block, block in inlets) for block in partition.blocks}
 
 
 def _tell_apart(names: dict[Gathering, str]) -> dict[Gathering, str]:

@@ -6,11 +6,13 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 
-from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition, is_analogue, is_hub
+from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition, is_analogue, is_hub, is_lamp
+from copperhead.design.analysis.interfaces import Protocol
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
 
 _LONGEST = 24  # letters of a value or a rail's name in a caption
+_MODULE_PINS = 40  # a connector with as many, and named supplies, stands for a module or a bus
 
 
 class Place(IntEnum):
@@ -68,10 +70,9 @@ _CHIPS = (
     (r"^LED:", "LEDs", Place.PANEL),
 )
 _PLUGS = (
-    (r"usb", "USB"),
-    (r"\b(micro.?)?SD.card", "SD card"),
-    (r"RJ45|8P8C", "RJ45"),
-    (r"\b(SWD|JTAG|ISP|ICSP|UPDI)\b", "Programming"),
+    (r"usb", "USB", "USB ports"),
+    (r"\b(micro.?)?SD.card", "SD card", "SD cards"),
+    (r"\b(SWD|JTAG|ISP|ICSP|UPDI)\b", "Programming", "Programming"),
 )
 
 
@@ -83,21 +84,18 @@ def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[
     if block.chips:
         return _name_chip(block)
     if is_inlet:
-        is_usb = any(part.says("usb") for part in block.anchors)
+        data = {net for line in partition.analysis.lines if line.protocol is Protocol.USB for net in line.nets}
+        is_usb = any(part.says("usb") for part in block.anchors) or not data.isdisjoint(block.nets)
         return Place.INLET, "USB" if is_usb else "Battery" if lead.role is Role.BATTERY else "Power input"
     if block.anchors:
-        names = {_name_plug(part) for part in block.anchors}
-        name = names.pop() if len(names) == 1 else ""
-        if len(block.anchors) > 1:
-            return Place.CONNECTOR, "USB ports" if name == "USB" else name or "Connectors"
-        return Place.CONNECTOR, name or name_part(lead, "Connector")
+        return _name_connectors(block)
     return _name_network(block)
 
 
-def name_part(part: Device, kind: str = "") -> str:
+def name_part(part: Device) -> str:
     """Names a part by its value, or by its reference where the value is only a symbol's name."""
-    is_telling = re.fullmatch(rf"[\w .+/-]{{2,{_LONGEST}}}", part.value) and not part.is_terminal
-    return part.value if is_telling else f"{kind} {part.ref}".strip()
+    is_telling = re.fullmatch(rf"[\w .+/-]{{2,{_LONGEST}}}", part.value)
+    return part.value if is_telling else part.ref
 
 
 def _name_supply(partition: Partition, block: Gathering, is_inlet: bool) -> str:
@@ -118,33 +116,48 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     if lead.is_logic and block.count(Role.CRYSTAL):
         return Place.SUPPORT, "Oscillator"
     for pattern, name, place in _CHIPS:
-        if lead.says(pattern) and (place is Place.CONTROLLER or not lead.is_processor):
+        if lead.says(pattern) and (place is Place.CONTROLLER or not (lead.is_processor and is_hub(lead))):
             return place, name
-    if is_analogue(lead):
-        return Place.FUNCTION, "Analogue stage" if len(block.chips) == 1 else "Analogue stages"
+    if lead.named("A7") and lead.named("[OW]E#?") and lead.named("(DQ?|I/?O|Q)[01]") and not lead.is_processor:
+        return Place.SUPPORT, "Memory"
+    if lead.is_logic:
+        buffers = all(chip.says(r"buffer|transceiver|74[A-Z]*(12[56]|24[0145]|54[01])\b") for chip in block.chips)
+        return Place.FUNCTION, "Buffers" if buffers else "Logic"
+    if is_analogue(lead) and not lead.says("compar"):
+        return Place.FUNCTION, "Amplifier" if lead.says("ampl|op.?amp") else name_part(lead)
     return Place.CONTROLLER if is_hub(lead) else Place.FUNCTION, name_part(lead)
 
 
-def _name_plug(plug: Device) -> str:
-    return next((name for pattern, name in _PLUGS if plug.says(pattern)), "")
+def _name_connectors(block: Gathering) -> tuple[Place, str]:
+    plugs, lead = block.anchors, block.lead
+    for pattern, one, several in _PLUGS:
+        if all(plug.says(pattern) for plug in plugs):
+            return Place.CONNECTOR, several if plugs[1:] else one
+    if len(lead.pins) >= _MODULE_PINS and lead.named("[AD]?V(DD|CC).*") and not plugs[1:]:
+        return Place.CONTROLLER, name_part(lead)
+    if block.count(Role.TRANSISTOR) > 1:
+        return Place.FUNCTION, "Transistor stages"
+    return Place.CONNECTOR, "Connectors" if plugs[1:] else "Connector"
 
 
 def _name_network(block: Gathering) -> tuple[Place, str]:
     parts, switches = block.parts, block.count(Role.SWITCH)
-    lamps = sum(part.is_led for part in parts)
+    lamps = sum(map(is_lamp, parts))
     if block.count(Role.MECHANICAL) or not any(part.pins for part in parts):
         return Place.HARDWARE, "Mechanical"
     if block.count(Role.TEST_POINT) == len(parts):
         return Place.CONNECTOR, "Test points"
     if all(part.is_capacitor for part in parts):
-        return Place.SUPPORT, "Capacitors"
+        return Place.SUPPORT, "Decoupling"
     if block.count(Role.CRYSTAL):
         return Place.SUPPORT, "Clock"
+    if all(part.says("encoder") for part in parts if part.role is Role.SWITCH) and switches:
+        return Place.PANEL, "Encoders" if switches > 1 else "Encoder"
     if switches > lamps:
         is_matrix = switches > 3 and 2 * block.count(Role.DIODE) > switches
         return Place.PANEL, "Key matrix" if is_matrix else "Switches" if switches > 1 else "Switch"
     if transistors := block.count(Role.TRANSISTOR):
-        return Place.FUNCTION, "Transistor stages" if transistors > 1 else "Transistor stage"
+        return Place.FUNCTION, "LED drivers" if lamps >= transistors > 1 else "Transistor stages" if transistors > 1 else "Transistor stage"
     if lamps:
         return Place.PANEL, "Switches and LEDs" if switches else "LEDs" if lamps > 1 else "LED"
     return Place.PANEL, "Other parts"

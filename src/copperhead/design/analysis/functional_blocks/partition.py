@@ -11,6 +11,7 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.circuit import natural_key
 
 _LARGE_CHIP = 28  # pins
+_SMALL_CHIP = 8  # pins: a serial memory has as many, and calls them IO0 to IO3
 _ANALOGUE = r"^Amplifier|^Comparator|^Valve|op.?amp|operational|amplifier|comparator|triode|pentode"
 
 
@@ -32,7 +33,7 @@ class Gathering:
     @property
     def lead(self) -> Device:
         """The part that says most of what the block is for."""
-        return max(self.parts, key=lambda p: (is_anchor(p), not p.is_terminal, p.is_processor, len(p.pins)))
+        return max(self.parts, key=lambda p: (is_anchor(p), not p.is_terminal, is_hub(p), len(p.pins)))
 
     @property
     def nets(self) -> list[str]:
@@ -77,6 +78,10 @@ class Partition:
         """Lists the blocks on some nets."""
         return list(dict.fromkeys(self.of[part] for part in self.parts_on(*nets)))
 
+    def neighbours(self, block: Gathering) -> list[Gathering]:
+        """Lists the other blocks that share a signal with one."""
+        return [each for each in self.blocks_on(*self.signals(block)) if each is not block]
+
     def signals(self, block: Gathering) -> list[str]:
         """Lists a block's nets that are no rails."""
         return [net for net in block.nets if not self.is_rail(net)]
@@ -87,7 +92,7 @@ class Partition:
 
     def is_rail(self, net: str) -> bool:
         """Tells whether a net is a supply or a ground. One with no name is only a link between its parts."""
-        return self.analysis.nets[net].named and self.analysis.is_rail(net)
+        return self.analysis.nets[net].named and self.analysis.nets[net].kind != "signal"
 
     def is_supply(self, block: Gathering) -> bool:
         """Tells whether a block makes a rail."""
@@ -97,16 +102,23 @@ class Partition:
 def is_anchor(part: Device) -> bool:
     """Tells whether small parts gather round it: a chip, a display, a relay, a connector or a battery."""
     is_array = part.is_resistor or part.is_capacitor or part.is_protection or part.is_bridge
-    is_lamp = part.is_led and not part.is_powered and not part.says("segment|matrix")
     is_diode = bool(part.junctions) and not part.is_led
-    return part.is_terminal or (part.role is Role.IC and not (is_array or is_lamp or is_diode))
+    return part.is_terminal or (part.role is Role.IC and not (is_array or is_lamp(part) or is_diode))
+
+
+def is_lamp(part: Device) -> bool:
+    """Tells whether it is an LED of one or several colours, and no display."""
+    is_led = part.is_led or (part.prefix in ("D", "LED") and part.says(r"(?<![A-Z])LED"))
+    return is_led and not part.is_powered and not part.says("segment|matrix")
 
 
 def is_hub(part: Device) -> bool:
     """Tells whether it is a chip that many functions hang on."""
-    return part.is_processor or (part.is_chip and len(part.pins) >= _LARGE_CHIP)
+    is_controller = part.is_processor and (len(part.pins) > _SMALL_CHIP or part.says("^MCU"))
+    return is_controller or (part.is_chip and len(part.pins) >= _LARGE_CHIP)
 
 
 def is_analogue(part: Device) -> bool:
     """Tells whether it is an amplifier, a comparator or a valve."""
-    return part.role is Role.IC and not is_hub(part) and not part.is_regulator and part.says(_ANALOGUE)
+    amplifies = part.says(_ANALOGUE) or bool(part.named(r"\+") and part.named("-") and not part.is_bridge)
+    return part.role is Role.IC and not is_hub(part) and not part.is_regulator and amplifies

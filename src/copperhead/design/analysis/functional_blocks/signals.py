@@ -5,8 +5,10 @@ Ensures: small parts that share a signal are in one block, and so is a channel o
 
 from __future__ import annotations
 
+import math
+import re
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Iterable
 
 from copperhead.design.analysis.functional_blocks.partition import (
     Gathering,
@@ -14,16 +16,19 @@ from copperhead.design.analysis.functional_blocks.partition import (
     is_analogue,
     is_anchor,
     is_hub,
+    is_lamp,
 )
+from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
 
 _LARGE_CHANNEL = 7  # parts that are worth a block for each channel
 _STAGE = 4  # parts round a transistor that are a function of their own
-_NETWORK = 8  # likewise, with no transistor
+_NETWORK = 8  # likewise, with switches or LEDs
 _SMALL_CONNECTOR = 6  # pins
+_WIRED_SIGNALS = 10  # a connector with no more is drawn with its circuit
 _LONGEST_CHAIN = 40  # parts
 _FEW = 4  # parts: a block with no more joins its like
-_START_UP = r"(?i).*(RST|RESET|BOOT|RUN|MCLR|\bEN\b|CHIP_PU).*"
+_START_UP = re.compile(r"RST|RESET|BOOT|\bRUN\b|MCLR|^EN$|CHIP_PU", re.IGNORECASE)
 
 
 def gather_by_signals(partition: Partition) -> None:
@@ -36,11 +41,14 @@ def gather_by_signals(partition: Partition) -> None:
             partition.join(loose)
     networks = [block for block in partition.blocks if not block.anchors and not block.is_fixed]
     hosts = [(host, block) for block in networks if (host := _choose_host(partition, block))]
-    panel: dict[str, list[Gathering]] = defaultdict(list)
+    controls: dict[Role | None, list[Gathering]] = defaultdict(list)
     for host, block in hosts:
-        if is_hub(host.lead):
-            panel[_name_control(partition, block)].append(block)
-    apart = [each for kind, each in panel.items() if kind and sum(len(b.parts) for b in each) >= _FEW]
+        controls[_sort_control(partition, host, block)].append(block)
+    apart = [
+        each
+        for kind, each in controls.items()
+        if kind and (len(each) > 1 or sum(len(part.pins) for part in each[0].parts) > _FEW + 2 * (kind is Role.LED))
+    ]
     for host, block in hosts:
         partition.join(next((each for each in apart if block in each), [host, block]))
     _join_chains(partition)
@@ -48,14 +56,19 @@ def gather_by_signals(partition: Partition) -> None:
 
 def _keep_repeats_whole(partition: Partition) -> None:
     analysis = partition.analysis
-    instances = [tuple(each.parts.values()) for each in getattr(analysis.circuit, "instances", ())]
-    for refs in [*instances, *(refs for channels in analysis.channels for refs in channels)]:
-        parts = [part for ref in refs if (part := analysis.device[ref]) in partition.of]
-        if len(parts) == len(refs) > 0:
+
+    def list_own(runs: Iterable[Iterable[str]]) -> list[list[Device]]:
+        devices = ([analysis.device[ref] for ref in refs] for refs in runs)
+        return [parts for parts in devices if parts and all(part in partition.of for part in parts)]
+
+    instances = list_own(each.parts.values() for each in getattr(analysis.circuit, "instances", ()))
+    channels = [parts for each in analysis.channels if len(own := list_own(each)) > 1 for parts in own]
+    for parts in instances + channels:
+        if parts in instances or not any(partition.of[part].is_fixed for part in parts):
             partition.join(partition.of[part] for part in parts)
             block = partition.of[parts[0]]
             is_active = bool(block.chips or block.count(Role.TRANSISTOR))
-            block.is_fixed |= is_active and (refs in instances or len(parts) >= _LARGE_CHANNEL)
+            block.is_fixed |= is_active and (parts in instances or len(parts) >= _LARGE_CHANNEL)
 
 
 def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
@@ -63,22 +76,21 @@ def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
     votes: dict[Gathering, float] = defaultdict(float)
     for net in partition.signals(network):
         hosts = [block for block in partition.blocks_on(net) if block.anchors or block.is_fixed]
-        for host in hosts:
+        # What twins share goes to none of them, if another will have it.
+        for host in [each for each in hosts if not each.is_fixed or len(hosts) <= 2] or hosts:
             votes[host] += 1 / len(hosts) ** 2
     protects = any(part.is_protection or part.role is Role.FUSE for part in network.parts)
-    has_clock = network.count(Role.CRYSTAL) > 0
+    has_clock, starts = network.count(Role.CRYSTAL) > 0, _starts_up(partition, network)
 
     def claim(host: Gathering) -> tuple[bool, float, int]:
         lead = host.lead
         share = 0.3 if is_hub(lead) else 0.25 if lead.is_terminal else 1
-        return (
-            (protects and lead.is_terminal) or (has_clock and lead.is_chip),
-            votes[host] * share,
-            -len(lead.pins),
-        )
+        is_due = protects if lead.is_terminal else has_clock or starts
+        return is_due, votes[host] * share, -len(lead.pins)
 
     host = max(votes, key=claim, default=None)
-    least = _STAGE if network.count(Role.TRANSISTOR) else _NETWORK
+    is_panel = network.count(Role.SWITCH) or any(map(is_lamp, network.parts))
+    least = _STAGE if network.count(Role.TRANSISTOR) else _NETWORK if is_panel else math.inf
     if host and len(network.parts) >= least and not claim(host)[0]:
         is_wide = host.lead.is_terminal and len(host.lead.pins) > _SMALL_CONNECTOR
         if is_hub(host.lead) or (is_wide and not host.lead.says("usb")):
@@ -86,29 +98,41 @@ def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
     return host
 
 
-def _name_control(partition: Partition, network: Gathering) -> str:
-    """Tells lamps and buttons from a chip's own reset and straps."""
+def _starts_up(partition: Partition, network: Gathering) -> bool:
+    """Whether it is on a controller's reset or boot pin."""
+    pins = (pin for pin in partition.analysis.on(*partition.signals(network)) if is_hub(pin.device))
+    return any(
+        pin.device in partition.of and (_START_UP.search(pin.name) or "BOOT" in pin.net.upper()) for pin in pins
+    )
+
+
+def _sort_control(partition: Partition, host: Gathering, network: Gathering) -> Role | None:
+    """Tells the user's lamps and buttons from a chip's own reset and straps, and from a power switch."""
     if network.count(Role.SWITCH):
-        pins = [pin for pin in partition.analysis.on(*partition.signals(network)) if is_hub(pin.device)]
-        starts = any(pin in pin.device.named(_START_UP) or "BOOT" in pin.net.upper() for pin in pins)
-        return "" if starts else "switch"
-    return "lamp" if any(part.is_led for part in network.parts) else ""
+        is_power = not partition.analysis.supply_nets.isdisjoint(partition.signals(network))
+        is_free = is_hub(host.lead) or host.lead.is_connector
+        return Role.SWITCH if is_free and not is_power and not _starts_up(partition, network) else None
+    return Role.LED if is_hub(host.lead) and any(map(is_lamp, network.parts)) else None
 
 
 def _join_chains(partition: Partition) -> None:
-    """Joins the stages of an analogue chain, and gives a small connector to the one circuit that it has."""
+    """Joins the stages of an analogue chain, and gives a connector to the one circuit that it has."""
     for net in (net for net in partition.analysis.nets if not partition.is_rail(net)):
-        stages = [block for block in partition.blocks_on(net) if _is_stage(block)]
+        blocks = [block for block in partition.blocks_on(net) if not block.is_fixed]
+        stages = [block for block in blocks if _is_stage(block)]
         if stages and sum(len(block.parts) for block in stages) <= _LONGEST_CHAIN:
             partition.join(stages)
+        gates = [block for block in blocks if block.lead.is_logic and not block.count(Role.CRYSTAL)]
+        if gates and all(len(block.lead.part.symbol.units) > 1 for block in gates):
+            partition.join(gates)
     for block in partition.blocks:
-        others = [each for each in partition.blocks_on(*partition.signals(block)) if each is not block]
-        is_plug = block.lead.is_terminal and len(block.lead.pins) <= _SMALL_CONNECTOR
+        others = [each for each in partition.neighbours(block) if each.chips or _is_stage(each)]
+        is_plug = block.lead.is_terminal and len(partition.signals(block)) <= _WIRED_SIGNALS
         if len(others) == 1 and (is_plug or _is_stage(block)) and not block.is_fixed:
-            (other,) = others
-            is_coaxial = is_plug and len(partition.signals(block)) == 1 and block.lead.says("coax|antenna")
-            if is_coaxial or not (is_hub(other.lead) or (other.lead.is_terminal and not is_plug)):
-                partition.join([other, block])
+            is_aerial = is_plug and len(partition.signals(block)) == 1 and block.lead.says("coax|antenna")
+            is_inlet = is_plug and block.lead.says("usb") and partition.rails(block)
+            if is_aerial or not (is_hub(others[0].lead) or is_inlet):
+                partition.join([others[0], block])
 
 
 def _is_stage(block: Gathering) -> bool:
@@ -118,29 +142,23 @@ def _is_stage(block: Gathering) -> bool:
 
 
 def join_alike(partition: Partition, inlets: list[Gathering]) -> None:
-    """Makes one block of a bank of like parts, and one each of the bare connectors and the hardware."""
-    banks: dict[Hashable, list[Gathering]] = defaultdict(list)
+    """Makes one block of a bank of like chips, and gives a few stray parts to their nearest neighbour."""
+    banks: dict[str, list[Gathering]] = defaultdict(list)
     for block in partition.blocks:
-        if not (block.is_fixed or block in inlets or partition.is_supply(block)):
-            banks[_sort(partition, block) or block].append(block)
+        lead = block.lead
+        is_bare = sum(not part.is_capacitor for part in block.parts) <= _FEW and not block.count(Role.CRYSTAL)
+        is_taken = block.is_fixed or block in inlets or partition.is_supply(block) or lead.is_processor
+        if block.chips and is_bare and not is_taken:
+            banks["" if lead.is_logic and not lead.says("shift|counter") else lead.value].append(block)
     for bank in banks.values():
         partition.join(bank)
+    for block in filter(_is_stray, partition.blocks):
+        rarest = sorted(block.nets, key=lambda net: len(partition.analysis.on(net)))
+        near = (each for each in partition.blocks_on(*rarest) if each.anchors and not each.is_fixed)
+        if host := next(near, None):
+            partition.join([host, block])
 
 
-def _sort(partition: Partition, block: Gathering) -> Hashable:
-    lead = block.lead
-    if block.count(Role.MECHANICAL) or not any(part.pins for part in block.parts):
-        return Role.MECHANICAL
-    if block.count(Role.TEST_POINT) == len(block.parts):
-        return Role.TEST_POINT
-    if lead.is_terminal and lead.says("usb"):
-        return lead.part.symbol.lib_id
-    if lead.is_terminal:
-        is_bare = sum(not part.is_capacitor for part in block.parts) < _FEW
-        return Role.CONNECTOR if is_bare else tuple(sorted(part.part.symbol.lib_id for part in block.parts))
-    if block.chips:
-        is_bare = sum(not part.is_capacitor for part in block.parts) <= _FEW
-        return lead.value if is_bare and not lead.is_processor else None
-    if len(block.parts) < _NETWORK and not block.count(Role.TRANSISTOR):
-        return Role.SWITCH if block.count(Role.SWITCH) else any(p.is_led for p in block.parts) and Role.LED
-    return tuple(sorted(part.part.symbol.lib_id for part in block.parts))
+def _is_stray(block: Gathering) -> bool:
+    has_name = block.count(Role.SWITCH, Role.TRANSISTOR, Role.MECHANICAL, Role.TEST_POINT)
+    return not (block.anchors or has_name or any(map(is_lamp, block.parts))) and len(block.parts) < _FEW

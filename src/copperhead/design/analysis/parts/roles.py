@@ -86,6 +86,10 @@ def infer_role(part: Part) -> Role:
         return Role.RESISTOR
     if role == Role.POTENTIOMETER and count == 2:
         return Role.RESISTOR
+    if role == Role.POTENTIOMETER and any(pin.name.upper() == "GND" for pin in pins):  # VR, a regulator
+        return Role.IC
+    if role is None and re.match(r"CONN_\d", part.symbol.name, re.IGNORECASE):
+        return Role.CONNECTOR
     if role == Role.CRYSTAL and any(pin.type in ("output", "tri_state") for pin in pins):
         return Role.IC
     if role is None or (role in _TWO_PINS and count > 2):

@@ -1,0 +1,82 @@
+"""Stands each rail's power flag on a wire of that rail, as near to where it enters or is made as there is room.
+
+Ensures: a flag touches its rail at one tee, and nothing else. One that finds no room stays a block of its own.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP
+from copperhead.schematic.figures.cells import Cell, enclose, inflate, measure, overlaps, plus
+from copperhead.schematic.figures.figure import Block, BlockKind, Figure, PowerMark, UnitMark
+from copperhead.schematic.figures.marks import draw_power_flag
+from copperhead.schematic.nets.net_styles import DrawnNet
+from copperhead.schematic.weights import SchematicWeights
+
+_RISES = (1, 2, 3)  # steps from a horizontal wire
+_REACHES = range(4, 11)  # steps sideways from a vertical one
+
+
+def seat_flags(blocks: list[Block], nets: Mapping[str, DrawnNet], weights: SchematicWeights) -> list[Block]:
+    """Gives a group's blocks with the flags in its circuits. Twins get none, so that they stay alike."""
+    kinds = Counter(block.kind for block in blocks)
+    seated = [block for block in blocks if block.kind != BlockKind.FLAG]
+    hosts = [n for n, block in enumerate(seated) if block.kind is None or kinds[block.kind] == 1]
+    flags = [(nets[min(each.figure.named_nets)], each) for each in blocks if each.kind == BlockKind.FLAG]
+    for net, lone in sorted(flags, key=lambda pair: pair[0].is_ground):
+        seats = [(seat, n) for n in hosts if net.is_rail and (seat := _find_seat(seated[n].figure, net, weights))]
+        if seats:
+            (_, flag), index = min(seats, key=lambda pair: pair[0][0])
+            seated[index] = seated[index]._replace(figure=Figure().add(seated[index].figure).add(flag))
+        else:
+            seated.append(lone)
+    return seated
+
+
+def _find_seat(figure: Figure, net: DrawnNet, weights: SchematicWeights) -> tuple[float, Figure] | None:
+    own = [wire for wire in figure.wires if wire.net == net.name]
+    feeders = [mark.at for mark in figure.marks if isinstance(mark, UnitMark) and mark.ref == net.feeder]
+    ends = Counter(end for wire in own for end in (wire.a, wire.b))
+    symbols = {mark.at for mark in figure.marks if isinstance(mark, PowerMark)}
+    bounds, options = figure.bounds, []
+    for wire in own:
+        left, top, right, bottom = wire.rect
+        for at in ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)):
+            away = min((abs(at[0] - x) + abs(at[1] - y) for x, y in feeders), default=weights.flag_elsewhere)
+            crowded = sum(ends[plus(at, way)] > 1 for way in (LEFT, RIGHT, UP, DOWN))
+            if ends[at] < 3:
+                options += [
+                    (away + cost + weights.flag_detour * (crowded + (at in symbols)), path)
+                    for cost, path in _list_paths(at, top == bottom, net, weights)
+                ]
+    best: tuple[float, Figure] | None = None
+    for cost, path in sorted(options):
+        if best and cost >= best[0]:
+            break
+        flag = draw_power_flag(net, path[-1], UP if path[-1][1] < path[-2][1] else DOWN).wire(net.name, *path)
+        cost += sum(measure(enclose([bounds, flag.bounds]))) - sum(measure(bounds))
+        if (not best or cost < best[0]) and _has_room(figure, flag, path):
+            best = cost, flag
+    return best
+
+
+def _list_paths(
+    at: Cell, is_level: bool, net: DrawnNet, weights: SchematicWeights
+) -> Iterator[tuple[float, tuple[Cell, ...]]]:
+    """The wires from a point to a flag. It points as its rail's symbol does, if it can."""
+    for way in (UP, DOWN):
+        cost = weights.flag_detour * 3 * ((way == UP) != (net.level > 0))
+        if is_level:
+            yield from ((cost + rise, (at, plus(at, way, rise))) for rise in _RISES)
+        for corner in (plus(at, side, reach) for side in (LEFT, RIGHT) for reach in _REACHES):
+            yield cost + weights.flag_detour * abs(corner[0] - at[0]), (at, corner, plus(corner, way))
+
+
+def _has_room(figure: Figure, flag: Figure, path: tuple[Cell, ...]) -> bool:
+    (x, y), (to_x, to_y) = path[:2]
+    start = x + (to_x > x) - (to_x < x), y + (to_y > y) - (to_y < y)
+    beyond = Figure(boxes=flag.boxes, fences=flag.fences, posts=[(*start, *start)]).wire("", start, *path[1:])
+    roomy = [inflate(box, 1) for box in flag.boxes[1:]]  # its name
+    return beyond.is_clear_of(figure) and not overlaps(roomy, figure.lines + figure.fences)
