@@ -37,7 +37,9 @@ class _Shares:
         self.capacitors = sorted(capacitors, key=lambda each: each.farads or 0)
         self.users = [part for part in partition.parts_on(rail) if not part.is_capacitor]
         self.stages = [chip for chip, nets in partition.stages.items() if rail in nets[0] + nets[1]]
-        self.chips = [part for part in self.users if part.is_chip and part not in self.stages]
+        self.chips = [
+            part for part in self.users if (part.is_chip or is_hub(part)) and part not in self.stages
+        ]
         self.given: dict[Device, Device] = {}
 
     @property
@@ -56,7 +58,7 @@ class _Shares:
         twins = [block.lead for block in self.partition.blocks_on(self.rail) if block.is_fixed]
         alike: dict[str, list[Device]] = defaultdict(list)
         for each in self.free:
-            alike[each.value].append(each)
+            alike[each.value] += [] if each.poles else [each]
         for own in alike.values():
             if len(own) == len(twins) > 1:
                 self.given |= zip(own, twins, strict=True)
@@ -66,7 +68,9 @@ class _Shares:
         for chip in sorted(self.stages, key=lambda chip: chip is not source):
             spare = [each for each in self.free if _is_large(each)] or self.free
             if spare and chip not in self.given.values():
-                self.given[max(spare, key=lambda each: each.farads or 0) if chip is source else spare[0]] = chip
+                self.given[max(spare, key=lambda each: each.farads or 0) if chip is source else spare[0]] = (
+                    chip
+                )
 
     def serve_chips(self) -> None:
         """One for each supply pin, the smallest first, and in the order of the references."""
@@ -77,15 +81,19 @@ class _Shares:
         ceramic = [each for each in self.free if not each.poles and (takes_large or not _is_large(each))]
         takers = [chip for _, chip in sorted(turns, key=lambda turn: turn[0])][: len(ceramic)]
         small = sum(not _is_large(each) for each in ceramic)
-        self.given |= zip(ceramic, sorted(takers[:small], key=self.chips.index) + takers[small:], strict=False)
+        self.given |= zip(
+            ceramic, sorted(takers[:small], key=self.chips.index) + takers[small:], strict=False
+        )
 
     def place_rest(self, source: Device | None) -> None:
-        """Large ones go to a converter that draws on the rail or to its source, small ones to the largest chip."""
+        """Large ones go to a converter on the rail or to its source, small ones to the largest chip."""
         busiest = max(self.chips, key=lambda chip: len(chip.pins), default=None)
         converters = [each.chip for each in self.partition.analysis.converters if each.chip in self.stages]
         is_private = not self.chips and not any(self.partition.of[part].is_fixed for part in self.users)
         takers = self.stages if is_private and source not in self.stages else []
-        maker = next(filter(None, [source if source in self.stages else None, *converters, *takers, source]), None)
+        maker = next(
+            filter(None, [source if source in self.stages else None, *converters, *takers, source]), None
+        )
         for is_large, hosts in ((True, (maker, busiest)), (False, (busiest, maker))):
             rest = [each for each in self.free if _is_large(each) == is_large]
             host = next(filter(None, (*hosts, *self.users, *rest)), None)

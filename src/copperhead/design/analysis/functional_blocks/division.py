@@ -19,7 +19,7 @@ from copperhead.design.circuit import natural_key
 _LEAST = 12  # parts; with fewer, even a controller and its supply stay in one box
 _READ_AT_A_GLANCE = 20  # parts; any other group with no more stays whole
 _WORTH_A_BOX = 12  # pins; a group needs two blocks with as many
-_MOSTLY = 0.8  # share of the parts: a group with as many in one block is that function
+_MOSTLY = 0.85  # share of the parts: a group with as many in one block is that function
 
 
 class FunctionalBlock(NamedTuple):
@@ -57,7 +57,10 @@ def _name_blocks(partition: Partition, inlets: list[Gathering]) -> dict[Gatherin
     for block in partition.blocks:
         place, name = name_block(partition, block, block in inlets)
         if not (block.chips or block.is_fixed):
-            alike[f"{place} {re.sub('(?<=ch)es$|s$| ports$', '', name)}"].append(block)
+            is_bare = place is Place.CONNECTOR and len(block.parts) == len(block.anchors) == 1
+            alike[f"{place} {'Connector' if is_bare else re.sub('(?<=ch)es$|s$| ports$', '', name)}"].append(
+                block
+            )
     fed = [block.lead for block in inlets]
     for blocks in alike.values():
         partition.join(blocks)

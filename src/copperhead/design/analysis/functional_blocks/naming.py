@@ -6,13 +6,18 @@ from __future__ import annotations
 import re
 from enum import IntEnum
 
-from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition, is_analogue, is_hub, is_lamp
+from copperhead.design.analysis.functional_blocks.partition import (
+    Gathering,
+    Partition,
+    is_analogue,
+    is_hub,
+    is_lamp,
+)
 from copperhead.design.analysis.interfaces import Protocol
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
 
 _LONGEST = 24  # letters of a value or a rail's name in a caption
-_MODULE_PINS = 40  # a connector with as many, and named supplies, stands for a module or a bus
 
 
 class Place(IntEnum):
@@ -33,7 +38,7 @@ _CHIPS = (
     (r"^CPLD|\bCPLD\b", "CPLD", Place.CONTROLLER),
     (r"^MCU_|microcontroller|\bMCU\b", "Microcontroller", Place.CONTROLLER),
     (r"^CPU", "Processor", Place.CONTROLLER),
-    (r"^Memory_EEPROM|\bEEPROM\b", "EEPROM", Place.SUPPORT),
+    (r"^Memory_EEPROM|\bEEPROM\b|\b(AT|M)?24(C|LC|AA)\d", "EEPROM", Place.SUPPORT),
     (r"^Memory_Flash|flash memory|(serial|SPI|NOR|NAND) flash", "Flash memory", Place.SUPPORT),
     (r"^Memory|\b(S|D|SD|PS)RAM\b", "Memory", Place.SUPPORT),
     (r"^Oscillator|(crystal|clock) oscillator", "Oscillator", Place.SUPPORT),
@@ -42,9 +47,9 @@ _CHIPS = (
     (r"^Reference_Voltage", "Voltage reference", Place.SUPPORT),
     (r"USB.{0,20}\bhub\b", "USB hub", Place.CONTROLLER),
     (r"USB.{0,12}(UART|serial)", "USB to serial", Place.INPUT),
-    (r"^Interface_CAN_LIN.*\bCAN\b", "CAN interface", Place.FUNCTION),
+    (r"^Interface_CAN_LIN.*\bCAN\b|CAN.transceiver|82C25[01]|TJA10[45]", "CAN interface", Place.FUNCTION),
     (r"RS.?485", "RS-485 interface", Place.FUNCTION),
-    (r"RS.?232", "RS-232 interface", Place.FUNCTION),
+    (r"RS.?232|\bMAX3?2[023]2", "RS-232 interface", Place.FUNCTION),
     (r"^Interface_Ethernet", "Ethernet", Place.FUNCTION),
     (r"^Interface_Expansion.*expander", "I/O expander", Place.FUNCTION),
     (r"^RF_GPS", "GNSS receiver", Place.FUNCTION),
@@ -84,9 +89,14 @@ def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[
     if block.chips:
         return _name_chip(block)
     if is_inlet:
-        data = {net for line in partition.analysis.lines if line.protocol is Protocol.USB for net in line.nets}
+        data = {
+            net for line in partition.analysis.lines if line.protocol is Protocol.USB for net in line.nets
+        }
         is_usb = any(part.says("usb") for part in block.anchors) or not data.isdisjoint(block.nets)
         return Place.INLET, "USB" if is_usb else "Battery" if lead.role is Role.BATTERY else "Power input"
+    is_hardware = all(len(part.pins) <= 1 and part.role is not Role.TEST_POINT for part in block.parts)
+    if lead.role is Role.MECHANICAL or (is_hardware and all(map(partition.analysis.is_ground, block.nets))):
+        return Place.HARDWARE, "Mechanical"
     if block.anchors:
         return _name_connectors(block)
     return _name_network(block)
@@ -118,23 +128,29 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     for pattern, name, place in _CHIPS:
         if lead.says(pattern) and (place is Place.CONTROLLER or not (lead.is_processor and is_hub(lead))):
             return place, name
-    if lead.named("A7") and lead.named("[OW]E#?") and lead.named("(DQ?|I/?O|Q)[01]") and not lead.is_processor:
+    if (
+        lead.named("A7")
+        and lead.named("[OW]E#?")
+        and lead.named("(DQ?|I/?O|Q)[01]")
+        and not lead.is_processor
+    ):
         return Place.SUPPORT, "Memory"
     if lead.is_logic:
-        buffers = all(chip.says(r"buffer|transceiver|74[A-Z]*(12[56]|24[0145]|54[01])\b") for chip in block.chips)
-        return Place.FUNCTION, "Buffers" if buffers else "Logic"
+        buffers = all(
+            chip.says(r"buffer|transceiver|74[A-Z]*(12[56]|24[0145]|54[01])\b") for chip in block.chips
+        )
+        name = "Buffers" if buffers else "Logic"
+        return Place.FUNCTION, f"{name} and drivers" if block.count(Role.TRANSISTOR) > 1 else name
     if is_analogue(lead) and not lead.says("compar"):
         return Place.FUNCTION, "Amplifier" if lead.says("ampl|op.?amp") else name_part(lead)
     return Place.CONTROLLER if is_hub(lead) else Place.FUNCTION, name_part(lead)
 
 
 def _name_connectors(block: Gathering) -> tuple[Place, str]:
-    plugs, lead = block.anchors, block.lead
+    plugs = block.anchors
     for pattern, one, several in _PLUGS:
         if all(plug.says(pattern) for plug in plugs):
             return Place.CONNECTOR, several if plugs[1:] else one
-    if len(lead.pins) >= _MODULE_PINS and lead.named("[AD]?V(DD|CC).*") and not plugs[1:]:
-        return Place.CONTROLLER, name_part(lead)
     if block.count(Role.TRANSISTOR) > 1:
         return Place.FUNCTION, "Transistor stages"
     return Place.CONNECTOR, "Connectors" if plugs[1:] else "Connector"
@@ -143,12 +159,10 @@ def _name_connectors(block: Gathering) -> tuple[Place, str]:
 def _name_network(block: Gathering) -> tuple[Place, str]:
     parts, switches = block.parts, block.count(Role.SWITCH)
     lamps = sum(map(is_lamp, parts))
-    if block.count(Role.MECHANICAL) or not any(part.pins for part in parts):
-        return Place.HARDWARE, "Mechanical"
     if block.count(Role.TEST_POINT) == len(parts):
         return Place.CONNECTOR, "Test points"
     if all(part.is_capacitor for part in parts):
-        return Place.SUPPORT, "Decoupling"
+        return Place.CONNECTOR, "Decoupling"
     if block.count(Role.CRYSTAL):
         return Place.SUPPORT, "Clock"
     if all(part.says("encoder") for part in parts if part.role is Role.SWITCH) and switches:
@@ -157,7 +171,14 @@ def _name_network(block: Gathering) -> tuple[Place, str]:
         is_matrix = switches > 3 and 2 * block.count(Role.DIODE) > switches
         return Place.PANEL, "Key matrix" if is_matrix else "Switches" if switches > 1 else "Switch"
     if transistors := block.count(Role.TRANSISTOR):
-        return Place.FUNCTION, "LED drivers" if lamps >= transistors > 1 else "Transistor stages" if transistors > 1 else "Transistor stage"
+        return (
+            Place.FUNCTION,
+            "LED drivers"
+            if lamps >= transistors > 1
+            else "Transistor stages"
+            if transistors > 1
+            else "Transistor stage",
+        )
     if lamps:
         return Place.PANEL, "Switches and LEDs" if switches else "LEDs" if lamps > 1 else "LED"
     return Place.PANEL, "Other parts"

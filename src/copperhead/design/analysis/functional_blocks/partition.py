@@ -11,6 +11,7 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.circuit import natural_key
 
 _LARGE_CHIP = 28  # pins
+_SOCKET = 40  # pins
 _SMALL_CHIP = 8  # pins: a serial memory has as many, and calls them IO0 to IO3
 _ANALOGUE = r"^Amplifier|^Comparator|^Valve|op.?amp|operational|amplifier|comparator|triode|pentode"
 
@@ -28,12 +29,12 @@ class Gathering:
 
     @property
     def chips(self) -> list[Device]:
-        return [part for part in self.anchors if not part.is_terminal]
+        return [part for part in self.anchors if not part.is_terminal or is_hub(part)]
 
     @property
     def lead(self) -> Device:
         """The part that says most of what the block is for."""
-        return max(self.parts, key=lambda p: (is_anchor(p), not p.is_terminal, is_hub(p), len(p.pins)))
+        return max(self.parts, key=lambda p: (is_anchor(p), is_hub(p), not p.is_terminal, len(p.pins)))
 
     @property
     def nets(self) -> list[str]:
@@ -113,9 +114,10 @@ def is_lamp(part: Device) -> bool:
 
 
 def is_hub(part: Device) -> bool:
-    """Tells whether it is a chip that many functions hang on."""
+    """Tells whether it is a chip, or the socket of a module, that many functions hang on."""
     is_controller = part.is_processor and (len(part.pins) > _SMALL_CHIP or part.says("^MCU"))
-    return is_controller or (part.is_chip and len(part.pins) >= _LARGE_CHIP)
+    is_socket = part.is_connector and len(part.pins) >= _SOCKET and bool(part.named("[AD]?V(DD|CC).*"))
+    return is_controller or is_socket or (part.is_chip and len(part.pins) >= _LARGE_CHIP)
 
 
 def is_analogue(part: Device) -> bool:

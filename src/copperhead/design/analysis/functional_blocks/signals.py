@@ -47,7 +47,8 @@ def gather_by_signals(partition: Partition) -> None:
     apart = [
         each
         for kind, each in controls.items()
-        if kind and (len(each) > 1 or sum(len(part.pins) for part in each[0].parts) > _FEW + 2 * (kind is Role.LED))
+        if kind
+        and (len(each) > 1 or sum(len(part.pins) for part in each[0].parts) > _FEW + 2 * (kind is Role.LED))
     ]
     for host, block in hosts:
         partition.join(next((each for each in apart if block in each), [host, block]))
@@ -61,7 +62,7 @@ def _keep_repeats_whole(partition: Partition) -> None:
         devices = ([analysis.device[ref] for ref in refs] for refs in runs)
         return [parts for parts in devices if parts and all(part in partition.of for part in parts)]
 
-    instances = list_own(each.parts.values() for each in getattr(analysis.circuit, "instances", ()))
+    instances = list_own(each.parts.values() for each in analysis.circuit.instances)
     channels = [parts for each in analysis.channels if len(own := list_own(each)) > 1 for parts in own]
     for parts in instances + channels:
         if parts in instances or not any(partition.of[part].is_fixed for part in parts):
@@ -102,7 +103,8 @@ def _starts_up(partition: Partition, network: Gathering) -> bool:
     """Whether it is on a controller's reset or boot pin."""
     pins = (pin for pin in partition.analysis.on(*partition.signals(network)) if is_hub(pin.device))
     return any(
-        pin.device in partition.of and (_START_UP.search(pin.name) or "BOOT" in pin.net.upper()) for pin in pins
+        pin.device in partition.of and (_START_UP.search(pin.name) or "BOOT" in pin.net.upper())
+        for pin in pins
     )
 
 
@@ -122,8 +124,7 @@ def _join_chains(partition: Partition) -> None:
         stages = [block for block in blocks if _is_stage(block)]
         if stages and sum(len(block.parts) for block in stages) <= _LONGEST_CHAIN:
             partition.join(stages)
-        gates = [block for block in blocks if block.lead.is_logic and not block.count(Role.CRYSTAL)]
-        if gates and all(len(block.lead.part.symbol.units) > 1 for block in gates):
+        if gates := [block for block in blocks if _is_gates(block) and not block.count(Role.CRYSTAL)]:
             partition.join(gates)
     for block in partition.blocks:
         others = [each for each in partition.neighbours(block) if each.chips or _is_stage(each)]
@@ -131,8 +132,14 @@ def _join_chains(partition: Partition) -> None:
         if len(others) == 1 and (is_plug or _is_stage(block)) and not block.is_fixed:
             is_aerial = is_plug and len(partition.signals(block)) == 1 and block.lead.says("coax|antenna")
             is_inlet = is_plug and block.lead.says("usb") and partition.rails(block)
-            if is_aerial or not (is_hub(others[0].lead) or is_inlet):
+            is_shared = is_plug and 2 * len({*partition.signals(block)} - {*others[0].nets}) > len(block.nets)
+            fans_out = is_plug and len(partition.signals(block)) >= _FEW and _is_gates(others[0])
+            if is_aerial or not (is_hub(others[0].lead) or is_inlet or is_shared or fans_out):
                 partition.join([others[0], block])
+
+
+def _is_gates(block: Gathering) -> bool:
+    return block.lead.is_logic and len(block.lead.part.symbol.units) > 1
 
 
 def _is_stage(block: Gathering) -> bool:

@@ -32,7 +32,9 @@ class Supplies:
         """Places all that is still loose and has a rail."""
         partition = self.partition
         plugs = [part for part in partition.parts if part.is_terminal and self._may_feed(part)]
-        for plug in sorted(plugs, key=lambda part: (not self._feeds_stage(part), not part.says("barrel|usb"))):
+        for plug in sorted(
+            plugs, key=lambda part: (not self._feeds_stage(part), not part.says("barrel|usb"))
+        ):
             if not self._feeds_stage(plug):
                 self._follow_series_parts()
             self._enter(plug)
@@ -107,13 +109,18 @@ class Supplies:
         ]:
             # A power path between an inlet and a charger's battery is the charger's.
             block, rails, source = min(
-                ((block, rails, self.source[net]) for block, rails in links for net in rails if net in self.source),
+                (
+                    (block, rails, self.source[net])
+                    for block, rails in links
+                    for net in rails
+                    if net in self.source
+                ),
                 key=lambda link: not partition.is_supply(partition.of[link[2]]),
             )
             beyond = [net for net in rails if net not in self.source]
             loads = [each for each in partition.blocks_on(*beyond) if each.anchors]
-            protects = partition.of[source] in self.inlets and not all(part.is_ferrite for part in block.parts)
-            host = loads[0] if len(loads) == 1 and loads[0].chips and not protects else partition.of[source]
+            is_filter = not block.count(Role.FUSE, Role.DIODE, Role.TRANSISTOR, Role.SWITCH)
+            host = loads[0] if len(loads) == 1 and loads[0].chips and is_filter else partition.of[source]
             partition.join([host, block])
             self.source |= dict.fromkeys(beyond, block.lead)
 
