@@ -1,12 +1,12 @@
-"""Stands each rail's power flag on a wire of that rail, as near to where it enters or is made as there is room.
+"""Stands each rail's power flag on a wire of that rail, near to where it enters or is made.
 
-Ensures: a flag touches its rail at one tee, and nothing else. One that finds no room stays a block of its own.
+Ensures: a flag touches its rail at one tee, and nothing else. With no room, it stays a block of its own.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP
 from copperhead.schematic.figures.cells import Cell, enclose, inflate, measure, overlaps, plus
@@ -19,14 +19,17 @@ _RISES = (1, 2, 3)  # steps from a horizontal wire
 _REACHES = range(4, 11)  # steps sideways from a vertical one
 
 
-def seat_flags(blocks: list[Block], nets: Mapping[str, DrawnNet], weights: SchematicWeights) -> list[Block]:
+def seat_flags(blocks: list[Block], nets: list[DrawnNet], weights: SchematicWeights) -> list[Block]:
     """Gives a group's blocks with the flags in its circuits. Twins get none, so that they stay alike."""
     kinds = Counter(block.kind for block in blocks)
     seated = [block for block in blocks if block.kind != BlockKind.FLAG]
     hosts = [n for n, block in enumerate(seated) if block.kind is None or kinds[block.kind] == 1]
-    flags = [(nets[min(each.figure.named_nets)], each) for each in blocks if each.kind == BlockKind.FLAG]
+    lones = [block for block in blocks if block.kind == BlockKind.FLAG]
+    flags = [(net, lone) for lone in lones for net in nets if net.name in lone.figure.named_nets]
     for net, lone in sorted(flags, key=lambda pair: pair[0].is_ground):
-        seats = [(seat, n) for n in hosts if net.is_rail and (seat := _find_seat(seated[n].figure, net, weights))]
+        seats = [
+            (seat, n) for n in hosts if net.is_rail and (seat := _find_seat(seated[n].figure, net, weights))
+        ]
         if seats:
             (_, flag), index = min(seats, key=lambda pair: pair[0][0])
             seated[index] = seated[index]._replace(figure=Figure().add(seated[index].figure).add(flag))
