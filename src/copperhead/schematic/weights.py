@@ -176,6 +176,9 @@ class SchematicWeights:
     half_page: float = 0.75  # factor for a large box that leaves half the page to others
     bank_corners: tuple[float, ...] = (1.03, 1.02, 1.1)  # for decoupling right below, low and high beside
     bank_overhang: float = 0.4  # factor per share of the width that it adds
+    flag_detour: int = 3  # steps from its source, for each of a flag's spur: on the line, against near
+    flag_elsewhere: int = 80  # steps: a flag in its source's circuit, against in another
+    other_shapes: tuple[tuple[float, float], ...] = ((1.6, 0), (0.4, 0.6), (5, 0.6))  # aspects and skews
     flag_corners: tuple[float, ...] = (1.03, 1.06)  # factors for power flags right below, low beside
 
     # Pages. An area is in square steps of A4: that of a hole which would look as bad.
@@ -198,6 +201,8 @@ class SchematicWeights:
     max_panels: int = 20  # panels on a page: fewer sheets, against a crowded one
     extra_sheet: float = 0.1  # A4 areas: fewer sheets, against less paper
     parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
+    fullest_page: float = 0.88  # share of a page up to which a divided group is tried on it
+    fitting_work: int = 40_000  # plans tried for that, times the square of its blocks
     max_sheet_move: int = 3  # sheets that a group may move: less paper, against flow order
 
     # Sheets that are used several times.

@@ -19,7 +19,7 @@ from copperhead.schematic.weights import SchematicWeights
 
 def fits(tiler: Tiler, run: PanelRun) -> bool:
     """Tells whether the panels fit one page in this order."""
-    if sum(panel.width * panel.height for panel in run) > _measure_area(tiler.paper):
+    if sum(panel.width * panel.height for panel in run) > measure_area(tiler.paper):
         return False
     return any(_list_divisions(tiler, run))
 
@@ -98,7 +98,7 @@ def _round_the_corner(tiler: Tiler, runs: tuple[PanelRun, PanelRun, PanelRun], a
     if band:
         share = tiler.area(band) / sum(map(tiler.area, runs))
         line = clamp_with_margin(
-            need, most, (share * _measure_area(paper) / full[other] + (need + most) / 2) / 2
+            need, most, (share * measure_area(paper) / full[other] + (need + most) / 2) / 2
         )
     boxes = (0, 0, full[other], line), (0, line, split, full[axis]), (split, line, full[other], cut[axis])
     return [(run, box if axis else _transpose(box)) for run, box in zip(runs, boxes, strict=True) if run]
@@ -108,14 +108,15 @@ def _transpose(box: Rect) -> Rect:
     return box[1], box[0], box[3], box[2]
 
 
-def _measure_area(paper: Paper) -> int:
+def measure_area(paper: Paper) -> int:
+    """Measures the room for boxes on a page."""
     below = paper.height - paper.height_above_title
     return paper.width * paper.height_above_title + paper.width_beside_title * below
 
 
 def _score_bare_paper(parts: list[Region], paper: Paper, weights: SchematicWeights) -> float:
     """Bare paper above the title block looks like an oversight; beside it, more like a margin."""
-    bare = _measure_area(paper) - sum(math.prod(measure(box)) for _, box in parts)
+    bare = measure_area(paper) - sum(math.prod(measure(box)) for _, box in parts)
     margin = len(parts) == 1 and parts[0][1][2] == paper.width
     return (min(weights.title_hole, 6 * bare) + bare / paper.a4s) * (1.1 if margin else 1.5)
 
