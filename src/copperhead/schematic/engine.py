@@ -9,7 +9,13 @@ from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.schematic import workers
 from copperhead.schematic.figures.figure import Block
 from copperhead.schematic.hierarchy.families import find_families
-from copperhead.schematic.hierarchy.shared_sheets import SharedSheet, assign_files, regroup
+from copperhead.schematic.hierarchy.shared_sheets import (
+    SharedSheet,
+    assign_files,
+    face_partners,
+    move_flags,
+    regroup,
+)
 from copperhead.schematic.hierarchy.sheet_circuit import DOWNSTREAM, UPSTREAM, build_sheet_circuit, open_ports
 from copperhead.schematic.hierarchy.sheet_files import write_sheets
 from copperhead.schematic.hierarchy.sheet_stack import draw_stacks
@@ -31,12 +37,16 @@ def draft(circuit: Circuit, name: str, weights: SchematicWeights = DEFAULT_WEIGH
     """Draws the circuit. `name` is the root sheet's file name without its suffix."""
     papers = (PAPERS[circuit.paper],) if circuit.paper in PAPERS else USUAL
     shared = _draw_shared_sheets(circuit, name, papers, weights)
-    circuit, homes = regroup(circuit, [sheet.family for sheet in shared])
-    divided = divide_groups(circuit, weights, kept=homes)
+    regrouped, homes = regroup(circuit, [sheet.family for sheet in shared])
+    divided = divide_groups(regrouped, weights, kept=homes)
     net_at = classify_nets(divided.circuit, weights)
+    order = order_groups(divided.circuit, dict.fromkeys(net_at.values()))
+    free = [pair for pair in zip(shared, homes, strict=True) if pair[1] not in circuit.group_order]
+    order = face_partners(order, free, net_at.values())
+    net_at = move_flags(net_at, homes, order)
     nets = list(dict.fromkeys(net_at.values()))
     stacks = draw_stacks(shared, homes, nets, measure_room(papers[-1]))
-    panels = _draw_panels(divided, net_at, order_groups(divided.circuit, nets), stacks, papers, weights)
+    panels = _draw_panels(divided, net_at, order, stacks, papers, weights)
     return write_sheets(divided.circuit, nets, panels, shared, papers, name, weights)
 
 

@@ -117,7 +117,7 @@ def _keeps_its_names(family: Family) -> bool:
 def _name_copies(family: Family) -> Family:
     columns = zip(*(use.path for use in family.uses), strict=False)
     common = "".join(letters[0] for letters in takewhile(lambda letters: len(set(letters)) == 1, columns))
-    stem = common.rstrip(" _-(.0123456789") or "Channel"
+    stem = words if len(words := common.rstrip(" _-(.0123456789")) > 2 else "Channel"
     nets = [
         {n.name: n.name for n in own if n} for own in zip(*(net.nets for net in family.nets), strict=True)
     ]

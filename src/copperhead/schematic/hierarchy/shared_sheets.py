@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from copperhead.design.circuit import BlockInstance, Circuit, natural_key
+from copperhead.design.circuit import BlockInstance, Circuit, Endpoint, natural_key
 from copperhead.schematic.hierarchy.families import Family, describe_contents
 from copperhead.schematic.hierarchy.listing import collapse_ranges, format_list
 from copperhead.schematic.hierarchy.sheet_circuit import SheetCircuit
@@ -66,6 +67,37 @@ def regroup(circuit: Circuit, families: list[Family]) -> tuple[Circuit, list[str
         instances=(*circuit.instances, *uses),
     )
     return regrouped, groups
+
+
+def move_flags(
+    net_at: dict[Endpoint, DrawnNet], homes: list[str], order: list[str]
+) -> dict[Endpoint, DrawnNet]:
+    """Moves the power flags from the sheet symbols' groups to the first that has a part on their nets."""
+
+    @cache
+    def move(net: DrawnNet) -> DrawnNet:
+        others = net.groups.difference(homes) if net.flag_group in homes else None
+        return replace(net, flag_group=min(others, key=order.index)) if others else net
+
+    return {pin: move(net) for pin, net in net_at.items()}
+
+
+def face_partners(
+    order: list[str], homes: Iterable[tuple[SharedSheet, str]], nets: Iterable[DrawnNet]
+) -> list[str]:
+    """Moves each group of sheet symbols to just before what it feeds, or else just after what feeds it."""
+    signals = {net.name: net.groups for net in nets if not net.is_rail}
+    for sheet, home in homes:
+        rest = [group for group in order if group != home]
+        places: tuple[list[int], list[int]] = [], []
+        for port in sheet.inside.ports:
+            groups = {group for net in port.outer if net for group in signals.get(net.name, ())}
+            places[port.leaves].extend(map(rest.index, groups - {home}))
+        after, before = max(places[0], default=-1) + 1, min(places[1], default=len(rest))
+        if any(places) and after <= before:
+            place = before if places[1] else after
+            order = [*rest[:place], home, *rest[place:]]
+    return order
 
 
 def _caption(uses: Iterable[BlockInstance], taken: set[str]) -> str:

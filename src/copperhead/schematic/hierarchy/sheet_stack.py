@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 from copperhead.geometry import LEFT, RIGHT, Direction
@@ -47,7 +48,8 @@ def draw_stacks(
     outer |= {net.name for sheet in shared for net in sheet.nets if net.is_rail}
     for net in nets:
         if net.flag_group is not None and net.flag_group in found and net.name in outer:
-            found[net.flag_group].append(Block(draw_lone_flag(net), BlockKind.FLAG))
+            # By a label, since ERC calls a power symbol unconnected on a sheet with no part on its net.
+            found[net.flag_group].append(Block(draw_lone_flag(replace(net, is_rail=False)), BlockKind.FLAG))
     return found
 
 
