@@ -8,10 +8,13 @@ from collections.abc import Sequence, Set
 from dataclasses import replace
 from functools import partial
 
+from copperhead.board.blocks.copying import with_shared_routing
+from copperhead.board.blocks.stamping import update_stamps, with_stamps
+from copperhead.board.blocks.wiring import list_wires
 from copperhead.board.chip_supplies import list_bypass_links, list_core_supplies, reserve_under_exposed_pads
 from copperhead.board.cooling.pours import list_cooling_corridors, update_cooling, with_cooling
 from copperhead.board.geometry.connectivity import find_open_connections
-from copperhead.board.job import BoardJob, Revision, Scope, list_pairs, make_power_job
+from copperhead.board.job import BoardJob, Revision, Scope, find_stamps, list_pairs, make_power_job
 from copperhead.board.memory_buses import list_memory_links
 from copperhead.board.power.bootstraps import with_bootstraps
 from copperhead.board.power.creepage_bands import with_bands_opened
@@ -19,12 +22,14 @@ from copperhead.board.power.pours import with_power_copper
 from copperhead.board.power.repair import with_necks_bridged
 from copperhead.board.power.update import update_power_copper
 from copperhead.board.power.zones import list_corridors
+from copperhead.board.rf.parts import list_crystals, list_feeds
 from copperhead.board.rf.shielding import route_shielded
 from copperhead.board.routing.escape import route_escaped
 from copperhead.board.routing.landings import list_landings, route_to_drawings
 from copperhead.board.routing.model.corridors import Corridor
+from copperhead.board.routing.model.problem import RoutingProblem
 from copperhead.board.routing.pairs.tuning import tune_lengths
-from copperhead.board.routing.router import route
+from copperhead.board.routing.router import route, route_among
 from copperhead.board.rules.net_classes import map_board_nets
 from copperhead.board.shortfalls import count_faults
 from copperhead.board.supply_feeders import list_supply_feeders
@@ -35,28 +40,60 @@ from copperhead.board.sync.ripup import (
     rip_up_conflicts,
     with_ripped_widths,
     without_dangling,
+    without_loose_ends,
     without_new_stubs,
 )
 from copperhead.board.sync.stale_fills import has_stale_fills
-from copperhead.board.zones.planes import with_planes
+from copperhead.board.zones.planes import list_plane_layers, with_planes
 from copperhead.board.zones.refill import refill_zones
 from copperhead.design.analysis.analysis import analyse
 from copperhead.design.circuit import NetKind
-from copperhead.kicad.pcb.items import Board
+from copperhead.kicad.pcb.items import Board, BoardPad, PlacedFootprint
 from copperhead.kicad.project.rules import Rules
 
 _RIP_UP_REACHES = (3.0, 10.0, math.inf)  # mm round a pad that old tracks shut in
 
 
 def lay_copper(board: Board, job: BoardJob) -> Board:
-    power = make_power_job(board, job)
-    poured = with_cooling(with_power_copper(with_bootstraps(board, power), power), power)
-    return _tune(_cross_bands(_route(poured, job), job), job)
+    power, stamps = make_power_job(board, job), find_stamps(board, job)
+    stamped = with_stamps(board, stamps, job.rules)
+    poured = with_cooling(with_power_copper(with_bootstraps(stamped, power), power), power)
+    shared = _share_routing(poured, {ref for stamp in stamps for ref in stamp.poses}, job)
+    routed = _route(shared, job)
+    if given := ({*list_wires(stamped)} - {*list_wires(board)}) | (
+        {*list_wires(shared)} - {*list_wires(poured)}
+    ):
+        # The router moves none of these, though one may shut a pad in or lead nowhere.
+        routed = _unblock(routed, job)
+        tidied = without_loose_ends(routed, given.__contains__)
+        routed = routed if tidied == routed else refill_zones(tidied, job.rules)
+    return _tune(_cross_bands(routed, job), job)
+
+
+def _share_routing(board: Board, stamped: Set[str], job: BoardJob) -> Board:
+    """Pairs, feeds, crystals and nets with local pours are routed for each instance alone."""
+    if not job.circuit.instances:
+        return board
+    sensitive = [*list_feeds(board, job.circuit), *list_crystals(board, job.circuit)]
+    special = {
+        net for nets in (*(list_pairs(board, job) or ()), *(it.nets for it in sensitive)) for net in nets
+    }
+    special |= {zone.net for zone in board.zones if not list_plane_layers(board, zone.net)}
+
+    def route_one(
+        onto: Board, parts: Sequence[PlacedFootprint], nets: Set[str], fence: Sequence[Corridor]
+    ) -> Board:
+        corridors, via_free, local = _plan_routing(onto, job, fence, set())
+        problem = RoutingProblem(onto, job.rules, (), corridors, via_free, local)
+        return route_among(problem, parts, nets, job.routing_weights)
+
+    return with_shared_routing(board, job.circuit, job.rules, stamped, special, route_one)
 
 
 def update_copper(before: Board, arranged: Board, revision: Revision, job: BoardJob) -> Board:
     replaced, routes = revision.changes.replaced, job.scope is not Scope.SYNC
-    board = rip_up_conflicts(before, arranged, job.rules, replaced, edited=revision.edited, stubs=routes)
+    board = update_stamps(before, arranged, find_stamps(arranged, job), job.rules) if routes else arranged
+    board = rip_up_conflicts(before, board, job.rules, replaced, edited=revision.edited, stubs=routes)
     if not routes:
         return board
     changed = _get_copper(board) != _get_copper(before)
@@ -136,7 +173,16 @@ def _route_open(board: Board, job: BoardJob) -> Board:
 
 
 def _route_rest(job: BoardJob, board: Board, reserved: Sequence[Corridor], via_free: Set[str]) -> Board:
-    power, pairs = make_power_job(board, job), list_pairs(board, job)
+    weights = job.routing_weights, job.zone_weights
+    plan = _plan_routing(board, job, reserved, via_free)
+    return route(board, job.rules, job.progress, *weights, list_pairs(board, job), *plan)
+
+
+def _plan_routing(
+    board: Board, job: BoardJob, reserved: Sequence[Corridor], via_free: Set[str]
+) -> tuple[list[Corridor], Set[str], Sequence[Sequence[BoardPad]]]:
+    """The corridors, the nets that are to have no vias, and the sets of pads that are joined first."""
+    power = make_power_job(board, job)
     bypasses = list_bypass_links(board, job.circuit)
     memories = list(list_memory_links(board, job.circuit))
     via_free = {*via_free, *(ends[0].net for ends in memories)}
@@ -154,17 +200,7 @@ def _route_rest(job: BoardJob, board: Board, reserved: Sequence[Corridor], via_f
         *list_corridors(board, power),
         *reserved,
     ]
-    return route(
-        board,
-        job.rules,
-        job.progress,
-        job.routing_weights,
-        job.zone_weights,
-        pairs,
-        corridors,
-        via_free,
-        local,
-    )
+    return corridors, via_free, local
 
 
 def _cross_bands(board: Board, job: BoardJob) -> Board:

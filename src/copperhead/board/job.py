@@ -6,6 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from copperhead.board.blocks.stamping import number_joined_pads
+from copperhead.board.blocks.stamps import Stamp, list_stamps
 from copperhead.board.power.job import PowerJob
 from copperhead.board.routing.weights import ROUTING_WEIGHTS, RoutingWeights
 from copperhead.board.rules.net_classes import map_board_nets
@@ -71,4 +73,16 @@ def list_pairs(board: Board, job: BoardJob) -> list[tuple[str, str]] | None:
 def make_power_job(board: Board, job: BoardJob) -> PowerJob:
     names = map_board_nets(board, job.circuit)
     demands = replace(job.demands, paths=split_at_capacitors(job.demands))
-    return PowerJob(demands, names, job.rules, job.constraints, job.routing_weights, job.zone_weights)
+    stamped = number_joined_pads(board, find_stamps(board, job))
+    return PowerJob(
+        demands, names, job.rules, job.constraints, job.routing_weights, job.zone_weights, stamped=stamped
+    )
+
+
+def find_stamps(board: Board, job: BoardJob) -> list[Stamp]:
+    """Finds the blocks' layouts whose parts lie on the board as they say."""
+    return [
+        *filter(
+            None, (each.locate(board) for each in list_stamps(board, job.circuit, job.constraints, job.rules))
+        )
+    ]

@@ -24,6 +24,7 @@ from copperhead.board.power.job import PowerJob
 from copperhead.board.power.octagons import grow
 from copperhead.board.power.zones import build_rings
 from copperhead.board.routing.model.corridors import Corridor
+from copperhead.board.zones.authorship import BLOCK_POUR
 from copperhead.board.zones.planes import list_plane_layers
 from copperhead.board.zones.thermal_vias import with_thermal_vias
 from copperhead.board.zones.zone_filler import is_teardrop
@@ -117,10 +118,12 @@ def _cool(board: Board, ref: str, spreader: Spreader, job: PowerJob) -> Board:
 
 def _is_poured_by_hand(spreader: Spreader, board: Board) -> bool:
     pad = spreader.pads[0]
-    own = (
-        zone for zone in list_local_pours(board, pad.copper_layers[0]) if zone.net == pad.net and zone.uuid
+    theirs = (
+        zone
+        for zone in list_local_pours(board, pad.copper_layers[0])
+        if zone.net == pad.net
+        if zone.name.startswith(BLOCK_POUR) or (zone.uuid and not is_drafted_zone(zone, board))
     )
-    theirs = (zone for zone in own if not is_drafted_zone(zone, board))
     return any(build_area(zone.rings).intersects(build_pad_shape(pad)) for zone in theirs)
 
 

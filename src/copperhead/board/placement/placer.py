@@ -7,9 +7,10 @@ from the other side, and every pad is on the board. A board that had no outline 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
+from copperhead.board.blocks.stamps import Stamp, carry_pose, list_stamps
 from copperhead.board.geometry.shapes import build_outline_shape
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.annealing.multistart import Placement, search_placement
@@ -36,7 +37,7 @@ from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import MAX_LENGTH, LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.geometry import Box, Point, merge_boxes
-from copperhead.kicad.pcb.footprint_placing import move_footprint
+from copperhead.kicad.pcb.footprint_placing import Move, move_footprint
 from copperhead.kicad.pcb.items import Board, PlacedFootprint, Pose
 from copperhead.kicad.project.rules import Rules
 from copperhead.words import join_and
@@ -85,6 +86,10 @@ def place(
     constraints = with_tall_parts_faced(constraints, [footprints[ref] for ref in sorted(movable)])
     constrained = find_bolt_circle(board, movable, circuit, constraints)
     constrained |= _find_constrained_poses(footprints, movable, constraints, region)
+    stamps = [
+        each for each in list_stamps(board, circuit, constraints, rules) if each.poses.keys() <= movable
+    ]
+    constrained = _follow_stamps(constrained, stamps) | constrained
     geometry = {
         name: replace(
             _build_geometry(each, name in movable, constrained.get(name), constraints, region),
@@ -94,17 +99,22 @@ def place(
         for name, each in footprints.items()
     }
     geometry |= {ref: YieldingGeometry(geometry[ref].footprint) for ref in yielding & geometry.keys()}
-    netlist = PadNetlist(geometry, circuit, demands)
     loose = movable - constrained.keys()
+    netlist = PadNetlist(geometry, circuit, demands, [each for each in stamps if each.poses.keys() <= loose])
     # Like ink, a heat sink's room is given up only where nothing else will do.
     region = replace(
         region, words=(*region.words, *list_heat_sinks(netlist, loose, POWER_WEIGHTS.heat_sink_depth))
     )
     region = replace(region, homes={ref: at for ref, at in (homes or {}).items() if ref in loose})
+    is_addition = outlined and len(movable) < len(names)
+
+    def solve(netlist: PadNetlist) -> tuple[PlacementProblem, Placement]:
+        return _solve(netlist, loose, region, constraints, rules, attempt, weights)
+
     try:
-        problem, placement = _solve(netlist, loose, region, constraints, rules, attempt, weights)
+        problem, placement = solve(netlist) if is_addition else _solve_or_unstamp(netlist, solve)
     except NoRoomError as error:
-        if outlined and len(movable) < len(names):
+        if is_addition:
             raise
         raise _explain_lack_of_room(error.refs, netlist, loose, region, constraints, rules, weights) from None
     origin = region.origin if outlined or fixed.footprints else _centre_on_sheet(placement.size)
@@ -162,6 +172,16 @@ def _find_constrained_poses(
     return poses
 
 
+def _follow_stamps(constrained: Mapping[str, Pose], stamps: Iterable[Stamp]) -> dict[str, Pose]:
+    """A part whose place is given takes the rest of its block's layout along."""
+    poses = {}
+    for stamp in stamps:
+        for ref in [ref for ref in stamp.poses if ref in constrained][:1]:
+            move = Move(stamp.poses[ref], constrained[ref])
+            poses |= {} if move.flips else {own: carry_pose(at, move) for own, at in stamp.poses.items()}
+    return poses
+
+
 def _to_region(pose: Pose, region: PlacementRegion) -> Pose:
     return pose._replace(at=(pose.at[0] - region.origin[0], pose.at[1] - region.origin[1]))
 
@@ -178,6 +198,24 @@ def _build_geometry(
     back = constraints.faces.get(footprint.ref) == "back"
     upright = move_footprint(footprint, Pose(angle=180 if back else 0, back=back))
     return PartGeometry(upright, find_barred_spaces(upright, constraints, region.most))
+
+
+def _solve_or_unstamp(
+    netlist: PadNetlist, solve: Callable[[PadNetlist], tuple[PlacementProblem, Placement]]
+) -> tuple[PlacementProblem, Placement]:
+    """The blocks' layouts give way to the author's constraints, and to a board that has no room for them."""
+    if not netlist.stamps:
+        return solve(netlist)
+    tried = []
+    for each in (netlist, PadNetlist(netlist.geometry, netlist.circuit, netlist.demands)):
+        try:
+            tried.append(solve(each))
+        except NoRoomError:
+            if not (each.stamps or tried):
+                raise
+        if tried and tried[0][1].is_legal:
+            break
+    return min(tried, key=lambda result: result[1].rank[:2])
 
 
 def _solve(
@@ -216,7 +254,8 @@ def _list_netlists(netlist: PadNetlist) -> Iterator[PadNetlist]:
     """Rigid power stages give way to the author's constraints, and to a board that has no room for them."""
     yield netlist
     if netlist.demands.hot_loops or netlist.demands.heat:
-        yield PadNetlist(netlist.geometry, netlist.circuit, replace(netlist.demands, hot_loops=(), heat=()))
+        demands = replace(netlist.demands, hot_loops=(), heat=())
+        yield PadNetlist(netlist.geometry, netlist.circuit, demands, netlist.stamps)
 
 
 def _find_smallest_size(netlist: PadNetlist, movable: Set[str]) -> Point:

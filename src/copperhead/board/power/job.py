@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from copperhead.board.power.weights import POWER_WEIGHTS, PowerWeights
@@ -10,7 +10,11 @@ from copperhead.board.routing.weights import ROUTING_WEIGHTS, RoutingWeights
 from copperhead.board.zones.weights import ZONE_WEIGHTS, ZoneWeights
 from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import LayoutIntent, NetConstraint, find_nets
+from copperhead.geometry import Point
+from copperhead.kicad.pcb.items import BoardPad
 from copperhead.kicad.project.rules import Rules
+
+Spot = tuple[str, Point]  # a pad's net and place
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,14 @@ class PowerJob:
     routing_weights: RoutingWeights = ROUTING_WEIGHTS
     zone_weights: ZoneWeights = ZONE_WEIGHTS
     weights: PowerWeights = POWER_WEIGHTS
+    stamped: Mapping[Spot, int] = field(
+        default_factory=dict
+    )  # one number for pads that a block's layout joins
+
+    def is_stamped(self, pads: Iterable[BoardPad]) -> bool:
+        """Tells whether a block's layout has joined these pads already."""
+        numbers = {self.stamped.get((pad.net, pad.at)) for pad in pads}
+        return len(numbers) == 1 and None not in numbers
 
     def find_constraint(self, net: str) -> NetConstraint:
         """Finds what the layout intent states for one of the board's nets."""

@@ -46,9 +46,10 @@ class Link:
 
 
 def plan_links(board: Board, job: PowerJob) -> list[Link]:
-    """Plans the links of all nets."""
+    """Plans the links of all nets, but for those that a block's layout has made."""
     planner = _Planner(board, job)
-    return [link for net in planner.list_nets() for link in planner.plan(net)]
+    links = (link for net in planner.list_nets() for link in planner.plan(net))
+    return [link for link in links if not job.is_stamped(end.pads[0] for end in link.ends)]
 
 
 class _Planner:

@@ -63,7 +63,8 @@ def find_taps(board: Board, taps: Sequence[SenseTap]) -> list[Tap]:
 def list_taps(board: Board, job: PowerJob) -> list[Tap]:
     """Lists the taps that are demanded, then the returns of gate drives."""
     returns = (Tap("gate", *each) for each in list_gate_returns(board, job))
-    return [*find_taps(board, job.demands.taps), *returns]
+    taps = [*find_taps(board, job.demands.taps), *returns]
+    return [tap for tap in taps if not job.is_stamped((tap.at, *tap.pins))]
 
 
 def find_shunt_gaps(board: Board, job: PowerJob) -> dict[tuple[str, str], BaseGeometry]:

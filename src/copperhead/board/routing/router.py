@@ -14,6 +14,7 @@ import shapely
 
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.jit import report_compilation
+from copperhead.board.physics.packages import find_thermal_pads
 from copperhead.board.routing.clearance_check import find_violating_paths
 from copperhead.board.routing.finishing.finisher import finish
 from copperhead.board.routing.model.corridors import Corridor
@@ -39,8 +40,8 @@ from copperhead.board.zones.refill import read_fills, refill_zones
 from copperhead.board.zones.stitching import stitch_zones
 from copperhead.board.zones.thermal_vias import with_thermal_vias
 from copperhead.board.zones.weights import ZONE_WEIGHTS, ZoneWeights
-from copperhead.board.zones.zone_filler import FilledArea
-from copperhead.kicad.pcb.items import BACK, FRONT, Board, BoardPad
+from copperhead.board.zones.zone_filler import FilledArea, compute_fills
+from copperhead.kicad.pcb.items import BACK, FRONT, Board, BoardPad, PlacedFootprint
 from copperhead.kicad.project.rules import Rules
 
 
@@ -90,8 +91,27 @@ def route_nets(
     """Routes only these nets, from pad to pad, ahead of the others. No zone is filled."""
     problem = RoutingProblem(board, rules, (), corridors)
     tasks = find_tasks(board, (), problem.numbers, {net: problem.net_rules[net] for net in nets})
+    return _route_ahead(problem, tasks, weights)
+
+
+def route_among(
+    problem: RoutingProblem, parts: Sequence[PlacedFootprint], nets: Collection[str], weights: RoutingWeights
+) -> Board:
+    """Joins the pads of some parts to each other, ahead of the rest. On a poured net they only fan out."""
+    alone = replace(problem.board, footprints=tuple(parts))
+    net_rules = {net: rule for net, rule in problem.net_rules.items() if net in nets}
+    exposed = {pad for part in parts for pad in find_thermal_pads(part)}  # these get arrays of vias
+    fills = compute_fills(problem.board, problem.rules)
+    tasks = find_tasks(alone, fills, problem.numbers, net_rules, {*alone.pads} - exposed, local=problem.local)
+    poured = {problem.numbers[net] for net in problem.poured}
+    return _route_ahead(
+        problem, [task for task in tasks if not (task.is_trunk and task.net in poured)], weights
+    )
+
+
+def _route_ahead(problem: RoutingProblem, tasks: Sequence[NetTask], weights: RoutingWeights) -> Board:
     if not tasks:
-        return board
+        return problem.board
     state = problem.build_state(tasks, weights)
     router = _Router(problem, state, ZONE_WEIGHTS, lambda _: None)
     router.route_tasks(tasks, NegotiationBudget(weights.reconnect_work, weights.present_cost))

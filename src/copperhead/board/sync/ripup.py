@@ -105,13 +105,13 @@ def without_dangling(board: Board) -> Board:
     return without_loose_ends(board, _is_drafted)
 
 
-def without_loose_ends(board: Board, may_go: Callable[[Item], bool]) -> Board:
-    """Removes those vias and tracks of a filled board that lead nowhere."""
+def without_loose_ends(board: Board, may_go: Callable[[Item], bool], *, as_filled: bool = True) -> Board:
+    """Removes those vias and tracks that lead nowhere. A zone counts as it is filled, or as drawn."""
     copper = CopperIndex(board)
     spared = {piece for piece in copper.routed if not may_go(piece.item)}
     if len(spared) == len(copper.routed):
         return board
-    return _prune(board, _Ends(copper, board, as_filled=True), set(), spared)
+    return _prune(board, _Ends(copper, board, as_filled=as_filled), set(), spared)
 
 
 def _prune(board: Board, ends: _Ends, gone: set[CopperShape], spared: set[CopperShape]) -> Board:

@@ -6,6 +6,8 @@ from copperhead.board.zones.flooding import is_flooded
 from copperhead.kicad.pcb.items import Board, Zone
 from copperhead.kicad.pcb.reader import build_board
 
+BLOCK_POUR = "copperhead block: "  # and the instance whose layout has it
+
 _last_stored: list[Board] = []  # a draft refills many times, and always from the same file
 
 

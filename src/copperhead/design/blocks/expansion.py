@@ -119,7 +119,7 @@ class _Expander:
             parts=parts,
             ports={port: nets[port] for port in block.ports if port in nets},
             nets=nets,
-            layout=block.layout,
+            layout=use.data.get("layout"),
             limits={
                 port: PortLimit(limit.min, limit.max, limit.current) for port, limit in block.limits.items()
             },

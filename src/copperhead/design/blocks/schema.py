@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from copperhead.design.blocks.layout import BlockLayout
 from copperhead.design.facts.schema import Amount, Number
 from copperhead.design.intent.conditions_schema import MAX_ENTRIES, Conditions, Expectation
 from copperhead.design.intent.schematic_schema import (
@@ -98,4 +99,4 @@ class Block(Parameters):
     conditions: Conditions = Conditions.model_construct()
     expect: list[Expectation] = Field([], max_length=MAX_ENTRIES)
     example: Example = Example.model_construct()
-    layout: dict[str, Any] | None = None
+    layout: BlockLayout | None = Field(None, description="Its parts' places and its copper, for the board.")

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 
 from copperhead.board import engine
+from copperhead.board.blocks.notes import explain_instances
 from copperhead.board.constraints.violations import breaks_outline, find_misplacements
 from copperhead.board.escape_rules import explain_rule_set
 from copperhead.board.geometry import fiducials
@@ -123,6 +124,7 @@ class Planner:
         record, notes = _stamp_record(record, constraints), explain_rule_set(constraints, board, job.rules)
         if self._scope is Scope.SYNC:
             record = _leave_unfinished(record)
+        notes += self._explain_instances(board, job, self._circuit.part.keys())
         return BoardPlan(board, job, settings, record, afresh=blank is None, notes=notes, pours=pours)
 
     def _plan_update(self, before: Board, ours: bool) -> BoardPlan:
@@ -161,9 +163,15 @@ class Planner:
             record = _stamp_record(record, constraints)
         parked = find_unplaced(board, Changes(), self._circuit.part.keys(), ownership.held)
         notes = tuple(explain_holds(left, ownership, breaks_outline(board, constraints)))
+        notes += self._explain_instances(board, job, {*changes.added, *changes.replaced})
         if {zone.uuid for zone in with_own_area_ids(before).zones} != {zone.uuid for zone in before.zones}:
             notes += ("A rule area had another zone's uuid, which misleads KiCad's DRC. It now has its own.",)
         return BoardPlan(board, job, settings, record, changes, parked=parked, notes=notes, pours=pours)
+
+    def _explain_instances(self, board: Board, job: BoardJob, arrived: Set[str]) -> tuple[str, ...]:
+        if not arrived or self._scope is Scope.SYNC:
+            return ()
+        return tuple(explain_instances(board, job.circuit, job.constraints, job.rules, arrived))
 
     def _follow_schematic(self, board: Board) -> tuple[Board, Changes]:
         if not self._parts:

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 
+from copperhead.board.blocks.stamps import carry_pose
 from copperhead.board.constraints.violations import find_misplacements
 from copperhead.board.geometry.notches import with_gaps_closed, with_notches
 from copperhead.board.geometry.shapes import build_outline_shape
@@ -84,6 +85,14 @@ class Fitter:
             if not (movers := self._evict(board, settled, asked)):
                 return self._restore(start, board, settled - shifted)
         raise NoRoomError(asked or shifted)
+
+    def without_layouts(self, movers: Refs) -> Fitter | None:
+        """Gives one that places these parts singly, if a block's layout would hold them together."""
+        instances = self._circuit.instances
+        if not any(each.layout and movers >= {*each.parts.values()} for each in instances):
+            return None
+        circuit = replace(self._circuit, instances=())
+        return Fitter(self.ties, circuit, self.constraints, self.rules, self._demands, self._homes)
 
     def list_yielding(self) -> tuple[Refs, Refs]:
         """Lists the parts that may make way, first and last. Those of a hot loop never do."""
@@ -184,6 +193,4 @@ def _is_nudge(old: Pose, new: Pose) -> bool:
 
 
 def _carry(part: PlacedFootprint, move: Move) -> PlacedFootprint:
-    return move_footprint(
-        part, Pose(move.point(part.pose.at), move.pad_angle(part.pose.angle), part.pose.back)
-    )
+    return move_footprint(part, carry_pose(part.pose, move))

@@ -102,6 +102,9 @@ def _place_waiting(
             _ = search.fit(small) or (may_grow and search.grow_most(small)) or search.fit(most)
         if search.best:
             return search.best, left
+        if singly := fitter.without_layouts(movers):
+            fitter = singly
+            continue
         left.append(next((part for part in reversed(waiting) if part.ref in search.blamed), waiting[-1]))
         waiting.remove(left[-1])
     return board, left

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from copperhead.board.blocks.stamps import Stamp
 from copperhead.board.geometry.hand_soldering import is_hand_soldered
 from copperhead.board.placement.model.part_geometry import PartGeometry
 from copperhead.design.analysis.analysis import analyse
@@ -31,8 +32,13 @@ class NetPad(NamedTuple):
 
 class PadNetlist:
     def __init__(
-        self, geometry: Mapping[str, PartGeometry], circuit: Circuit, demands: Demands | None = None
+        self,
+        geometry: Mapping[str, PartGeometry],
+        circuit: Circuit,
+        demands: Demands | None = None,
+        stamps: Sequence[Stamp] = (),
     ) -> None:
+        self.stamps = stamps
         self.demands = demands or Demands()
         self.geometry = geometry
         self.circuit = circuit

@@ -7,7 +7,7 @@ each net's pads where the original has them.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from copperhead.board.placement.annealing.flatten import PlacementProblem
@@ -29,12 +29,18 @@ from copperhead.board.placement.model.problem import (
 from copperhead.board.placement.model.region import PlacementRegion
 from copperhead.board.placement.planning.channel_detection import Channel
 from copperhead.board.placement.planning.edges import EdgeSlot
-from copperhead.board.placement.planning.macros import Style, add_label, arrange_part, turn_member
+from copperhead.board.placement.planning.macros import (
+    Style,
+    add_label,
+    arrange_part,
+    measure_style,
+    turn_member,
+)
 from copperhead.board.placement.planning.variants import build_free_macro
 from copperhead.design.analysis.channels import is_reversible
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.intent.layout_schema import MAX_LENGTH
-from copperhead.geometry import DOWN
+from copperhead.geometry import DOWN, merge_boxes
 from copperhead.kicad.pcb.items import Pose
 
 _RIM = 0.25  # mm from a part to the side of its channel
@@ -55,12 +61,20 @@ def stand_at_edge(ref: str, slot: EdgeSlot, pitch: float | None, board: Placemen
 
 
 def lay_out_cell(
-    parts: Channel, lead: Member | None, pitch: float | None, widest: float, board: PlacementProblem
+    parts: Channel,
+    lead: Member | None,
+    pitch: float | None,
+    widest: float,
+    board: PlacementProblem,
+    rigid: Sequence[Macro] = (),
 ) -> Style | None:
     """Places a channel's parts behind `lead`, or all of them. None if they do not fit at the pitch."""
     netlist, weights = board.netlist, board.weights
-    width = pitch or _choose_width(parts, lead, widest, board)
-    macros = [build_free_macro(arrange_part(ref, netlist, weights)) for ref in parts[bool(lead) :]]
+    width = pitch or max(
+        [_choose_width(parts, lead, widest, board), *(_measure(it, netlist) for it in rigid)]
+    )
+    single = (ref for ref in parts[bool(lead) :] if not any(ref in macro.refs for macro in rigid))
+    macros = [*rigid, *(build_free_macro(arrange_part(ref, netlist, weights)) for ref in single)]
     depth = 1.0
     if lead:
         depth = math.ceil(transform_box(netlist.geometry[lead.ref].box, lead.pose).bottom)
@@ -97,6 +111,12 @@ def _choose_width(parts: Channel, lead: Member | None, widest: float, board: Pla
     least = math.ceil(max(max(widths) + 4 * _RIM, _LEAST_WIDTH))
     depth = min(math.sqrt(_ASPECT * area), min(board.region.most) / 2)
     return max(least, math.floor(min(area / max(depth, 1), widest)))
+
+
+def _measure(macro: Macro, netlist: PadNetlist) -> float:
+    """The width of a channel that holds it."""
+    box = merge_boxes([measure_style(macro.variants[0].members, netlist), *macro.variants[0].reserved])
+    return math.ceil(min(box.width, box.height) + 4 * _RIM)
 
 
 def _pull_ports(parts: Channel, at_edge: bool, board: PlacementProblem) -> Iterator[Proximity]:

@@ -13,7 +13,7 @@ from itertools import pairwise
 
 from copperhead.board.placement.model.netlist import PadNetlist
 from copperhead.board.placement.model.part_classes import find_key_cap, is_display, is_knob, is_led
-from copperhead.board.placement.model.problem import Attractions, Relation
+from copperhead.board.placement.model.problem import Attractions, Macro, Relation
 from copperhead.board.placement.planning.edges import EdgeSlot
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.intent.layout_schema import Grid, LayoutIntent
@@ -28,6 +28,8 @@ class ChannelRow:
     upright: bool | None = None  # whether the row has to run from top to bottom, or must not
     gridded: bool = False  # a grid names the first parts, so that they have no other pitch
     far_ends: tuple[list[str], ...] = ()  # each channel's further connectors, which get rows of their own
+    stated: bool = False  # the channels are instances of one block, and so are wired pin for pin alike
+    macros: tuple[Macro, ...] = ()  # parts within a channel that move as one
 
     @property
     def refs(self) -> list[str]:
@@ -43,10 +45,7 @@ def find_channel_rows(
     relaxed: bool,
 ) -> list[ChannelRow]:
     """Finds the rows among the `loose` parts. `relaxed` keeps only the grids of connectors."""
-    lines = [grid for grid in constraints.grids if grid.columns in (None, 1, len(grid.parts))]
-    lines = [grid for grid in lines if loose >= {*grid.parts} and _suits_edge(grid, grid.parts, slots)]
-    free = {ref for ref in loose if not (ref in slots and slots[ref].paired)}
-    free -= {ref for grid in constraints.grids for ref in grid.parts}
+    lines, free = _list_lines(constraints, slots, loose), _list_free(constraints, slots, loose)
     rows: list[ChannelRow] = []
 
     def adopt(row: ChannelRow | None) -> None:
@@ -58,7 +57,8 @@ def find_channel_rows(
     for channels in [] if relaxed else netlist.analysis.channels:
         if all(ref in netlist.geometry for parts in channels for ref in parts):
             wanted = [parts for parts in channels if not loose.isdisjoint(parts)]
-            adopt(_build_row(wanted, lines, netlist, found, slots, free) if len(wanted) > 1 else None)
+            if len(wanted) > 1 and _wants_row(wanted, netlist):
+                adopt(_build_row(wanted, lines, netlist, found, slots, free))
     for grid in list(lines):
         plugs = all(ref in slots and netlist.role[ref] == Role.CONNECTOR for ref in grid.parts)
         opens = all(ref in slots and slots[ref].opening for ref in grid.parts)
@@ -68,6 +68,34 @@ def find_channel_rows(
         alone: list[Channel] = [(ref,) for ref in refs]
         adopt(ChannelRow(alone) if _list_tied(alone, netlist, found).isdisjoint(refs) else None)
     return rows
+
+
+def find_instance_row(
+    channels: list[Channel],
+    netlist: PadNetlist,
+    found: Attractions,
+    constraints: LayoutIntent,
+    slots: Mapping[str, EdgeSlot],
+    loose: Set[str],
+) -> ChannelRow | None:
+    """Makes a row of a block's instances. Keys and displays have arrangements of their own."""
+    if len(channels) < 2 or any(
+        find_key_cap(ref, netlist) or is_display(ref, netlist) for ref in channels[0]
+    ):
+        return None
+    lines, free = _list_lines(constraints, slots, loose), _list_free(constraints, slots, loose)
+    row = _build_row(channels, lines, netlist, found, slots, free)
+    return replace(row, stated=True) if row else None
+
+
+def _list_lines(constraints: LayoutIntent, slots: Mapping[str, EdgeSlot], loose: Set[str]) -> list[Grid]:
+    lines = [grid for grid in constraints.grids if grid.columns in (None, 1, len(grid.parts))]
+    return [grid for grid in lines if loose >= {*grid.parts} and _suits_edge(grid, grid.parts, slots)]
+
+
+def _list_free(constraints: LayoutIntent, slots: Mapping[str, EdgeSlot], loose: Set[str]) -> set[str]:
+    free = {ref for ref in loose if not (ref in slots and slots[ref].paired)}
+    return free - {ref for grid in constraints.grids for ref in grid.parts}
 
 
 def _suits_edge(grid: Grid, refs: Iterable[str], slots: Mapping[str, EdgeSlot]) -> bool:
@@ -103,8 +131,6 @@ def _build_row(
     slots: Mapping[str, EdgeSlot],
     free: Set[str],
 ) -> ChannelRow | None:
-    if not _wants_row(channels, netlist):
-        return None
     posts = [{*post} for post in zip(*channels, strict=True)]
     grid = next((grid for grid in lines if _sets_pitch(grid, channels, netlist, slots)), None)
     row = _follow_grid(channels, grid) if grid else _follow_fixed(channels, netlist, free, slots)

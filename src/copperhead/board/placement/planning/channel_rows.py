@@ -93,7 +93,12 @@ def _lay_out_cells(
 
     parts = max(reversed(row.channels), key=count_constraints)  # the last has the longest references
     lead = stand_at_edge(parts[0], slots[parts[0]], row.pitch, board) if parts[0] in slots else None
-    cell = lay_out_cell(parts, lead, row.pitch, widest, board)
+    rigid = [macro for macro in row.macros if {*macro.refs} <= {*parts}]
+    cell = lay_out_cell(parts, lead, row.pitch, widest, board, rigid)
+    if cell and row.stated:
+        return [
+            tuple(m._replace(ref=ref) for m, ref in zip(cell, each, strict=True)) for each in row.channels
+        ]
     return [copy_cell(cell, each, board.netlist) for each in row.channels] if cell else []
 
 

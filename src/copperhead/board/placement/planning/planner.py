@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Set
+from dataclasses import replace
 
+from copperhead.board.blocks.twins import iter_outermost, list_twins
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.fiducials import is_ours
 from copperhead.board.placement.model.netlist import PadNetlist
 from copperhead.board.placement.model.part_classes import find_key_cap, is_mounting_hole
 from copperhead.board.placement.model.part_geometry import Space
+from copperhead.board.placement.model.problem import Align
 from copperhead.board.placement.model.region import PlacementRegion
 from copperhead.board.placement.planning.array_detection import PartArray, find_arrays
 from copperhead.board.placement.planning.bypass_rows import line_up_capacitors
-from copperhead.board.placement.planning.channel_detection import find_channel_rows
+from copperhead.board.placement.planning.channel_detection import find_channel_rows, find_instance_row
 from copperhead.board.placement.planning.channel_rows import build_row_macros
 from copperhead.board.placement.planning.crystal_lanes import reserve_crystal_lanes
 from copperhead.board.placement.planning.edges import INWARD, EdgeSlot, assign_edges, measure_tabs
@@ -36,6 +39,7 @@ from copperhead.board.placement.planning.power.room import reserve_copper
 from copperhead.board.placement.planning.proximity import find_attractions
 from copperhead.board.placement.planning.sensors import build_sensor_macros, repel_metal
 from copperhead.board.placement.planning.sides import is_back_in_use, list_reversible
+from copperhead.board.placement.planning.stamps import build_stamp_macro
 from copperhead.board.placement.planning.subsystems import (
     assign_subsystems,
     pull_mates,
@@ -87,8 +91,10 @@ def plan_problem(
     )
     plan = _Plan(problem, constraints, slots, relaxed)
     # Each step makes macros of the parts that those before it have left.
+    plan.add_stamps()
     plan.add_feeds()
     plan.add_power_stages()
+    plan.add_instances()
     plan.add_channels()
     arrays = plan.add_arrays()
     plan.add_sensors()
@@ -120,6 +126,30 @@ class _Plan:
         """The parts that are in no macro yet."""
         done = {ref for macro in self.macros for ref in macro.refs}
         return [ref for ref in self.netlist.refs if ref not in done]
+
+    def add_stamps(self) -> None:
+        self.macros += filter(
+            None, (build_stamp_macro(it, self.slots, self.problem) for it in self.netlist.stamps)
+        )
+
+    def add_instances(self) -> None:
+        """A row takes in the macros that lie within one of its instances, such as a converter's."""
+        netlist, taken = self.netlist, set[str]()
+        stamped = [stamp.poses.keys() for stamp in netlist.stamps]
+        parts = {ref: part.footprint for ref, part in netlist.geometry.items()}
+        for twins in () if self.relaxed else iter_outermost(list_twins(netlist.circuit, parts), taken):
+            channels = [refs for refs in twins.values() if not any(each >= {*refs} for each in stamped)]
+            inner = [it for it in self.macros if any({*it.refs} <= {*refs} for refs in channels)]
+            inner = [macro for macro in inner if macro.variants[0].aligns == (Align.FREE, Align.FREE)]
+            free = {*self.loose, *(ref for macro in inner for ref in macro.refs)}
+            found, channels = self.problem.attractions, [refs for refs in channels if free.intersection(refs)]
+            if not (row := find_instance_row(channels, netlist, found, self.constraints, self.slots, free)):
+                continue
+            made = build_row_macros(replace(row, macros=tuple(inner)), self.slots, self.problem)
+            refs = {ref for macro in made for ref in macro.refs}
+            if all(refs >= {*macro.refs} or refs.isdisjoint(macro.refs) for macro in inner):
+                self.macros[:] = [*(macro for macro in self.macros if refs.isdisjoint(macro.refs)), *made]
+                taken |= refs
 
     def add_power_stages(self) -> None:
         free = (

@@ -89,12 +89,17 @@ def build_edge_macro(
             along, across = (box.height, box.width) if edge in ("left", "right") else (box.width, box.height)
             if along < across - 1 and len(arrangement.turns) > 1:
                 continue
-            reach = {"left": -box.left, "top": -box.top, "right": box.right, "bottom": box.bottom}[edge]
+            reach = measure_reach(box, edge)
             if slot.paired:
                 variants.append(_align_header(variant, edge, reach + 0.1, netlist))
             else:
                 variants.append(align_to_edge(variant, edge, math.ceil(2 * (reach + region.rim)) / 2, cost))
     return Macro(tuple(variants))
+
+
+def measure_reach(box: Box, edge: str) -> float:
+    """Measures how far a box reaches from the origin toward an edge."""
+    return {"left": -box.left, "top": -box.top, "right": box.right, "bottom": box.bottom}[edge]
 
 
 def _align_header(variant: Variant, edge: str, inset: float, netlist: PadNetlist) -> Variant:

@@ -1,0 +1,90 @@
+"""Makes a block's layout into one macro, which keeps the room that its copper takes.
+
+Ensures: a part of it that opens outward does so at an edge.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import shapely
+
+from copperhead.board.blocks.stamps import Stamp
+from copperhead.board.geometry.shapes import build_area, build_track_shape, build_via_shape
+from copperhead.board.placement.annealing.arrays import GRID
+from copperhead.board.placement.annealing.flatten import PlacementProblem
+from copperhead.board.placement.model.boxes import cover_with_boxes, transform_box, transform_point
+from copperhead.board.placement.model.problem import Macro, Member, Variant
+from copperhead.board.placement.planning.edges import EDGES, EdgeSlot
+from copperhead.board.placement.planning.macros import measure_style, turn_member
+from copperhead.board.placement.planning.variants import align_to_edge, measure_reach
+from copperhead.geometry import Box, merge_boxes, rotate_point
+from copperhead.kicad.pcb.items import Pose, Track
+
+_COPPER_ROOM = 0.2  # mm round its copper
+_AT_EDGE = 2.5  # mm from the layout's side, within which a header counts as standing there
+_IN_LINE = 0.5  # mm by which two connectors may disagree on where the edge is
+_INSIDE = 20.0  # cost of leaving a header away from the edge
+
+
+def build_stamp_macro(stamp: Stamp, slots: Mapping[str, EdgeSlot], board: PlacementProblem) -> Macro | None:
+    """None if it cannot stand where its connectors have to."""
+    members = []
+    for ref, pose in stamp.poses.items():
+        own = board.netlist.geometry[ref].footprint.pose
+        members.append(Member(ref, Pose(pose.at, (pose.angle - own.angle) % 360, pose.back != own.back)))
+    x, y = (-round(value / GRID) * GRID for value in measure_style(tuple(members), board.netlist).centre)
+    shapes = [build_track_shape(it) if isinstance(it, Track) else build_via_shape(it) for it in stamp.wires]
+    hull = shapely.union_all([*shapes, *(build_area(pour.rings) for pour in stamp.pours)]).convex_hull
+    room = [box.moved(x, y) for box in cover_with_boxes(hull.buffer(_COPPER_ROOM, 1))]
+    turned = (
+        Variant(
+            tuple(turn_member(turn_member(member, 0, (x, y)), turn) for member in members),
+            turn,
+            reserved=tuple(transform_box(box, Pose(angle=turn)) for box in room),
+        )
+        for turn in (0, 90, 180, 270)
+    )
+    own_slots = {ref: slots[ref] for ref in stamp.poses if ref in slots}
+    variants = tuple(each for variant in turned for each in _stand(variant, own_slots, board))
+    return Macro(variants) if variants else None
+
+
+def _stand(variant: Variant, slots: Mapping[str, EdgeSlot], board: PlacementProblem) -> Iterator[Variant]:
+    """At each edge that suits it, and anywhere if it may."""
+    boxes = {m.ref: transform_box(board.netlist.geometry[m.ref].extent, m.pose) for m in variant.members}
+    poses = {member.ref: member.pose for member in variant.members}
+    bound = [ref for ref, slot in slots.items() if slot.opening or slot.required]
+    whole = merge_boxes([*boxes.values(), *variant.reserved])
+    for edge in EDGES if slots else ():
+        insets = {ref: _find_inset(slots[ref], poses[ref], edge) for ref in slots if slots[ref].opening}
+        there = [ref for ref, inset in insets.items() if inset is not None]
+        there += [
+            r
+            for r in slots.keys() - insets
+            if measure_reach(whole, edge) - measure_reach(boxes[r], edge) < _AT_EDGE
+        ]
+        there = [
+            ref for ref in slots if ref in there and (edge in slots[ref].edges or not slots[ref].required)
+        ]
+        lines = [inset for inset in insets.values() if inset is not None]
+        if not there or not {*bound} <= {*there} or (lines and max(lines) - min(lines) > _IN_LINE):
+            continue
+        inset = min(lines, default=math.ceil(2 * (measure_reach(whole, edge) + board.region.rim)) / 2)
+        if all(measure_reach(box, edge) <= inset for ref, box in boxes.items() if ref not in insets):
+            cost = sum(slots[ref].edges.get(edge, board.weights.off_flow_edge) for ref in there)
+            yield align_to_edge(variant, edge, inset, cost)
+    if not bound:
+        yield replace(variant, style=len(EDGES), cost=_INSIDE if slots else 0.0)
+
+
+def _find_inset(slot: EdgeSlot, pose: Pose, edge: str) -> float | None:
+    """From the macro's origin to that edge, if the part opens toward it."""
+    assert slot.opening
+    inside, beyond = (
+        measure_reach(Box.around([transform_point(rotate_point((0, y), -slot.opening.angle), pose)]), edge)
+        for y in (slot.opening.edge, slot.opening.edge + 1)
+    )
+    return round(inside, 4) if beyond - inside > 0.99 else None
