@@ -10,6 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import adoption
+import blocks
 import catalogue
 import drawing
 import editing
@@ -22,7 +23,7 @@ from measuring import Failed, Row
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (drawing, editing, routing, speed, pipeline, electrical, scale, adoption, catalogue)
+    for each in (drawing, editing, routing, speed, pipeline, electrical, blocks, scale, adoption, catalogue)
 }
 
 

@@ -2,6 +2,7 @@ import json
 from xml.etree import ElementTree
 
 import pytest
+from support.block_rigs import flat_example
 from support.projects import EXAMPLES, drafted, part, run, run_json, snapshot, write_project
 
 from copperhead.agent.tools.registry import build_stage_toolbox
@@ -97,7 +98,7 @@ def test_kicads_fields_name_a_model_which_is_read_again_when_it_changes_and_neve
     "path", sorted(EXAMPLES.glob("*/schematic.intent.json")), ids=lambda path: path.parent.name
 )
 def test_the_examples_meet_their_expectations(path):
-    text = path.read_text(encoding="utf-8")
+    text = json.dumps(flat_example(path.parent.name))
     circuit, stated = build_circuit(parse_intent(text), Libraries(), title="t"), json.loads(text)
     facts = {each["ref"]: each["facts"] for each in stated["parts"] if "facts" in each}
     statement = Statement.model_validate(

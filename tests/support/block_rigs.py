@@ -3,16 +3,28 @@
 import json
 from itertools import product
 
+from support.projects import EXAMPLES
+
+from copperhead.design.blocks.expansion import expand
 from copperhead.design.blocks.resolution import read_block
 from copperhead.design.blocks.schema import SUFFIX
-from copperhead.design.blocks.shelf import SHIPPED, BlockFile
+from copperhead.design.blocks.shelf import SHIPPED, BlockFile, Shelf
 
-INSTANCE = "Block"
 _HEADER_PINS = 19  # and a ground
 
 
 def shipped(name):
     return BlockFile(name + SUFFIX, (SHIPPED / (name + SUFFIX)).read_text(encoding="utf-8"))
+
+
+def expand_in(folder, intent):
+    return expand(intent, Shelf(folder, lambda path: path.read_text(encoding="utf-8")), {})
+
+
+def flat_example(name):
+    """An example's intent as it would be written with no blocks."""
+    intent = json.loads((EXAMPLES / name / "schematic.intent.json").read_bytes())
+    return {key: each for key, each in expand_in(EXAMPLES / name, intent).data.items() if key != "instances"}
 
 
 def list_corners(name):
@@ -52,7 +64,7 @@ def build_rig(name, parameters):
         "version": 1,
         "parts": parts,
         "nets": [{"name": port, "pins": own} for port, own in pins.items()],
-        "instances": [{"name": INSTANCE, "block": name, "with": parameters, "nets": nets}],
+        "instances": [{"name": "Block", "block": name, "with": parameters, "nets": nets}],
         "conditions": {"ambient": 40} | {key: list(map(locate, each)) for key, each in conditions.items()},
     }
 

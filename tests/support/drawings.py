@@ -19,7 +19,12 @@ from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.project.project import Project
 from copperhead.schematic.engine import draft
 
-EXAMPLE_NAMES = sorted(path.parent.name for path in EXAMPLES.glob("*/schematic.intent.json"))
+# Those that use no blocks, and so can be drawn with no project around them.
+EXAMPLE_NAMES = sorted(
+    path.parent.name
+    for path in EXAMPLES.glob("*/schematic.intent.json")
+    if b'"instances"' not in path.read_bytes()
+)
 
 
 def circuit_of(intent):

@@ -1,7 +1,7 @@
-import json
 from importlib.resources import files
 
 import pytest
+from support.block_rigs import flat_example
 from support.kicad_files import circuit_of, intent_of
 
 from copperhead.design.electrical_rules.unfed_rails import find_unfed_rails
@@ -106,7 +106,7 @@ def test_rails_of_one_name_on_two_sheets_are_told_apart(tmp_path):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda folder: folder.name)
 def test_no_false_alarm_on_the_examples(example):
-    circuit = circuit_of(json.loads((example / "schematic.intent.json").read_bytes()))
+    circuit = circuit_of(flat_example(example.name))
     assert find_unfed_rails(circuit) == []
 
 

@@ -30,7 +30,7 @@ def test_the_shipped_schema_is_current_and_takes_the_examples():
     package = files("copperhead")
     assert json.loads((package / "design/layout.schema.json").read_text()) == SCHEMA
     intents = [path for folder in (package / "examples").iterdir() for path in folder.glob("layout*.json")]
-    assert len(intents) == 9
+    assert len(intents) == 11
     for path in intents:
         jsonschema.validate(json.loads(path.read_bytes()), SCHEMA)
 

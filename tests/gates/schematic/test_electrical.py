@@ -1,6 +1,8 @@
+import json
 import shutil
 
 import pytest
+from support.block_rigs import flat_example
 from support.demos import demo
 from support.projects import EXAMPLES, blinker, drafted, edit, part, run, run_json, write_project
 
@@ -57,7 +59,7 @@ def test_the_examples_have_no_fault_under_their_conditions(name, tmp_path):
 
 @pytest.mark.parametrize("name", sorted(path.parent.name for path in EXAMPLES.glob("*/brief.md")))
 def test_the_examples_have_no_stand_ins(name):
-    text = (EXAMPLES / name / "schematic.intent.json").read_text(encoding="utf-8")
+    text = json.dumps(flat_example(name))
     circuit = build_circuit(parse_intent(text), Libraries(), title="t")
     mpns = {one.ref: [one.mpn] for one in circuit.parts}
     assert list(check_stand_ins(circuit, Catalogue(Libraries()), mpns)) == []

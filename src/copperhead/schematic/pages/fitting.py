@@ -23,7 +23,12 @@ _MEASURES = 20
 _Plan = tuple[tuple[int, int], ...]  # in order, each set of twins and its shape
 
 
-def fit_blocks(panels: list[Panel], list_shapes: Callable[[Panel], list[Panel]], papers: Sequence[Paper], weights: SchematicWeights) -> list[Panel]:
+def fit_blocks(
+    panels: list[Panel],
+    list_shapes: Callable[[Panel], list[Panel]],
+    papers: Sequence[Paper],
+    weights: SchematicWeights,
+) -> list[Panel]:
     """Chooses among each block's shapes, of which the first is the best by itself, and orders them."""
     if len(panels) > weights.max_panels or fits(Tiler(papers[0], weights), tuple(panels)):
         return panels
