@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.schematic import workers
@@ -20,10 +19,10 @@ from copperhead.schematic.hierarchy.sheet_circuit import DOWNSTREAM, UPSTREAM, b
 from copperhead.schematic.hierarchy.sheet_files import write_sheets
 from copperhead.schematic.hierarchy.sheet_stack import draw_stacks
 from copperhead.schematic.nets.net_styles import DrawnNet, classify_nets
+from copperhead.schematic.pages.boxes import build_panels
 from copperhead.schematic.pages.division import DividedCircuit, divide_groups
 from copperhead.schematic.pages.group_order import order_groups
-from copperhead.schematic.pages.notes import add_notes
-from copperhead.schematic.pages.packing import measure_room, pack
+from copperhead.schematic.pages.packing import measure_room
 from copperhead.schematic.pages.paging import paginate
 from copperhead.schematic.pages.panel import Panel
 from copperhead.schematic.pages.paper import PAPERS, USUAL, Paper
@@ -59,17 +58,18 @@ def _draw_panels(
     weights: SchematicWeights,
 ) -> list[Panel]:
     """`ready` has the blocks of the groups whose parts are not to be drawn here."""
-    (circuit, headings), room = divided, measure_room(papers[-1])
+    circuit, room = divided.circuit, measure_room(papers[-1])
     jobs = {
         group: plan_jobs(recognise_group(circuit, group, net_at, order, weights), room)
         for group in order
         if group not in ready
     }
     drawn = iter(workers.run([job for own in jobs.values() for job in own]))
-    blocks = {**ready, **{group: [block for _ in jobs[group] for block in next(drawn)] for group in jobs}}
-    packed = (pack(group, blocks[group], papers, weights) for group in order)
-    panels = [panel for own in packed for panel in add_notes(own, circuit.notes, papers, weights)]
-    return [replace(panel, heading=headings.get(panel.group)) for panel in panels]
+    blocks = {
+        group: ready[group] if group in ready else [block for _ in jobs[group] for block in next(drawn)]
+        for group in order
+    }
+    return build_panels(divided, blocks, list(dict.fromkeys(net_at.values())), papers, weights)
 
 
 def _draw_shared_sheets(

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP
 from copperhead.schematic.figures.cells import Cell, enclose, inflate, measure, overlaps, plus
-from copperhead.schematic.figures.figure import Block, BlockKind, Figure, PowerMark, UnitMark
+from copperhead.schematic.figures.figure import Block, BlockKind, Figure, PowerMark
 from copperhead.schematic.figures.marks import draw_power_flag
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.weights import SchematicWeights
@@ -20,7 +20,10 @@ _REACHES = range(4, 11)  # steps sideways from a vertical one
 
 
 def seat_flags(blocks: list[Block], nets: list[DrawnNet], weights: SchematicWeights) -> list[Block]:
-    """Gives a group's blocks with the flags in its circuits. Twins get none, so that they stay alike."""
+    """Gives a group's blocks with the flags in its circuits. The supply line is the first, and runs from the left.
+
+    Twins get no flag, so that they stay alike.
+    """
     kinds = Counter(block.kind for block in blocks)
     seated = [block for block in blocks if block.kind != BlockKind.FLAG]
     hosts = [n for n, block in enumerate(seated) if block.kind is None or kinds[block.kind] == 1]
@@ -31,7 +34,7 @@ def seat_flags(blocks: list[Block], nets: list[DrawnNet], weights: SchematicWeig
             (seat, n) for n in hosts if net.is_rail and (seat := _find_seat(seated[n].figure, net, weights))
         ]
         if seats:
-            (_, flag), index = min(seats, key=lambda pair: pair[0][0])
+            (_, flag), index = min(seats, key=lambda pair: pair[0][0] + pair[1] * weights.flag_elsewhere)
             seated[index] = seated[index]._replace(figure=Figure().add(seated[index].figure).add(flag))
         else:
             seated.append(lone)
@@ -40,14 +43,13 @@ def seat_flags(blocks: list[Block], nets: list[DrawnNet], weights: SchematicWeig
 
 def _find_seat(figure: Figure, net: DrawnNet, weights: SchematicWeights) -> tuple[float, Figure] | None:
     own = [wire for wire in figure.wires if wire.net == net.name]
-    feeders = [mark.at for mark in figure.marks if isinstance(mark, UnitMark) and mark.ref == net.feeder]
     ends = Counter(end for wire in own for end in (wire.a, wire.b))
     symbols = {mark.at for mark in figure.marks if isinstance(mark, PowerMark)}
     bounds, options = figure.bounds, []
     for wire in own:
         left, top, right, bottom = wire.rect
         for at in ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)):
-            away = min((abs(at[0] - x) + abs(at[1] - y) for x, y in feeders), default=weights.flag_elsewhere)
+            away = (at[0] - bounds[0]) * weights.flag_downstream
             crowded = sum(ends[plus(at, way)] > 1 for way in (LEFT, RIGHT, UP, DOWN))
             if ends[at] < 3:
                 options += [
