@@ -20,7 +20,7 @@ _REACHES = range(4, 11)  # steps sideways from a vertical one
 
 
 def seat_flags(blocks: list[Block], nets: list[DrawnNet], weights: SchematicWeights) -> list[Block]:
-    """Gives a group's blocks with the flags in its circuits. The supply line is the first, and runs from the left.
+    """Gives a group's blocks with the flags in its circuits. The supply line is first, from the left.
 
     Twins get no flag, so that they stay alike.
     """
@@ -49,7 +49,7 @@ def _find_seat(figure: Figure, net: DrawnNet, weights: SchematicWeights) -> tupl
     for wire in own:
         left, top, right, bottom = wire.rect
         for at in ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)):
-            away = (at[0] - bounds[0]) * weights.flag_downstream
+            away = (at[0] - bounds[0]) / weights.flag_detour
             crowded = sum(ends[plus(at, way)] > 1 for way in (LEFT, RIGHT, UP, DOWN))
             if ends[at] < 3:
                 options += [
