@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Hashable, Iterable, Iterator, Set
+from copy import copy
+from dataclasses import replace
 
 from copperhead.design.analysis.graph import CircuitGraph
 from copperhead.design.analysis.parts.devices import Device, DevicePin
@@ -21,6 +23,7 @@ _MOST_ON_A_NET = 12  # more pins make it a shared line
 _PASSIVE = (Role.RESISTOR, Role.CAPACITOR, Role.INDUCTOR, Role.FUSE)
 _NAMED_BY_USE = (Role.CONNECTOR, Role.LED, Role.SWITCH, Role.JUMPER, Role.TEST_POINT)  # such as IN1, or Red
 
+UnitKey = tuple[str, int]  # a reference, and a unit's number
 Match = dict[Device, Device]  # from the parts of one instance to those of another
 
 
@@ -29,15 +32,40 @@ def find_channels(graph: CircuitGraph) -> list[list[tuple[str, ...]]]:
 
     A connector comes first, and the instances are in the order of their first parts.
     """
-    matcher, found = _Matcher(graph), []
-    for seed in sorted(graph.devices, key=_rank_seed):
+    found = []
+    for instances in _match_all(_Matcher(graph, graph.devices, exact=True), graph.devices):
+        refs = (tuple(part.ref for part in parts) for parts in instances)
+        found.append(sorted(refs, key=lambda refs: natural_key(refs[0])))
+    return sorted(found, key=lambda instances: natural_key(instances[0][0]))
+
+
+def find_unit_channels(graph: CircuitGraph, units: Iterable[UnitKey]) -> list[list[list[UnitKey]]]:
+    """Finds the repeats among some units, as a drawing has them.
+
+    Each gate or amplifier of a package is a part of its own, and only a chip's value counts.
+    """
+    keys = {_cut_to_unit(graph.device[ref], number): (ref, number) for ref, number in units}
+    found = _match_all(_Matcher(graph, list(keys), exact=False), list(keys))
+    return [[[keys[part] for part in parts] for parts in instances] for instances in found]
+
+
+def _cut_to_unit(part: Device, number: int) -> Device:
+    """Its pins are numbered by their places, which like units share."""
+    if len(part.part.symbol.units) == 1:
+        return part
+    unit, nets = copy(part), {pin.number: pin for pin in part.pins}
+    pins = sorted(part.part.symbol.unit_pins(number), key=lambda pin: pin.at)
+    unit.pins = [replace(nets[pin.number], device=unit, number=str(pin.at)) for pin in pins]
+    return unit
+
+
+def _match_all(matcher: _Matcher, parts: list[Device]) -> Iterator[list[list[Device]]]:
+    for seed in sorted(parts, key=_rank_seed):
         if seed not in matcher.taken and (matches := matcher.find_copies(seed)):
             own = sorted(matches[0], key=lambda part: (not part.is_connector, natural_key(part.ref)))
             instances = [own, *([match[part] for part in own] for match in matches)]
             matcher.taken.update(part for parts in instances for part in parts)
-            refs = (tuple(part.ref for part in parts) for parts in instances)
-            found.append(sorted(refs, key=lambda refs: natural_key(refs[0])))
-    return sorted(found, key=lambda instances: natural_key(instances[0][0]))
+            yield instances
 
 
 def is_reversible(part: Device) -> bool:
@@ -47,8 +75,12 @@ def is_reversible(part: Device) -> bool:
 
 def _rank_seed(part: Device) -> tuple[bool, bool, bool]:
     """What tells most about a channel comes first, and what channels may share comes last."""
-    is_hub = len(part.pins) > _MOST_PINS or len(part.part.symbol.units) > 1
+    is_hub = len(part.pins) > _MOST_PINS or (len(part.part.symbol.units) > 1 and _is_whole(part))
     return is_hub, part.role in _PASSIVE, not part.is_connector
+
+
+def _is_whole(part: Device) -> bool:
+    return len(part.pins) >= len({pin.number for pin in part.part.symbol.pins})
 
 
 def _list_common_rails(graph: CircuitGraph) -> set[str]:
@@ -59,13 +91,16 @@ def _list_common_rails(graph: CircuitGraph) -> set[str]:
 
 
 class _Matcher:
-    def __init__(self, graph: CircuitGraph) -> None:
+    def __init__(self, graph: CircuitGraph, parts: list[Device], exact: bool) -> None:
         self.taken: set[Device] = set()
         self._rails = _list_common_rails(graph)
-        self._kind = {part: self._describe(part) for part in graph.devices}
-        self._on = {net: self._sort_pins(graph.on(net)) for net in graph.nets if net not in self._rails}
+        self._kind = {part: self._describe(part, exact) for part in parts}
+        on: dict[str, list[DevicePin]] = defaultdict(list)
+        for pin in (pin for part in parts for pin in part.pins if pin.net and pin.net not in self._rails):
+            on[pin.net].append(pin)
+        self._on = {net: self._sort_pins(pins) for net, pins in on.items()}
         self._wired_alike: dict[Hashable, list[Device]] = defaultdict(list)
-        for part in graph.devices:
+        for part in parts:
             for link in self._list_links(part):
                 self._wired_alike[link].append(part)
 
@@ -80,17 +115,19 @@ class _Matcher:
         choices = (list(_pick_disjoint(matches, extent)) for extent in extents)
         return max(choices, key=lambda copies: sum(map(len, copies)), default=[])
 
-    def _describe(self, part: Device) -> Hashable:
+    def _describe(self, part: Device, exact: bool) -> Hashable:
         rails = sorted((_name_pin(pin), pin.net) for pin in part.pins if pin.net in self._rails)
-        value = "" if part.role in _NAMED_BY_USE else part.value
-        return part.part.symbol.lib_id, part.part.footprint, value, *rails
+        value = "" if part.role in _NAMED_BY_USE or not (exact or part.role is Role.IC) else part.value
+        return part.part.symbol.lib_id, part.part.footprint if exact else len(part.pins), value, *rails
 
     def _sort_pins(self, pins: list[DevicePin]) -> dict[Hashable, list[DevicePin]]:
         """Groups a net's like pins. A shared line, such as a matrix's row, gets none."""
         alike: dict[Hashable, list[DevicePin]] = defaultdict(list)
         for pin in pins:
             alike[self._kind[pin.device], _name_pin(pin)].append(pin)
-        return alike if len(pins) <= _MOST_ON_A_NET and all(len(each) < 3 for each in alike.values()) else {}
+        if len(pins) > _MOST_ON_A_NET or any(map(_is_shared, alike.values())):
+            return {}
+        return {sort: sorted(each, key=_get_passive_value) for sort, each in alike.items()}
 
     def _list_links(self, part: Device) -> list[Hashable]:
         """Two parts can start a match only if they have one of these in common."""
@@ -131,6 +168,15 @@ class _Matcher:
         return {pin.device for pins in self._on.get(net, {}).values() for pin in pins}
 
 
+def _is_shared(alike: list[DevicePin]) -> bool:
+    """Three resistors of different values on one node may still be one filter."""
+    return len(alike) > 3 or (len(alike) == 3 and len(set(map(_get_passive_value, alike))) == 1)
+
+
+def _get_passive_value(pin: DevicePin) -> str:
+    return pin.device.value if pin.device.role in _PASSIVE else ""
+
+
 def _name_pin(pin: DevicePin) -> str:
     return "" if is_reversible(pin.device) else pin.number
 
@@ -139,6 +185,6 @@ def _pick_disjoint(matches: list[Match], extent: frozenset[Device]) -> Iterator[
     """Those that cover `extent`, cut down to it, and share no part with an earlier one."""
     used = set(extent)
     for match in (match for match in matches if extent <= match.keys()):
-        if used.isdisjoint(copy := [match[part] for part in extent]):
-            used.update(copy)
+        if used.isdisjoint(twins := [match[part] for part in extent]):
+            used.update(twins)
             yield {part: match[part] for part in extent}

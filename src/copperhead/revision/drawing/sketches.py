@@ -61,7 +61,7 @@ def sketch_parts(
     )
     leaving = {net.name for net in nets if net.pins != circuit.net[net.name].pins}
     group = recognise_group(
-        alone, _NEW, _lead_out(classify_nets(alone, weights), leaving), [_REST, _NEW], weights
+        alone, _NEW, _lead_out(classify_nets(alone, weights), leaving), [_REST, _NEW], weights, arrays=False
     )
     for cluster in group.clusters:
         if any((unit.part.ref, unit.number) in units for each in cluster.elements for unit in each.units):

@@ -10,8 +10,8 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import partial
 
-from copperhead.schematic.figures.cells import Cell, measure
-from copperhead.schematic.figures.figure import Block, BlockKind
+from copperhead.schematic.figures.cells import Cell, measure, minus
+from copperhead.schematic.figures.figure import Block, BlockKind, Figure
 from copperhead.schematic.figures.marks import draw_lone_flag
 from copperhead.schematic.figures.shape import DrawingContext
 from copperhead.schematic.figures.units import UnitTerminal
@@ -23,8 +23,10 @@ from copperhead.schematic.place_route.constructive_placer import NoLabelRoomErro
 from copperhead.schematic.place_route.drawing import NoShapeError, draw_cluster
 from copperhead.schematic.place_route.multistart import UnroutedPinsError
 from copperhead.schematic.recognition.clusters import Cluster, find_clusters
-from copperhead.schematic.recognition.group import RecognisedGroup
+from copperhead.schematic.recognition.group import RecognisedGroup, Repeat
 from copperhead.schematic.workers import DrawingJob
+
+_PIECE_GAP = 4
 
 
 def plan_jobs(group: RecognisedGroup, room: Cell) -> list[DrawingJob]:
@@ -37,7 +39,37 @@ def plan_jobs(group: RecognisedGroup, room: Cell) -> list[DrawingJob]:
         for cluster, share in zip(group.clusters, shares, strict=True)
     ]
     apart = [_draw_flag(net) for net in group.flags if not any(net in share for share in shares)]
-    return [*jobs, DrawingJob(0, lambda: apart)]
+    copying = [
+        DrawingJob(
+            sum(each.bulk for each in repeats[0].prototype.clusters), partial(_draw_repeats, repeats, room)
+        )
+        for repeats in group.repeats
+    ]
+    # Arrays follow the main circuit, and come before the small ones and what stands by.
+    return [*jobs[:1], *copying, *jobs[1:], DrawingJob(0, lambda: apart)]
+
+
+def _draw_repeats(repeats: list[Repeat], room: Cell) -> list[Block]:
+    """Draws each prototype once. Its copies are twins, in their order."""
+    found: list[tuple[int, Block]] = []
+    array = next(iter(repeats[0].copies[0].units))
+    for prototype, copies in repeats:
+        figures = _line_up([block.figure for job in plan_jobs(prototype, room) for block in job.draw()], room)
+        for index, figure in enumerate(figures):
+            found += [(copy.rank, Block(copy.apply(figure), (array, index))) for copy in copies]
+    return [block for _, block in sorted(found, key=lambda pair: pair[0])]
+
+
+def _line_up(figures: list[Figure], room: Cell) -> list[Figure]:
+    """Keeps a copy's pieces together, side by side, as far as the room allows."""
+    lines = figures[:1]
+    for figure in figures[1:]:
+        (left, top, right, _), bounds = lines[-1].bounds, figure.bounds
+        if right - left + _PIECE_GAP + measure(bounds)[0] <= room[0]:
+            lines[-1].add(figure, minus((right + _PIECE_GAP, top), bounds[:2]))
+        else:
+            lines.append(figure)
+    return lines
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,14 @@ from copperhead.design.analysis.analysis import analyse
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.geometry import LEFT, RIGHT
+from copperhead.schematic.figures.copying import Copy
 from copperhead.schematic.figures.shape import DrawingContext
-from copperhead.schematic.figures.units import build_units
+from copperhead.schematic.figures.units import Unit, build_units
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import DecouplingBank, build_banks, is_decoupling
 from copperhead.schematic.patterns.element import Element
 from copperhead.schematic.patterns.single import Single
+from copperhead.schematic.recognition.apart import set_apart
 from copperhead.schematic.recognition.clusters import Cluster, find_clusters, find_wirable_terminals
 from copperhead.schematic.recognition.flow import (
     estimate_heights,
@@ -23,6 +25,7 @@ from copperhead.schematic.recognition.flow import (
     find_facings,
     measure_depths,
 )
+from copperhead.schematic.recognition.prototypes import APART
 from copperhead.schematic.recognition.reduction import reduce_elements
 from copperhead.schematic.recognition.splitting import split_forked_rails, split_passing_lines
 from copperhead.schematic.recognition.supply import SupplyLine, trace_supply
@@ -39,6 +42,14 @@ class RecognisedGroup(NamedTuple):
     context: DrawingContext
     flags: list[DrawnNet]  # the nets whose power flags stand in this group
     pin_counts: Counter[str]  # of each net
+    repeats: tuple[list[Repeat], ...] = ()  # each list makes one array
+
+
+class Repeat(NamedTuple):
+    """A circuit that is drawn once, and then copied."""
+
+    prototype: RecognisedGroup
+    copies: list[Copy]
 
 
 def recognise_group(
@@ -47,9 +58,28 @@ def recognise_group(
     net_at: dict[Endpoint, DrawnNet],
     order: list[str],
     weights: SchematicWeights,
+    arrays: bool = True,
 ) -> RecognisedGroup:
-    """Finds a group's clusters, and all that drawing them needs to know."""
-    parts = _trace_units(circuit, group, net_at, weights)
+    """Finds a group's clusters, and all that drawing them needs. Without `arrays`, repeats are among them."""
+    units = build_units(circuit, group, net_at, weights)
+    apart, order = set_apart(units, circuit, group, order, weights, arrays), [*order, APART]
+    rest = _recognise(apart.rest, circuit, group, order, weights)
+    repeats = tuple(
+        [Repeat(_recognise(own, circuit, APART, order, weights), copies) for own, copies in prototypes]
+        for prototypes in apart.repeats
+    )
+    return rest._replace(
+        clusters=rest.clusters + [Cluster([grid], set()) for grid in apart.grids],
+        flags=rest.flags + apart.flags,
+        pin_counts=Counter(terminal.net.name for unit in units for terminal in unit.terminals),
+        repeats=repeats,
+    )
+
+
+def _recognise(
+    units: list[Unit], circuit: Circuit, group: str, order: list[str], weights: SchematicWeights
+) -> RecognisedGroup:
+    parts = _trace_units(units, circuit, group, weights)
     context = _find_flow(circuit, group, order, parts, weights)
     nets = [terminal.net for single in parts.singles for terminal in single.terminals]
     flags = [net for net in dict.fromkeys(nets) if net.flag_group == group]
@@ -57,10 +87,7 @@ def recognise_group(
     return RecognisedGroup(clusters, context, flags, Counter(net.name for net in nets))
 
 
-def _trace_units(
-    circuit: Circuit, group: str, net_at: dict[Endpoint, DrawnNet], weights: SchematicWeights
-) -> _TracedUnits:
-    units = build_units(circuit, group, net_at, weights)
+def _trace_units(units: list[Unit], circuit: Circuit, group: str, weights: SchematicWeights) -> _TracedUnits:
     split_passing_lines(units, weights)
 
     def trace() -> _TracedUnits:

@@ -20,7 +20,6 @@ from copperhead.schematic.patterns.series import Column, Series, Step
 from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.patterns.tone_control import Band, PotTrack, ToneNetwork, match_track
 from copperhead.schematic.recognition.legs import match_legs
-from copperhead.schematic.recognition.matrices import match_matrices
 from copperhead.schematic.recognition.supply import SupplyLine
 from copperhead.schematic.weights import SchematicWeights
 
@@ -33,7 +32,6 @@ def reduce_elements(
     recognisers: list[Callable[[Members], Matches]] = [
         _match_resonators,
         *(series, parallel, series, parallel),  # twice, as each makes work for the other
-        match_matrices,
         lambda members: _match_tone_controls(members, weights),
         lambda members: match_legs(members, supply.terminals, height, weights),
         lambda members: _match_columns(members, supply),
