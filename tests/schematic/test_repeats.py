@@ -89,3 +89,12 @@ def test_a_part_that_one_copy_alone_has_is_wired_to_it(tmp_path):
     assert drawing.wire_length(f"{extra}.1", f"{copies[1][0]}.1") < 40
     assert_array(drawing, [copies[0], copies[2]])
     assert_array(drawing, [refs[:1] for refs in copies])
+
+
+def test_a_ladder_over_cells_has_even_rows_with_the_highest_on_top(tmp_path):
+    board = Breadboard()
+    arms, rungs = circuits.add_cell_ladder(board, 4)
+    circuits.add_host(board)
+    drawing = draw_project(tmp_path, board.intent())
+    assert_array(drawing, list(zip(arms, rungs, strict=False))[::-1])
+    assert place(drawing, arms[1])[1] < place(drawing, rungs[0])[1] < place(drawing, arms[0])[1]

@@ -28,7 +28,9 @@ def test_no_two_nets_share_a_text_even_if_one_has_the_name_made_up_for_another(n
 @each_example
 def test_every_unit_is_in_exactly_one_element(name):
     units = [unit for cluster in list_clusters(name) for each in cluster.elements for unit in each.units]
-    assert sorted((unit.part.ref, unit.number) for unit in units) == list_units(name)
+    repeats = (repeat for group in recognise(name).values() for array in group.repeats for repeat in array)
+    copied = [unit[:2] for repeat in repeats for copy in repeat.copies for unit in copy.units.values()]
+    assert sorted([*((unit.part.ref, unit.number) for unit in units), *copied]) == list_units(name)
 
 
 @each_example

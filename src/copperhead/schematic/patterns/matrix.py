@@ -50,13 +50,13 @@ class Matrix(Element):
             for line in (*self.rows, *self.columns)
         }
         labels = round(max(measure_text(column.text) for column in self.columns)) + 7
-        widths = (max(room[column][2] - room[column][0] + 4, labels) for column in self.columns)
+        widths = (max(room[column][2] - room[column][0] + 3, labels) for column in self.columns)
         xs = dict(zip(self.columns, accumulate(widths, initial=0), strict=False))
         ys = dict(zip(self.rows, accumulate(room[r][3] - room[r][1] + 4 for r in self.rows), strict=True))
         figure = Figure()
         taps: dict[DrawnNet, list[int]] = {line: [] for line in room}
         for (row, column), cell in drawn.items():
-            origin = (xs[column] + 2 - room[column][0], ys[row] - room[row][3] - 2)
+            origin = (xs[column] + 1 - room[column][0], ys[row] - room[row][3] - 2)
             figure.add(cell.figure, origin).wire(column.name, (xs[column], origin[1]), origin)
             taps[column].append(origin[1])
             for x, y in (plus(drop, origin) for drop in cell.drops):

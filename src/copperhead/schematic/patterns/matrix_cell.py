@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from copperhead.schematic.figures.fields import place_fields
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import draw_local_label, measure_label
 from copperhead.schematic.figures.shape import DrawingContext, Shape, TextSide
-from copperhead.schematic.figures.symbol_stubs import draw_stubs
+from copperhead.schematic.figures.symbol_stubs import draw_stubs, find_lanes
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element
 from copperhead.schematic.patterns.single import ORIENTATIONS
@@ -97,15 +96,13 @@ def _draw_keys(
     entries: list[Cell] = []
     exits: list[Cell] = []
     for key in keys:
-        if not (shape := next(_list_key_shapes(key, start, stop, len(keys) == 1, context), None)):
+        if not (shape := _draw_key(key, start, context)):
             return None
         shift = (-shape.bounds[0], figure.bounds[3] + 2 - shape.bounds[1] if entries else 0)
         figure.add(shape.figure, shift)
         for port in shape.ports:
             (entries if port.net is start else exits).append(plus(port.at, shift))
-    backward = shape.port(stop).outward == LEFT
-    left = -3 if backward else -1 if len(keys) > 1 or len(entries) > 1 else 0
-    right = -1 if backward else max(figure.bounds[2], *(box[2] + 2 for box in figure.boxes))
+    left, right = -1, max(figure.bounds[2], *(box[2] + 2 for box in figure.boxes))
     for net, x, ends in ((start, left, entries), (stop, right, exits)):
         for end in ends:
             figure.wire(net.name, end, (x, end[1]))
@@ -115,33 +112,18 @@ def _draw_keys(
     return DrawnCell(figure.moved(minus((0, 0), origin)), [minus(drop, origin)])
 
 
-def _list_key_shapes(
-    key: Element, start: DrawnNet, stop: DrawnNet, alone: bool, context: DrawingContext
-) -> Iterator[Shape]:
-    """Those with a free way left from `start` and right from `stop`, or left from both, as on an encoder."""
+def _draw_key(key: Element, start: DrawnNet, context: DrawingContext) -> Shape | None:
+    """Turns it so that the pins on `start` have a free way to the left, and the others to the right."""
     unit = key.units[0]
-    for way in (RIGHT, LEFT) if alone else (RIGHT,):
-        for turn in ORIENTATIONS:
-            bare = draw_stubs(unit, turn, context)
-            left, _, right, _ = bare.bounds
-            ways = {port: LEFT if port.net is start else way for port in bare.ports}
-            leads = Figure()
-            for port, (sign, _) in ways.items():
-                lead = Figure().wire(
-                    port.net.name, port.at, (right + 60 if sign > 0 else left - 60, port.at[1])
-                )
-                if port.outward[0] == -sign or not all(
-                    lead.is_clear_of(e, port.net.name) for e in (bare.figure, leads)
-                ):
-                    break
-                leads.add(lead)
-            else:
-                entries, exits = ([p for p in bare.ports if p.net is net] for net in (start, stop))
-                below = max(p.at[1] for p in entries) < min(p.at[1] for p in exits)
-                if way == LEFT and not (below and all(port.outward == LEFT for port in exits)):
-                    continue
-                ports = [port._replace(outward=ways[port]) for port in bare.ports]
-                if shape := place_fields(
-                    unit, turn, Shape(bare.figure, ports), context.weights, *_TEXT_SIDES
-                ):
-                    yield shape
+    for turn in ORIENTATIONS:
+        bare = draw_stubs(unit, turn, context)
+        ports = [port._replace(outward=LEFT if port.net is start else RIGHT) for port in bare.ports]
+        taken = Figure().add(bare.figure)
+        for port, lane in zip(ports, find_lanes(ports), strict=True):
+            if not Figure().wire(port.net.name, lane[:2], lane[2:]).is_clear_of(taken, port.net.name):
+                break
+            taken.wire(port.net.name, lane[:2], lane[2:])
+        else:
+            if shape := place_fields(unit, turn, Shape(bare.figure, ports), context.weights, *_TEXT_SIDES):
+                return shape
+    return None

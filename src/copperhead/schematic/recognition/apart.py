@@ -13,6 +13,7 @@ from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, group_by_net
 from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.recognition.flow import find_boundary_nets
+from copperhead.schematic.recognition.ladders import find_ladders
 from copperhead.schematic.recognition.matrices import find_matrices
 from copperhead.schematic.recognition.prototypes import APART, Prototype, build_prototypes, find_outputs
 from copperhead.schematic.recognition.repeats import find_repeats, list_leaving
@@ -34,6 +35,7 @@ def set_apart(
     singles: list[Element] = [Single(unit) for unit in units]
     outputs = find_boundary_nets(singles, group, order, SupplyLine())[1]
     grids = list(find_matrices(singles))
+    grids += find_ladders(singles, {unit for grid in grids for unit in grid.units})
     gone = {unit for grid in grids for unit in grid.units}
     if gone:
         units = _lead_out([unit for unit in units if unit not in gone], _list_nets(gone), set())

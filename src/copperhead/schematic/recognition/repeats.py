@@ -57,9 +57,7 @@ def _find_instances(singles: list[Element], circuit: Circuit) -> Iterator[Copies
     for each in singles:
         units[each.units[0].part.ref].append(each)
     uses: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
-    for use in sorted(
-        getattr(circuit, "instances", ()), key=lambda use: (use.path.count("/"), natural_key(use.path))
-    ):
+    for use in sorted(circuit.instances, key=lambda use: (use.path.count("/"), natural_key(use.path))):
         uses[use.block, *sorted(use.parts)].append([use.parts[own] for own in sorted(use.parts)])
     for listed in uses.values():
         whole = [refs for refs in listed if refs and all(ref in units for ref in refs)]
