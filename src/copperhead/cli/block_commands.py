@@ -44,3 +44,25 @@ def show(name: str) -> None:
 
     found = show_block(common.open_current_project(), name)
     common.show(found.as_json(), found.as_text())
+
+
+@blocks.command()
+@click.argument("group")
+@click.option("--output", metavar="FILE", help="Where to write. [default: blocks/GROUP.block.json]")
+@click.option("--force", is_flag=True, help="Replace a block that is there already.")
+def save(group: str, output: str | None, force: bool) -> None:
+    """Save a group as a block, with its layout.
+
+    The nets that leave the group become its ports. Symbols and footprints that KiCad does not ship are
+    saved beside it.
+
+    \b
+    Example: copperhead blocks save "Buck converter" --output ../blocks/buck.block.json
+    """
+    from pathlib import Path
+
+    from copperhead.operations.save_block import save_block
+
+    file = Path(output).expanduser() if output else None
+    saved = save_block(common.open_current_project(), group, file, force=force)
+    common.show(saved.as_json(), saved.as_text())

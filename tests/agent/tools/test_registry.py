@@ -46,7 +46,7 @@ def test_the_tools_have_their_released_names_and_valid_schemas():
         "check_design",
         *("search_parts", "pick_parts", "price_parts"),
         "power",
-        *("sync_docs", "update_intent"),
+        *("sync_docs", "update_intent", "save_block"),
         "simulate",
         *("draft_pcb", "export_outputs", "set_fields", "render", "finish"),
     }

@@ -54,6 +54,7 @@ TOOLS: tuple[Tool, ...] = (
     *_CIRCUIT,
     *_DRAFTING,
     fields.set_fields,
+    importing.save_block,
     layout.draft_pcb,
     checks.run_drc,
     checks.check_physics,
