@@ -33,7 +33,7 @@ from copperhead.grouping import split_evenly
 
 def build_row_macros(row: ChannelRow, slots: Mapping[str, EdgeSlot], board: PlacementProblem) -> list[Macro]:
     """Builds a row's macros. If its layout does not fit the pitch, only its connectors get one."""
-    netlist, longest = board.netlist, _measure_side(board)
+    netlist, longest = board.netlist, measure_side(board)
     cells = _lay_out_cells(row, slots, longest / len(row.channels), board)
     if not cells:
         return _build_leads_alone(row, slots, board)
@@ -69,8 +69,8 @@ def _build_leads_alone(
     return build_row_macros(alone, slots, board) if leads[0][0] in slots and alone != row else []
 
 
-def _measure_side(board: PlacementProblem) -> float:
-    """How long a row may be, between the corners and their holes, and on a board that is no mere strip."""
+def measure_side(board: PlacementProblem) -> float:
+    """Measures how long a row may be: between the corners and their holes, and on no mere strip."""
     netlist = board.netlist
     holes = [netlist.geometry[ref].box.width + 1 for ref in netlist.refs if is_mounting_hole(ref, netlist)]
     area = sum(part.extent.width * part.extent.height for part in netlist.geometry.values())

@@ -39,7 +39,7 @@ from copperhead.board.placement.planning.power.room import reserve_copper
 from copperhead.board.placement.planning.proximity import find_attractions
 from copperhead.board.placement.planning.sensors import build_sensor_macros, repel_metal
 from copperhead.board.placement.planning.sides import is_back_in_use, list_reversible
-from copperhead.board.placement.planning.stamps import build_stamp_macro
+from copperhead.board.placement.planning.stamps import build_stamp_macros
 from copperhead.board.placement.planning.subsystems import (
     assign_subsystems,
     pull_mates,
@@ -128,9 +128,8 @@ class _Plan:
         return [ref for ref in self.netlist.refs if ref not in done]
 
     def add_stamps(self) -> None:
-        self.macros += filter(
-            None, (build_stamp_macro(it, self.slots, self.problem) for it in self.netlist.stamps)
-        )
+        tidy = set() if self.relaxed else {*self.loose} - self.named
+        self.macros += build_stamp_macros(self.slots, tidy, self.problem)
 
     def add_instances(self) -> None:
         """A row takes in the macros that lie within one of its instances, such as a converter's."""

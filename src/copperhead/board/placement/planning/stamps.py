@@ -6,7 +6,8 @@ Ensures: a part of it that opens outward does so at an edge.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 import shapely
@@ -16,20 +17,62 @@ from copperhead.board.geometry.shapes import build_area, build_track_shape, buil
 from copperhead.board.placement.annealing.arrays import GRID
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.model.boxes import cover_with_boxes, transform_box, transform_point
-from copperhead.board.placement.model.problem import Macro, Member, Variant
+from copperhead.board.placement.model.problem import Align, Macro, Member, Variant
+from copperhead.board.placement.planning.channel_rows import measure_side
 from copperhead.board.placement.planning.edges import EDGES, EdgeSlot
-from copperhead.board.placement.planning.macros import measure_style, turn_member
+from copperhead.board.placement.planning.macros import measure_style, round_up_to_grid, turn_member
 from copperhead.board.placement.planning.variants import align_to_edge, measure_reach
+from copperhead.design.circuit import natural_key
 from copperhead.geometry import Box, merge_boxes, rotate_point
+from copperhead.grouping import split_evenly
 from copperhead.kicad.pcb.items import Pose, Track
 
 _COPPER_ROOM = 0.2  # mm round its copper
+_GAP = 2.0  # mm between the instances of a row, for tracks and references
 _AT_EDGE = 2.5  # mm from the layout's side, within which a header counts as standing there
 _IN_LINE = 0.5  # mm by which two connectors may disagree on where the edge is
 _INSIDE = 20.0  # cost of leaving a header away from the edge
 
 
-def build_stamp_macro(stamp: Stamp, slots: Mapping[str, EdgeSlot], board: PlacementProblem) -> Macro | None:
+def build_stamp_macros(slots: Mapping[str, EdgeSlot], tidy: Set[str], board: PlacementProblem) -> list[Macro]:
+    """Instances of one block stand in a row, in order, if all their parts are among the `tidy`."""
+    sorts: dict[Hashable, list[Macro]] = defaultdict(list)
+    for stamp in sorted(board.netlist.stamps, key=lambda each: natural_key(each.path)):
+        if macro := _build_macro(stamp, slots, board):
+            ways = tuple((it.aligns, it.insets, *(m.pose for m in it.members)) for it in macro.variants)
+            sorts[ways if tidy >= stamp.poses.keys() else stamp.path].append(macro)
+    rows = []
+    for alike in sorts.values():
+        pitch = max(_choose_step(variant, board)[1] for variant in alike[0].variants)
+        for run in split_evenly(alike, max(int(measure_side(board) / pitch), 1)):
+            rows.append(
+                Macro(tuple(_line_up(it, board) for it in zip(*(m.variants for m in run), strict=True)))
+            )
+    return rows
+
+
+def _choose_step(variant: Variant, board: PlacementProblem) -> tuple[bool, float]:
+    """Whether a row of it runs down, and its pitch: along its edge, or else across its shorter side."""
+    box = merge_boxes([measure_style(variant.members, board.netlist), *variant.reserved])
+    free = [align == Align.FREE for align in variant.aligns]
+    down = box.height < box.width - 0.01 if all(free) else free[1]
+    return down, round_up_to_grid((box.height if down else box.width) + _GAP * board.roominess)
+
+
+def _line_up(copies: Sequence[Variant], board: PlacementProblem) -> Variant:
+    down, pitch = _choose_step(copies[0], board)
+    middle = round(pitch * (len(copies) - 1) / 2 / GRID) * GRID
+    steps = [(0.0, at * pitch - middle)[:: 1 if down else -1] for at in range(len(copies))]
+    placed = [(copy, (x, y)) for copy, (x, y) in zip(copies, steps, strict=True)]
+    return replace(
+        copies[0],
+        members=tuple(turn_member(member, 0, by) for copy, by in placed for member in copy.members),
+        reserved=tuple(box.moved(*by) for copy, by in placed for box in copy.reserved),
+        cost=sum(copy.cost for copy in copies),
+    )
+
+
+def _build_macro(stamp: Stamp, slots: Mapping[str, EdgeSlot], board: PlacementProblem) -> Macro | None:
     """None if it cannot stand where its connectors have to."""
     members = []
     for ref, pose in stamp.poses.items():
