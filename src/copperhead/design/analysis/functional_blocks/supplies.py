@@ -12,6 +12,7 @@ from copperhead.design.analysis.functional_blocks.partition import Gathering, Pa
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.analysis.supply_stages import is_inlet
+from copperhead.design.analysis.voltages import is_supply_name
 
 _BARE_INLET = 4  # parts: with no more, an inlet is drawn with the one regulator that it feeds
 _SMALL_INLET = 6  # pins
@@ -70,6 +71,7 @@ class Supplies:
         rails = self.partition.rails(self.partition.of[plug])
         is_power_only = self.analysis.supply_nets.issuperset(nets)
         is_live = not all(self.analysis.is_ground(net) for net in nets if net in self.analysis.supply_nets)
+        is_live = is_live or plug.says("barrel") or any(map(is_supply_name, nets))
         is_small = len(plug.pins) <= _SMALL_INLET and self._feeds_stage(plug)
         return bool(rails) and is_live and (is_power_only or is_small or is_inlet(self.analysis, plug))
 
