@@ -143,7 +143,7 @@ def test_a_redrawn_demo_keeps_its_board_and_the_links_to_it(tmp_path):
     assert all(part.path in paths[part.ref] for part in after.footprints)
 
 
-def test_a_large_sheet_is_split_around_its_chips(tmp_path):
+def test_a_large_sheet_stays_one_group(tmp_path):
     project = Project(shutil.copytree(demo("pic_programmer/pic_programmer").parent, tmp_path / "programmer"))
     run(project, "import")
     group = {part["ref"]: part["group"] for part in json.loads(project.intent.read_text("utf-8"))["parts"]}

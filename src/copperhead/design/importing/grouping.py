@@ -25,13 +25,15 @@ def group_parts(sheets: list[Sheet], netlist: Netlist) -> dict[str, list[str]]:
     for sheet, part in sorted(((s, p) for s in sheets for p in s.parts), key=lambda pair: pair[1].unit):
         homes.setdefault(part.ref, (sheet, part))
     titles = _titles(sheets)
+    tags = (find_group_tag(sheet, box) for sheet in sheets for box in sheet.rectangles)
+    divided = {_words(tag.text) for tag in tags if tag}  # a revision may have added a plain box to one
     groups: dict[str, list[str]] = {}
     for sheet in sheets:
         parts = {ref: part for ref, (home, part) in homes.items() if home is sheet and ref in netlist.parts}
-        for caption, refs, is_block in _on_sheet(sheet, parts):
+        for caption, refs in _on_sheet(sheet, parts):
             title = titles[sheet.name]
             name = caption or title
-            if not is_block:
+            if name not in divided:
                 # The engine takes two spellings of a name for one group.
                 taken = set(map(to_group_key, groups))
                 names = [name, f"{title} {name}", *(f"{name} {n}" for n in range(2, len(groups) + 3))]
@@ -52,17 +54,16 @@ def _words(text: str) -> str:
     return " ".join(re.sub(r"[_#*`]", " ", unescape_text(text).removesuffix(".kicad_sch")).split())
 
 
-def _on_sheet(sheet: Sheet, parts: dict[str, PlacedSymbol]) -> Iterator[tuple[str, list[str], bool]]:
-    """Yields a group's name, some parts, and whether they are only a block of it. The rest have no name."""
+def _on_sheet(sheet: Sheet, parts: dict[str, PlacedSymbol]) -> Iterator[tuple[str, list[str]]]:
+    """A group with no caption takes the sheet's name."""
     left = dict(parts)
     for box in sorted(sheet.rectangles, key=lambda box: box.width * box.height):
         inside = [ref for ref, part in left.items() if box.holds(part.at)]
-        tag = find_group_tag(sheet, box)
-        if inside and (caption := tag or find_caption(sheet, box)):
-            yield _words(caption.text), inside, tag is not None
+        if inside and (caption := find_group_tag(sheet, box) or find_caption(sheet, box)):
+            yield _words(caption.text), inside
             left = {ref: part for ref, part in left.items() if ref not in inside}
     if left:
-        yield "", list(left), False
+        yield "", list(left)
 
 
 def find_group_tag(sheet: Sheet, box: Box) -> SheetText | None:

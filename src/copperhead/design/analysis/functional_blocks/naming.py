@@ -74,6 +74,7 @@ _CHIPS = (
     (r"^Display|7.?segment", "Display", Place.PANEL),
     (r"^LED:", "LEDs", Place.PANEL),
 )
+_COUNTABLE = ("er", "or", "ay", "bridge", "interface", "DC", "AC")
 _PLUGS = (
     (r"usb", "USB", "USB ports"),
     (r"\b(micro.?)?SD.card", "SD card", "SD cards"),
@@ -95,6 +96,7 @@ def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[
         is_usb = any(part.says("usb") for part in block.anchors) or not data.isdisjoint(block.nets)
         return Place.INLET, "USB" if is_usb else "Battery" if lead.role is Role.BATTERY else "Power input"
     is_hardware = all(len(part.pins) <= 1 and part.role is not Role.TEST_POINT for part in block.parts)
+    is_hardware &= any(part.role is Role.MECHANICAL for part in partition.parts)
     if lead.role is Role.MECHANICAL or (is_hardware and all(map(partition.analysis.is_ground, block.nets))):
         return Place.HARDWARE, "Mechanical"
     if block.anchors:
@@ -127,7 +129,8 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
         return Place.SUPPORT, "Oscillator"
     for pattern, name, place in _CHIPS:
         if lead.says(pattern) and (place is Place.CONTROLLER or not (lead.is_processor and is_hub(lead))):
-            return place, name
+            several = sum(chip.value == lead.value for chip in block.chips) > 1
+            return place, f"{name}s" if several and name.endswith(_COUNTABLE) else name
     if (
         lead.named("A7")
         and lead.named("[OW]E#?")
@@ -150,7 +153,11 @@ def _name_connectors(block: Gathering) -> tuple[Place, str]:
     plugs = block.anchors
     for pattern, one, several in _PLUGS:
         if all(plug.says(pattern) for plug in plugs):
-            return Place.CONNECTOR, several if plugs[1:] else one
+            return (
+                (Place.CONNECTOR, several)
+                if plugs[1:]
+                else (Place.INPUT if one == "USB" else Place.CONNECTOR, one)
+            )
     if block.count(Role.TRANSISTOR) > 1:
         return Place.FUNCTION, "Transistor stages"
     return Place.CONNECTOR, "Connectors" if plugs[1:] else "Connector"

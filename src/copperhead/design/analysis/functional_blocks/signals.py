@@ -8,7 +8,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from copperhead.design.analysis.functional_blocks.partition import (
     Gathering,
@@ -64,12 +64,13 @@ def _keep_repeats_whole(partition: Partition) -> None:
 
     instances = list_own(each.parts.values() for each in analysis.circuit.instances)
     channels = [parts for each in analysis.channels if len(own := list_own(each)) > 1 for parts in own]
+    stated = {part for parts in instances for part in parts}
     for parts in instances + channels:
-        if parts in instances or not any(partition.of[part].is_fixed for part in parts):
+        if parts in instances or stated.isdisjoint(parts):
             partition.join(partition.of[part] for part in parts)
             block = partition.of[parts[0]]
             is_active = bool(block.chips or block.count(Role.TRANSISTOR))
-            block.is_fixed |= is_active and (parts in instances or len(parts) >= _LARGE_CHANNEL)
+            block.is_fixed |= is_active and len(parts) >= _LARGE_CHANNEL
 
 
 def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
@@ -120,7 +121,11 @@ def _sort_control(partition: Partition, host: Gathering, network: Gathering) -> 
 def _join_chains(partition: Partition) -> None:
     """Joins the stages of an analogue chain, and gives a connector to the one circuit that it has."""
     for net in (net for net in partition.analysis.nets if not partition.is_rail(net)):
-        blocks = [block for block in partition.blocks_on(net) if not block.is_fixed]
+        blocks = partition.blocks_on(net)
+        # The analysis finds each stage of a long channel apart, if a shared package lies between them.
+        is_channel = len({block.lead.value for block in blocks}) == len(blocks) == 2
+        if not (is_channel and all(block.is_fixed for block in blocks)):
+            blocks = [block for block in blocks if not block.is_fixed]
         stages = [block for block in blocks if _is_stage(block)]
         if stages and sum(len(block.parts) for block in stages) <= _LONGEST_CHAIN:
             partition.join(stages)
@@ -143,20 +148,20 @@ def _is_gates(block: Gathering) -> bool:
 
 
 def _is_stage(block: Gathering) -> bool:
-    if block.is_fixed:
-        return False
     return is_analogue(block.lead) if block.chips else block.count(Role.TRANSISTOR) > 0
 
 
 def join_alike(partition: Partition, inlets: list[Gathering]) -> None:
     """Makes one block of a bank of like chips, and gives a few stray parts to their nearest neighbour."""
-    banks: dict[str, list[Gathering]] = defaultdict(list)
+    banks: dict[Hashable, list[Gathering]] = defaultdict(list)
     for block in partition.blocks:
         lead = block.lead
         is_bare = sum(not part.is_capacitor for part in block.parts) <= _FEW and not block.count(Role.CRYSTAL)
         is_taken = block.is_fixed or block in inlets or partition.is_supply(block) or lead.is_processor
         if block.chips and is_bare and not is_taken:
             banks["" if lead.is_logic and not lead.says("shift|counter") else lead.value].append(block)
+        elif block.chips and len(block.parts) <= _NETWORK and not is_taken:
+            banks[lead.value, *sorted(part.role for part in block.parts)].append(block)
     for bank in banks.values():
         partition.join(bank)
     for block in filter(_is_stray, partition.blocks):
@@ -167,5 +172,5 @@ def join_alike(partition: Partition, inlets: list[Gathering]) -> None:
 
 
 def _is_stray(block: Gathering) -> bool:
-    has_name = block.count(Role.SWITCH, Role.TRANSISTOR, Role.MECHANICAL, Role.TEST_POINT)
+    has_name = block.count(Role.SWITCH, Role.TRANSISTOR, Role.MECHANICAL)
     return not (block.anchors or has_name or any(map(is_lamp, block.parts))) and len(block.parts) < _FEW

@@ -1,0 +1,91 @@
+import copy
+
+import pytest
+from support.breadboard import Breadboard
+from support.controller_board import build_controller_board
+from support.drawings import EXAMPLE_NAMES, circuit_of, example_intent
+from support.random_circuits import random_intent
+
+from copperhead.design.analysis.analysis import analyse
+from copperhead.design.analysis.functional_blocks.division import divide_group
+
+
+def blocks_of(intent, group="Main"):
+    return {block.name: set(block.refs) for block in divide_group(analyse(circuit_of(intent)), group)}
+
+
+def flattened(intent):
+    flat = copy.deepcopy(intent) | {"hints": {}, "notes": []}
+    for part in flat["parts"]:
+        part["group"] = "Main"
+    return flat
+
+
+def test_a_board_in_one_group_falls_into_its_functions_in_flow_order():
+    board, made = build_controller_board()
+    blocks = blocks_of(board.intent())
+    assert list(blocks.items()) == [
+        ("Power supply", {*made["inlet"], *made["5 V"]}),
+        ("Microcontroller", {*made["controller"]}),
+        ("EEPROM", {*made["memory"]}),
+        ("Relays", {*made["relay 0"], *made["relay 1"]}),
+        ("RS-485 interface", {*made["RS-485"]}),
+        ("Switches", {*made["keys"]}),
+        ("Mechanical", {*made["holes"]}),
+    ]
+
+
+def test_a_hint_says_which_block_gets_a_capacitor():
+    board, made = build_controller_board()
+    capacitor = made["controller"][-1]
+    assert capacitor in blocks_of(board.intent(serves={capacitor: made["memory"][0]}))["EEPROM"]
+
+
+def test_the_supply_runs_from_the_inlet_through_the_charger_to_the_regulators():
+    names = list(blocks_of(flattened(example_intent("radio-node"))))
+    assert names[:5] == ["USB", "Battery charger", "+3V3 regulator", "+5V regulator", "Microcontroller"]
+
+
+def test_an_analogue_chain_is_not_cut():
+    intent = example_intent("mic-preamp")
+    chain = {
+        part["ref"] for part in intent["parts"] if part["group"] in ("Microphone", "Amplifier", "Output")
+    }
+    assert chain <= blocks_of(flattened(intent))["Amplifier"]
+
+
+def test_large_channels_get_a_block_each_with_the_same_parts():
+    intent = flattened(example_intent("motor-driver"))
+    value = {part["ref"]: part["value"] for part in intent["parts"]}
+    first, second = (refs for name, refs in blocks_of(intent).items() if name.startswith("Half bridge"))
+    assert sorted(map(value.get, first)) == sorted(map(value.get, second))
+
+
+def test_a_chip_that_says_nothing_of_itself_is_called_by_its_value():
+    board, _ = build_controller_board()
+    board.symbols.append({"name": "XY9", "pins": [{"number": str(n), "name": f"S{n}"} for n in (1, 2, 3)]})
+    chip = board.add("XY9", "XY9000", "KEY0", "KEY1", "GND")
+    assert chip in blocks_of(board.intent())["XY9000"]
+
+
+def test_a_large_group_of_one_function_stays_whole():
+    board = Breadboard()
+    for n in range(16):
+        board.add("Switch:SW_Push", "Key", f"COL{n % 4}", key := board.node())
+        board.add("D", "1N4148", f"ROW{n // 4}", key)
+    board.header(*(f"{line}{n}" for line in ("ROW", "COL") for n in range(4)))
+    assert blocks_of(board.intent()) == {}
+
+
+@pytest.mark.parametrize("name", [name for name in EXAMPLE_NAMES if "instances" not in example_intent(name)])
+def test_well_made_groups_stay_whole(name):
+    circuit = circuit_of(example_intent(name))
+    assert not any(divide_group(analyse(circuit), group) for group in circuit.groups)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_each_part_is_in_one_block_and_no_two_blocks_share_a_name(seed):
+    circuit = circuit_of(flattened(random_intent(seed, most_pieces=12)))
+    blocks = divide_group(analyse(circuit), "Main")
+    assert sorted(ref for block in blocks for ref in block.refs) == (sorted(circuit.part) if blocks else [])
+    assert len({block.name for block in blocks}) == len(blocks)
