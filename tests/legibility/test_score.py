@@ -32,7 +32,7 @@ def test_the_composite_is_the_sum_of_the_contributions_under_the_cap():
     assert list(report["metrics"][0]) == ["name", "raw", "score", "weight", "contribution"]
     assert sum(metric.weight for metric in score.metrics) == pytest.approx(1)
     assert sum(m.score * m.weight for m in score.metrics) == pytest.approx(score.uncapped, abs=0.05)
-    assert report["composite"] == report["cap"] == 40 < score.uncapped <= 100
+    assert report["composite"] == report["cap"] < score.uncapped <= 100
 
 
 def test_a_schematic_with_no_parts_earns_nothing(tmp_path):
@@ -93,3 +93,83 @@ def test_upright_text_and_empty_large_paper_cost_points(raw):
     assert raw(pair(paper='"A3"')[0])["page-use"] < 0.1
     assert raw(pair((381, 254), paper='"A3"')[0])["page-use"] == 1
     assert raw(pair((558.8, 355.6), paper='"A2"')[0])["page-use"] == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_cap_follows_what_the_errors_do_to_reading(tmp_path):
+    def cap(sketch):
+        return assess(sketch.save(tmp_path / "a.kicad_sch")).score.cap
+
+    assert cap(pair()[0].box((25, 25), (100, 80), "One")) is None
+    assert cap(pair(title="")[0]) == 95
+    assert 40 < cap(pair()[0].wire((45.72, 50.8), (55.88, 50.8))) < 80
+    assert cap(pair((50.8, 52.07))[0]) == 40
+
+
+def test_a_wire_that_loops_or_bends_often_is_a_knot(raw):
+    def knots(*corners):
+        sketch, a, b = pair()
+        return raw(sketch.wire(a, *corners, b))["knots"]
+
+    assert knots((50.8, 43.18), (63.5, 43.18)) == 0
+    assert knots((50.8, 17.78), (63.5, 17.78)) == 1
+    assert knots((50.8, 44.45), (55.88, 44.45), (55.88, 43.18), (63.5, 43.18)) == 1
+
+
+def test_parts_in_a_thicket_are_congested(raw):
+    def grid(pitch):
+        sketch = Sketch()
+        for n in range(9):
+            sketch.symbol(R, f"R{n + 1}", (50.8 + n % 3 * pitch, 50.8 + n // 3 * pitch))
+        return raw(sketch)["congestion"]
+
+    assert grid(5.08) == 1
+    assert grid(15.24) == 0
+
+
+def test_twins_are_turned_alike_and_stand_in_line(raw):
+    def repeats(at, angle=0):
+        sketch = Sketch()
+        sketch.label("A", sketch.symbol(R, "R1", (50.8, 50.8), value="1k")["1"])
+        sketch.label("B", sketch.symbol(R, "R2", at, value="1k", angle=angle)["1"])
+        return raw(sketch)["repeats"]
+
+    assert [repeats((76.2, 50.8)), repeats((76.2, 63.5)), repeats((76.2, 50.8), 90)] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(("x", "expected"), [(127, 1), (25.4, 0)])
+def test_an_output_drives_what_is_right_of_it(raw, x, expected):
+    sketch = Sketch()
+    output = sketch.symbol("74xx:74HC04", "U1", (76.2, 50.8))["2"]
+    load = sketch.symbol(R, "R1", (x, 76.2))["1"]
+    assert raw(sketch.wire(output, (output[0], load[1]), load))["flow"] == expected
+
+
+@pytest.mark.parametrize(("x", "expected"), [(101.6, 1), (203.2, 0)])
+def test_a_bypass_capacitor_stands_by_its_chip(raw, x, expected):
+    sketch = Sketch()
+    chip, capacitor = (
+        sketch.symbol("Timer:NE555P", "U1", (76.2, 76.2)),
+        sketch.symbol("Device:C", "C1", (x, 76.2)),
+    )
+    for n, (net, at) in enumerate(
+        [("VCC", chip["8"]), ("GND", chip["1"]), *zip(("VCC", "GND"), capacitor.values(), strict=True)]
+    ):
+        sketch.symbol(f"power:{net}", f"#PWR{n + 1}", at, value=net)
+    assert raw(sketch)["support-parts"] == expected
+
+
+def test_a_label_between_two_wired_blocks_costs_nothing(raw):
+    sketch = Sketch()
+    for first, y in ((1, 50.8), (4, 101.6)):
+        parts = [sketch.symbol(R, f"R{first + n}", (50.8 + 12.7 * n, y)) for n in range(3)]
+        sketch.wire(*(part["1"] for part in parts)).label("LINK", parts[0]["2"])
+    figures = raw(sketch)
+    assert (figures["wired-parts"], figures["label-reliance"]) == (1, 0)
+
+
+def test_a_box_of_many_unlike_parts_is_more_than_one_block(raw):
+    sketch = Sketch()
+    for n in range(25):
+        sketch.symbol(R, f"R{n + 1}", (25.4 + 10.16 * n, 50.8), value=f"{n}k")
+    assert raw(sketch)["block-size"] == 0.2
+    assert raw(sketch.box((20, 25), (142, 80), "One"))["block-size"] == 0

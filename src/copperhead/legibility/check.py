@@ -117,7 +117,7 @@ def assess(root: Path, settings: Settings = _DEFAULTS, sheets: Sequence[Sheet] =
         skipped=[item for page in pages for item in _skipped(page) if item.kind not in disabled],
         disabled=disabled,
         suppressed=suppressed,
-        score=score_pages(pages, has_errors=bool(by_kind[ERROR])),
+        score=score_pages(pages, by_kind[ERROR]),
     )
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
 
-from copperhead.geometry import Box, Point
+from copperhead.geometry import Box, Point, Segment
 from copperhead.legibility.attachment import find_attachments, is_detached
 from copperhead.legibility.figures import DrawnSymbol
 from copperhead.legibility.page import DrawnPage
@@ -21,19 +22,20 @@ _POINTS_DOWN = re.compile(r"GND|EARTH|^[AD]?V(SS|EE)|^0V|^-|^V-$", re.IGNORECASE
 
 
 def measure_wired_parts(page: DrawnPage) -> Ratio:
-    """Counts small parts' wired signal pins. A label out of the group from a wired part is no loss."""
+    """Counts small parts' wired signal pins. A label from a part that is wired too is no loss."""
     wired, served = 0.0, 0
     for part, pins in find_attachments(page).items():
         adrift = is_detached(part, pins)
+        is_wired = any(tie.wire is not None for tie in pins)
         for tie in pins:
-            served += tie.wire is not None or tie.partner is not None or adrift
+            served += tie.wire is not None or adrift or bool(tie.partner and not is_wired)
             if tie.wire is not None:
                 wired += 1 if tie.wire <= _NEAR else 0.5
     return wired, served
 
 
 def measure_label_reliance(page: DrawnPage) -> Ratio:
-    """Counts connections made by labels within a group. Between large parts, one counts half."""
+    """Counts connections made by labels within a group. Those between wired blocks are free."""
     cuts, links = 0.0, 0
     for net in page.wiring.nets:
         if not net.is_signal:
@@ -43,10 +45,18 @@ def measure_label_reliance(page: DrawnPage) -> Ratio:
             for part, _ in run.terminals:
                 members[page.group_of[part]].append((run, part))
         for pins in members.values():
-            pieces = {None if run.led_away else run for run, _ in pins}
-            cuts += (len(pieces) - 1) * (1 if any(part.is_small for _, part in pins) else 0.5)
+            ends = {None if run.led_away else run: page.wiring.piece_of[part] for run, part in pins}
+            cuts += sum(
+                sorted(0 if run is None else _rate_fragment(piece) for run, piece in ends.items())[1:]
+            )
             links += len(pins) - 1
     return cuts, links
+
+
+def _rate_fragment(piece: Collection[DrawnSymbol]) -> float:
+    """Gives 0 for parts that make a block, 1 for a stray small part, and half for a bare chip or a pair."""
+    has_chip = any(not part.is_small for part in piece)
+    return max(0, 3 - len(piece) - has_chip) / 2
 
 
 def measure_crossings(page: DrawnPage) -> Ratio:
@@ -62,12 +72,17 @@ def measure_crossings(page: DrawnPage) -> Ratio:
 
 def measure_bends(page: DrawnPage) -> Ratio:
     """Counts the corners in wires."""
+    return len(find_bends(page.sheet.wires)), len(page.parts)
+
+
+def find_bends(wires: Iterable[Segment]) -> list[Point]:
+    """Finds the points at which just two wires meet, at an angle."""
     headings: dict[Point, list[Point]] = defaultdict(list)
-    for a, b in page.sheet.wires:
+    for a, b in wires:
         for end in (a, b):
             headings[end].append((b[0] - a[0], b[1] - a[1]))
-    pairs = (pair for pair in headings.values() if len(pair) == 2)
-    return sum(abs(a[0] * b[1] - a[1] * b[0]) > 1e-3 for a, b in pairs), len(page.parts)
+    pairs = ((end, *pair) for end, pair in headings.items() if len(pair) == 2)
+    return [end for end, a, b in pairs if abs(a[0] * b[1] - a[1] * b[0]) > 1e-3]
 
 
 def measure_wire_length(page: DrawnPage) -> Ratio:
@@ -81,19 +96,20 @@ def measure_alignment(page: DrawnPage) -> Ratio:
     aligned = set()
     for part in page.parts:
         for other in page.figure_grid.touching(part.bulk.grown(_NEAR / 2)):
-            if other is not part and other in page.group_of and _in_line(part.placed.at, other.placed.at):
+            if other is not part and other in page.group_of and is_in_line(part.placed.at, other.placed.at):
                 aligned.add(part)
                 break
     for run in page.wiring.runs:
         for part, at in run.terminals:
-            if any(other is not part and _in_line(at, there) for other, there in run.terminals):
+            if any(other is not part and is_in_line(at, there) for other, there in run.terminals):
                 aligned.add(part)
     company = Counter(page.group_of.values())
     counted = [part for part in page.parts if company[page.group_of[part]] > 1]
     return len(aligned.intersection(counted)), len(counted)
 
 
-def _in_line(a: Point, b: Point) -> bool:
+def is_in_line(a: Point, b: Point) -> bool:
+    """Tells whether two points share a row or a column."""
     return a[0] == b[0] or a[1] == b[1]
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
-from copperhead.legibility import metrics
+from copperhead.legibility import knots, metrics, order
 from copperhead.legibility.page import DrawnPage
 
-ERROR_CAP = 40.0
+_HIGHEST_CAP, _LOWEST_CAP = 95, 40
+# How much of a part one error makes hard to read. The other kinds break the standard, but hide nothing.
+_HARM = {"symbol-overlap": 2, "wire-through-symbol": 1, "out-of-frame": 0.5, "text-collision": 0.25}
 
 
 class _Scale(NamedTuple):
@@ -22,17 +24,23 @@ class _Scale(NamedTuple):
     worst: float
 
 
-# A sheet of labels has no crossings, bends or long wires, so drawing the connections must outweigh those.
+# A sheet of labels has no crossings, bends or knots, so drawing the connections must outweigh those.
 _SCALES = (
-    _Scale("wired-parts", metrics.measure_wired_parts, 0.32, best=1, worst=0),
-    _Scale("label-reliance", metrics.measure_label_reliance, 0.22, best=0, worst=0.75),
-    _Scale("crossings", metrics.measure_crossings, 0.09, best=0.1, worst=1.5),
-    _Scale("bends", metrics.measure_bends, 0.06, best=1, worst=4),
-    _Scale("wire-length", metrics.measure_wire_length, 0.06, best=10, worst=40),
-    _Scale("alignment", metrics.measure_alignment, 0.06, best=1, worst=0),
-    _Scale("power-direction", metrics.measure_power_direction, 0.08, best=1, worst=0),
-    _Scale("level-text", metrics.measure_horizontal_text, 0.06, best=1, worst=0.5),
-    _Scale("page-use", metrics.measure_page_use, 0.05, best=1, worst=0),
+    _Scale("wired-parts", metrics.measure_wired_parts, 0.21, best=1, worst=0),
+    _Scale("label-reliance", metrics.measure_label_reliance, 0.14, best=0, worst=0.5),
+    _Scale("crossings", metrics.measure_crossings, 0.03, best=0.1, worst=1.5),
+    _Scale("bends", metrics.measure_bends, 0.07, best=0.5, worst=2.5),
+    _Scale("wire-length", metrics.measure_wire_length, 0.03, best=10, worst=40),
+    _Scale("alignment", metrics.measure_alignment, 0.04, best=1, worst=0),
+    _Scale("power-direction", metrics.measure_power_direction, 0.04, best=1, worst=0),
+    _Scale("level-text", metrics.measure_horizontal_text, 0.02, best=1, worst=0.5),
+    _Scale("page-use", metrics.measure_page_use, 0.03, best=1, worst=0),
+    _Scale("knots", knots.measure_knots, 0.10, best=0, worst=0.35),
+    _Scale("congestion", knots.measure_congestion, 0.05, best=0, worst=0.3),
+    _Scale("block-size", order.measure_block_size, 0.05, best=0, worst=0.6),
+    _Scale("flow", order.measure_flow, 0.06, best=1, worst=0.5),
+    _Scale("repeats", order.measure_repeats, 0.08, best=1, worst=0),
+    _Scale("support-parts", order.measure_support_parts, 0.05, best=1, worst=0),
 )
 
 
@@ -62,9 +70,17 @@ class Score:
         return {"composite": self.composite, "metrics": list(map(asdict, self.metrics)), "cap": self.cap}
 
 
-def score_pages(pages: list[DrawnPage], *, has_errors: bool) -> Score:
-    """Scores all pages together. Errors cap the score."""
-    return Score(tuple(_metric(scale, pages) for scale in _SCALES), ERROR_CAP if has_errors else None)
+def score_pages(pages: list[DrawnPage], errors: Mapping[str, int]) -> Score:
+    """Scores all pages together. `errors`, counted by kind, cap the score."""
+    return Score(
+        tuple(_metric(scale, pages) for scale in _SCALES), _find_cap(pages, errors) if errors else None
+    )
+
+
+def _find_cap(pages: list[DrawnPage], errors: Mapping[str, int]) -> float:
+    harm = sum(_HARM.get(kind, 0) * count for kind, count in errors.items())
+    share = min(1, harm / max(1, sum(len(page.parts) for page in pages)))
+    return float(round(_HIGHEST_CAP - share * (_HIGHEST_CAP - _LOWEST_CAP)))
 
 
 def _metric(scale: _Scale, pages: list[DrawnPage]) -> Metric:

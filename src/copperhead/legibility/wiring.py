@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from copperhead.geometry import Point, Segment
@@ -47,6 +48,24 @@ class SheetWiring:
         self._furnish(sheet, figures)
         self.runs = list(self._runs.values())
         self.nets = list(_nets(self.runs))
+
+    @cached_property
+    def nets_of(self) -> dict[DrawnSymbol, list[SheetNet]]:
+        """The net on each of a part's pins."""
+        found = defaultdict(list)
+        for net in self.nets:
+            for part, _ in (terminal for run in net.runs for terminal in run.terminals):
+                found[part].append(net)
+        return found
+
+    @cached_property
+    def piece_of(self) -> dict[DrawnSymbol, frozenset[DrawnSymbol]]:
+        """The parts that wires join a part to, however indirectly, and itself."""
+        links = [(run.terminals[0].part, part) for run in self.runs for part, _ in run.terminals]
+        members = defaultdict(list)
+        for part, leader in find_representatives(links).items():
+            members[leader].append(part)
+        return {part: piece for piece in map(frozenset, members.values()) for part in piece}
 
     def _run_at(self, point: Point) -> WireRun:
         return self._runs[self._leader.get(point, point)]
