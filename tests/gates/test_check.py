@@ -53,7 +53,7 @@ def test_a_sound_example_passes_and_no_file_changes(tmp_path):
 
 def test_legibility_is_shown_and_never_changes_the_exit_status(tmp_path):
     project = kept(drafted(tmp_path))
-    edit(project.schematic, '(title "board")', "")
+    edit(project.schematic, '(title "ATtiny85 board")', "")
     result = run(project, "check")
     assert result.exit_code == 0
     assert "error empty-title-block" in result.stdout

@@ -10,7 +10,7 @@ from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.storage import files
 
-USUAL_NAME = "brief.md"
+USUAL_NAME = records.USUAL_BRIEF
 MAX_CHARACTERS = 100_000
 ADOPTED = (
     "This project was adopted and has no brief. `copperhead check`, `do`, `review` and `export` need none, "
@@ -32,7 +32,7 @@ def find_brief(project: Project, named: Path | None) -> Brief | None:
         in_project = project.root / named
         path = in_project if in_project.exists() and not named.exists() else named
     else:
-        path = project.resolve((records.read_brief_record(project) or {}).get("path", USUAL_NAME))
+        path = records.locate_brief(project)
         if not path.exists():
             return None
     try:

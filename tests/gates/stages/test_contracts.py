@@ -86,7 +86,7 @@ def test_the_schematic_stage_needs_symbols_agreeing_docs_and_a_fresh_draft(tmp_p
 
 def test_legibility_errors_are_counted_by_kind_unless_the_config_demotes_them(tmp_path):
     project = drafted(tmp_path)
-    edit(project.schematic, '(title "board")', "")
+    edit(project.schematic, '(title "ATtiny85 board")', "")
     found = conditions(project, "schematic")
     assert "1 empty-title-block" in found["legibility"].detail
     assert list(found) == ["legibility"] and "KiCad" in found["legibility"].hint

@@ -40,10 +40,12 @@ def read_annotations(data: Json) -> Annotations:
     return Annotations(title, tuple(sorted(hash_note(read_note(each)) for each in data.get("notes", ()))))
 
 
-def keep_changed(circuit: Circuit, base: Annotations) -> tuple[Circuit, list[str]]:
-    """Gives the circuit with only the notes and title fields new since `base`, and the notes gone."""
+def keep_changed(circuit: Circuit, base: Annotations, stated: Annotations) -> tuple[Circuit, list[str]]:
+    """Gives the circuit with only the notes and title fields `stated` since `base`, and the notes gone."""
     block, left = circuit.title_block, Counter(base.notes)
-    old: dict[str, Any] = {key: "" for key in _TITLE_KEYS if getattr(block, key) == base.title.get(key)}
+    old: dict[str, Any] = {
+        key: "" for key in _TITLE_KEYS if stated.title.get(key) in (None, base.title.get(key))
+    }
     new = tuple(note for note in circuit.notes if not _take(left, note))
     return replace(circuit, title_block=replace(block, **old), notes=new), list(left.elements())
 

@@ -73,7 +73,7 @@ def plan_drawing_in(project: Project, text: str, circuit: Circuit, libraries: Li
         wanted = (
             merge_into_intent(project, text, circuit, divergence).circuit if revision.waiting else circuit
         )
-        planned = plan_revision(project, *keep_changed(wanted, base))
+        planned = plan_revision(project, *keep_changed(wanted, base, stated))
         revision = replace(revision, changes=planned.changes, warnings=planned.warnings)
         writes, symbols, after = planned.writes, [*planned.symbols], planned.assessment
         copies = _plan_copies(project, libraries, circuit, symbols, netlist)

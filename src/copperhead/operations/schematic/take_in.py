@@ -48,6 +48,7 @@ from copperhead.project.loading.intent import (
     read_intent,
     read_references,
 )
+from copperhead.project.loading.title import drop_defaults
 from copperhead.project.project import Project
 from copperhead.project.state import records
 from copperhead.project.state.agreement import Agreement, plan_agreement_write, read_agreement
@@ -153,9 +154,8 @@ def _take_in_annotations(project: Project, text: str) -> tuple[str, list[Change]
     groups: dict[str, list[str]] = {}
     for part in FlatIntent(project, data).copy()["parts"]:
         groups.setdefault(part["group"], []).append(part["ref"])
-    drawn: dict[str, Any] = {"hints": describe_hints(sheets[0]), "notes": describe_notes(sheets, groups)}
-    if drawn["hints"].get("title") == project.schematic.stem != data.get("hints", {}).get("title"):
-        del drawn["hints"]["title"]  # a draft writes that where the intent has none
+    hints = drop_defaults(project, describe_hints(sheets[0]), data)
+    drawn: dict[str, Any] = {"hints": hints, "notes": describe_notes(sheets, groups)}
     take_in_annotations(data, agreement.annotations if agreement else Annotations(), drawn)
     found = list(list_annotation_changes(load_object(text), data))
     return rewrite_json(text, data) if found else text, found, read_annotations(drawn)

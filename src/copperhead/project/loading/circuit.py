@@ -17,20 +17,18 @@ from copperhead.kicad.netlist import Netlist
 from copperhead.project.documents import docs
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.intent import list_intent_files, read_intent
+from copperhead.project.loading.title import fill_title_block
 from copperhead.project.loading.variants import Overrides, load_overrides
 from copperhead.project.project import Project
 from copperhead.project.storage import files
 
 
 def build_intent_circuit(project: Project, intent: Intent, libraries: Libraries) -> Circuit:
-    """Builds the circuit to draft. Raises IntentError with every fault.
-
-    The default title is the sheet's name and not the folder's, which differs from one checkout to the next.
-    """
+    """Builds the circuit to draft. Raises IntentError with every fault."""
     subsystems = None
     with contextlib.suppress(FormatError):  # the architecture stage names an unreadable SUBSYSTEMS.md
         subsystems = docs.read_subsystems(project)
-    return build_circuit(intent, libraries, title=project.schematic.stem, subsystems=subsystems)
+    return fill_title_block(project, build_circuit(intent, libraries, title="", subsystems=subsystems))
 
 
 def load_intent(project: Project) -> Intent | None:

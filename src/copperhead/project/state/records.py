@@ -12,6 +12,7 @@ from copperhead.project.project import Project
 from copperhead.project.storage import files
 
 VERSION = 1
+USUAL_BRIEF = "brief.md"
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,11 @@ def read_brief_record(project: Project) -> dict[str, str] | None:
     """Reads the `path` and `hash` of the brief that the project was started from."""
     stored = read_entry(project, "brief")
     return stored if isinstance(stored, dict) else None
+
+
+def locate_brief(project: Project) -> Path:
+    """Gives the place of the project's brief, which need not exist."""
+    return project.resolve((read_brief_record(project) or {}).get("path", USUAL_BRIEF))
 
 
 def record_brief(project: Project, path: str, text: str) -> None:
