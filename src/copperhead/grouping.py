@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Iterable
+from itertools import groupby
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -35,6 +36,12 @@ def find_representatives(links: Iterable[tuple[_Key, _Key]]) -> dict[_Key, _Key]
         member: members[group]
         for member, group in zip(members, label_components(len(members), pairs), strict=True)
     }
+
+
+def find_consecutive(numbers: Iterable[int]) -> list[list[int]]:
+    """Splits rising numbers at each gap."""
+    runs = groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0])
+    return [[number for _, number in pairs] for _, pairs in runs]
 
 
 def split_evenly(items: list[_Item], longest: int) -> list[list[_Item]]:

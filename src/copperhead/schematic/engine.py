@@ -69,7 +69,10 @@ def _draw_panels(
         group: ready[group] if group in ready else [block for _ in jobs[group] for block in next(drawn)]
         for group in order
     }
-    return build_panels(divided, blocks, list(dict.fromkeys(net_at.values())), papers, weights)
+    # A global bus would join the uses of a shared sheet, and their symbols change how pages are filled.
+    return build_panels(
+        divided, blocks, list(dict.fromkeys(net_at.values())), papers, weights, buses=not ready
+    )
 
 
 def _draw_shared_sheets(

@@ -210,6 +210,11 @@ class SchematicWeights:
     min_copied_parts: int = 12  # parts of groups that are copies: likewise
     min_hierarchy_parts: int = 80  # parts of a design: such groups share a sheet, against all on one page
 
+    # Buses.
+    max_bus_pitch: int = 6  # steps between two entries: one long bus, against several short ones
+    max_bus_reach: int = 20  # steps that wires may grow to clear their neighbours: a bus, against labels
+    min_bus_share: float = 0.4  # share of its labels that stand in columns: a bus, against labels
+
     # The block diagram. Its unit is a straight link of one signal to the next column.
     link_to_next_row: float = 1.4  # links: linked sheets side by side, against one above the other
     link_in_column: float = 2.5  # links: likewise, against apart in one column

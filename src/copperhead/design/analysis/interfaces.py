@@ -14,7 +14,7 @@ from copperhead.design.analysis.parts.devices import Device, DevicePin
 from copperhead.design.analysis.parts.roles import Role
 
 _SERIES_OHMS = 470  # up to this, a resistor in a line damps or protects it
-_LEAST_BUS = 4
+LEAST_BUS = 4
 _MOST_MEMORY_LINES = 12  # a wider bus cannot stay on one layer
 
 
@@ -123,7 +123,7 @@ def find_buses(graph: CircuitGraph) -> list[list[str]]:
     """Finds the sets of signals that are named alike but for a number."""
     series = group_numbered(net for net in graph.nets if is_given(net) and not graph.is_rail(net))
     buses = ([f"{stem}{number}{tail}" for number in numbers] for (stem, tail), numbers in series.items())
-    return [bus for bus in buses if len(bus) >= _LEAST_BUS]
+    return [bus for bus in buses if len(bus) >= LEAST_BUS]
 
 
 def find_memory_buses(graph: CircuitGraph) -> Iterator[MemoryBus]:
@@ -138,7 +138,7 @@ def find_memory_buses(graph: CircuitGraph) -> Iterator[MemoryBus]:
                 if len(hosts := [each for each in others if each.is_chip or each.is_connector]) == 1:
                     lines[hosts[0].ref] += [net] if hosts[0].is_chip else []
         for host, nets in lines.items():
-            if _LEAST_BUS <= len(nets) <= _MOST_MEMORY_LINES:
+            if LEAST_BUS <= len(nets) <= _MOST_MEMORY_LINES:
                 yield MemoryBus(host, memory.ref, nets)
 
 

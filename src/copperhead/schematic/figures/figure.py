@@ -50,6 +50,15 @@ class LabelMark(NamedTuple):
     shape: str  # a global label's outline; empty for a local label
 
 
+class BusMark(NamedTuple):
+    at: Cell  # of its global label, from which the rest is measured
+    text: str
+    direction: Direction
+    shape: str
+    line: tuple[tuple[Cell, Cell], ...]
+    entries: tuple[tuple[Cell, Cell], ...]  # each from a wire's end to the line
+
+
 class NoConnectMark(NamedTuple):
     at: Cell
 
@@ -59,7 +68,7 @@ class NoteMark(NamedTuple):
     note: Note
 
 
-Mark = UnitMark | PowerMark | LabelMark | NoConnectMark | NoteMark
+Mark = UnitMark | PowerMark | LabelMark | BusMark | NoConnectMark | NoteMark
 
 
 class Wire(NamedTuple):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 
 from copperhead.design.analysis.interfaces import group_numbered
 from copperhead.design.circuit import natural_key
+from copperhead.grouping import find_consecutive
 from copperhead.kicad.font import measure_text_width
 from copperhead.kicad.markup import escape_text
 
@@ -17,8 +17,7 @@ def collapse_ranges(names: Iterable[str]) -> dict[str, int]:
     """Turns D0, D1 and D2 into D0..D2. Gives how many names each entry stands for, the largest first."""
     found = dict.fromkeys(names, 1)
     for (stem, tail), numbers in group_numbered(found).items():
-        for _, pairs in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
-            run = [number for _, number in pairs]
+        for run in find_consecutive(numbers):
             if len(run) >= _LEAST_RANGE:
                 for number in run:
                     del found[f"{stem}{number}{tail}"]

@@ -104,10 +104,16 @@ def build_instances(project: str, path: str, *facts: Node) -> Node:
     return node("instances", _quoted("project", project, _quoted("path", path, *facts)))
 
 
-def build_wire(a: Point, b: Point, uuid: str) -> Node:
-    """Builds one straight wire."""
+def build_wire(a: Point, b: Point, uuid: str, head: str = "wire") -> Node:
+    """Builds one straight wire, or with that head, a piece of a "bus"."""
     ends = node("pts", _point("xy", a), _point("xy", b))
-    return node("wire", ends, _stroke(0, "default"), _quoted("uuid", uuid))
+    return node(head, ends, _stroke(0, "default"), _quoted("uuid", uuid))
+
+
+def build_bus_entry(a: Point, b: Point, uuid: str) -> Node:
+    """Builds the slanted line from a wire's end to a bus."""
+    size = _point("size", (b[0] - a[0], b[1] - a[1]))
+    return node("bus_entry", _point("at", a), size, _stroke(0, "default"), _quoted("uuid", uuid))
 
 
 def build_junction(at: Point, uuid: str) -> Node:

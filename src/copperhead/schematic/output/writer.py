@@ -17,13 +17,22 @@ from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import escape_net_name, escape_text
 from copperhead.kicad.sexpr import Node
 from copperhead.schematic.figures.cells import Cell, plus
-from copperhead.schematic.figures.figure import Figure, LabelMark, Mark, NoteMark, PowerMark, UnitMark
+from copperhead.schematic.figures.figure import (
+    BusMark,
+    Figure,
+    LabelMark,
+    Mark,
+    NoteMark,
+    PowerMark,
+    UnitMark,
+)
 from copperhead.schematic.figures.junctions import split_at_junctions
 from copperhead.schematic.figures.marks import FLAG, GROUND, measure_label
 from copperhead.schematic.figures.sheet_mark import SheetMark
 from copperhead.schematic.figures.units import locate_tip
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.output import sheet_items, syntax
+from copperhead.schematic.output.buses import build_bus
 from copperhead.schematic.output.notes import draw_note
 from copperhead.schematic.output.power_symbols import build_power_symbol
 from copperhead.schematic.output.syntax import derive_uuid
@@ -91,6 +100,8 @@ class Writer:
                 sheet.items.append(
                     sheet_items.build_sheet_with_pins(mark, at, self.project, self.tally.pages)
                 )
+            elif isinstance(mark, BusMark):
+                sheet.items += build_bus(mark, at, uuid)
             elif isinstance(mark, NoteMark):
                 sheet.items += draw_note(mark.note, at, uuid)[0]
             else:
@@ -209,6 +220,8 @@ def _uuid_key(mark: Mark) -> tuple[str, tuple[object, ...]]:
         return "PowerMark", (mark.at, mark.net, str(mark.glyph))
     if isinstance(mark, LabelMark):
         return "LabelMark", (mark.at, mark.net, mark.direction)
+    if isinstance(mark, BusMark):
+        return "BusMark", (mark.at, mark.text)
     if isinstance(mark, NoteMark):
         return "NoteMark", (mark.at,)
     return "NoConnectMark", (mark.at,)  # a unit's uuid comes from its reference

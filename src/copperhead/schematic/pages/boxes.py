@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from copperhead.schematic.figures.figure import Block
 from copperhead.schematic.nets.net_styles import DrawnNet
+from copperhead.schematic.pages.buses import pack_with_buses
 from copperhead.schematic.pages.division import DividedCircuit
 from copperhead.schematic.pages.fitting import fit_blocks
 from copperhead.schematic.pages.notes import add_notes
@@ -24,13 +26,25 @@ def build_panels(
     nets: list[DrawnNet],
     papers: Sequence[Paper],
     weights: SchematicWeights,
+    *,
+    buses: bool = False,
 ) -> list[Panel]:
     """Lists the panels in flow order, which is the order of `blocks`."""
-    circuit, headings = divided
     seated = {group: seat_flags(own, nets, weights) for group, own in blocks.items()}
+    box = partial(_box_groups, divided, papers, weights)
+    return pack_with_buses(divided.circuit, nets, seated, box, papers, weights) if buses else box(seated)
+
+
+def _box_groups(
+    divided: DividedCircuit,
+    papers: Sequence[Paper],
+    weights: SchematicWeights,
+    blocks: Mapping[str, list[Block]],
+) -> list[Panel]:
+    circuit, headings = divided
 
     def box(group: str, tuned: SchematicWeights) -> list[Panel]:
-        panels = add_notes(pack(group, seated[group], papers, tuned), circuit.notes, papers, tuned)
+        panels = add_notes(pack(group, blocks[group], papers, tuned), circuit.notes, papers, tuned)
         return [replace(panel, heading=headings.get(group)) for panel in panels]
 
     def list_shapes(first: Panel) -> list[Panel]:
