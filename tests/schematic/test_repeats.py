@@ -1,5 +1,7 @@
 """Matrices, ladders and repeated circuits: alike, in order, at one pitch, and wired as the intent says."""
 
+import json
+import math
 from itertools import pairwise
 
 import pytest
@@ -98,3 +100,45 @@ def test_a_ladder_over_cells_has_even_rows_with_the_highest_on_top(tmp_path):
     drawing = draw_project(tmp_path, board.intent())
     assert_array(drawing, list(zip(arms, rungs, strict=False))[::-1])
     assert place(drawing, arms[1])[1] < place(drawing, rungs[0])[1] < place(drawing, arms[0])[1]
+
+
+def test_a_pair_is_not_half_wired_because_one_line_has_a_pull_up(tmp_path):
+    board = Breadboard()
+    lines = ["USB_D+", "USB_D-", "TX", "RX", "CTS", "RTS", "DTR", "DSR"]
+    board.header(*lines[:2])
+    first, second = board.header(*lines, "GND"), board.header(*lines[:2], "GND", "+5V")
+    board.parts[0]["group"] = "Elsewhere"
+    board.add("R", "1k5", "USB_D+", "+3V3")
+    board.header("+3V3", *lines[2:])
+    drawing = draw(tmp_path, board.intent())
+    wired = {drawing.wire_length(f"{first}.{pin}", f"{second}.{pin}") < math.inf for pin in (1, 2)}
+    assert len(wired) == 1
+
+
+def test_instances_of_a_block_are_alike_whatever_their_values(tmp_path):
+    parts = [("R1", "Device:R", "${top}"), ("R2", "Device:R", "10k"), ("C1", "Device:C", "1n")]
+    nets = {"IN": ["R1.1"], "OUT": ["R1.2", "R2.1", "C1.1"], "GND": ["R2.2", "C1.2"]}
+    block = {
+        "version": 1,
+        "ports": list(nets),
+        "parameters": {"top": "10k"},
+        "parts": [{"ref": ref, "libId": symbol, "value": value} for ref, symbol, value in parts],
+        "nets": [{"name": name, "pins": pins} for name, pins in nets.items()],
+    }
+    (tmp_path / "divider.block.json").write_text(json.dumps(block))
+    board = Breadboard()
+    board.header("IN1", "IN2", "OUT2", "OUT1", "GND")
+    intent = board.intent()
+    intent["nets"] = [{"name": name, "pins": pins} for name, pins in board.nets.items()]
+    intent["instances"] = [
+        {
+            "name": f"CH{n}",
+            "block": "divider.block.json",
+            "group": "Main",
+            "with": {"top": top},
+            "nets": {"IN": f"IN{n}", "OUT": f"OUT{n}", "GND": "GND"},
+        }
+        for n, top in ((1, "1M"), (2, "22.1k 0.1%"))
+    ]
+    drawing = draw_project(tmp_path, intent)
+    assert_array(drawing, [sorted(use.parts.values()) for use in drawing.circuit.instances])

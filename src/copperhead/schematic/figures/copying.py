@@ -28,7 +28,7 @@ class Copy(NamedTuple):
         main = next(iter(self.units))
         marks = sorted(figure.marks, key=lambda m: not (isinstance(m, UnitMark) and (m.ref, m.unit) == main))
         wires = [wire._replace(net=self.nets[wire.net]) for wire in figure.wires]
-        return replace(figure, marks=list(map(self._copy_mark, marks)), wires=wires)
+        return Figure().add(replace(figure, marks=list(map(self._copy_mark, marks)), wires=wires))
 
     def _copy_mark(self, mark: Mark) -> Mark:
         if isinstance(mark, UnitMark):

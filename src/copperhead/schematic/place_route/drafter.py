@@ -22,6 +22,7 @@ from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.place_route.constructive_placer import NoLabelRoomError
 from copperhead.schematic.place_route.drawing import NoShapeError, draw_cluster
 from copperhead.schematic.place_route.multistart import UnroutedPinsError
+from copperhead.schematic.recognition.bundles import Bundles, find_odd_wires
 from copperhead.schematic.recognition.clusters import Cluster, find_clusters
 from copperhead.schematic.recognition.group import RecognisedGroup, Repeat
 from copperhead.schematic.workers import DrawingJob
@@ -31,7 +32,7 @@ _PIECE_GAP = 4
 
 def plan_jobs(group: RecognisedGroup, room: Cell) -> list[DrawingJob]:
     """Lists the jobs that draw a group's blocks, in reading order. `room` is the most that one may take."""
-    drafter = _Drafter(group.context, group.pin_counts, room)
+    drafter = _Drafter(group.context, group.pin_counts, group.bundles, room)
     shares = _assign_flags(group.clusters, group.flags)
     most = group.context.weights.max_cluster_bulk
     jobs = [
@@ -76,6 +77,7 @@ def _line_up(figures: list[Figure], room: Cell) -> list[Figure]:
 class _Drafter:
     context: DrawingContext
     pin_counts: Counter[str]
+    bundles: Bundles
     room: Cell
 
     def draw(self, cluster: Cluster, flags: list[DrawnNet], most: int) -> list[Block]:
@@ -86,6 +88,8 @@ class _Drafter:
             net for net in nets if counts[net.name] == self.pin_counts[net.name] and len(net.groups) == 1
         }
         elements, wired = cluster.elements, cluster.wired
+        if odd := find_odd_wires(elements, wired, self.bundles):
+            return self._redraw(elements, wired - odd, flags, most)
         try:
             figure = draw_cluster(cluster, self.context, whole, nets.intersection(flags))
         except NoShapeError as error:
@@ -96,7 +100,8 @@ class _Drafter:
             ]
             return self._redraw(*_take_apart(elements, wired, inside, error.nets), flags, most)
         except UnroutedPinsError as error:
-            return self._redraw(elements, wired - error.terminals, flags, most)
+            kept = wired - error.terminals
+            return self._redraw(elements, kept - find_odd_wires(elements, kept, self.bundles), flags, most)
         width, height = measure(figure.bounds)
         smaller = min(most, cluster.bulk) * 3 // 5
         too_large = width > self.room[0] or height > self.room[1]

@@ -18,6 +18,7 @@ from copperhead.schematic.patterns.decoupling_bank import DecouplingBank, build_
 from copperhead.schematic.patterns.element import Element
 from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.recognition.apart import set_apart
+from copperhead.schematic.recognition.bundles import Bundles, find_bundles
 from copperhead.schematic.recognition.clusters import Cluster, find_clusters, find_wirable_terminals
 from copperhead.schematic.recognition.flow import (
     estimate_heights,
@@ -42,6 +43,7 @@ class RecognisedGroup(NamedTuple):
     context: DrawingContext
     flags: list[DrawnNet]  # the nets whose power flags stand in this group
     pin_counts: Counter[str]  # of each net
+    bundles: Bundles
     repeats: tuple[list[Repeat], ...] = ()  # each list makes one array
 
 
@@ -84,7 +86,8 @@ def _recognise(
     nets = [terminal.net for single in parts.singles for terminal in single.terminals]
     flags = [net for net in dict.fromkeys(nets) if net.flag_group == group]
     clusters = _build_clusters(parts, circuit.serves, context)
-    return RecognisedGroup(clusters, context, flags, Counter(net.name for net in nets))
+    counts = Counter(net.name for net in nets)
+    return RecognisedGroup(clusters, context, flags, counts, find_bundles(analyse(circuit)))
 
 
 def _trace_units(units: list[Unit], circuit: Circuit, group: str, weights: SchematicWeights) -> _TracedUnits:

@@ -7,7 +7,7 @@ labels would tear from a larger circuit.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from copperhead.design.analysis.analysis import analyse
@@ -32,9 +32,10 @@ def find_repeats(singles: list[Element], circuit: Circuit, weights: SchematicWei
     taken = {each for copies in found for parts in copies for each in parts}
     analysis = analyse(circuit)
     channels = find_unit_channels(analysis, (key for key, each in free.items() if each not in taken))
-    for keys in sorted(channels, key=lambda keys: -len(keys) * len(keys[0])):
-        copies = _put_main_first([[free[key] for key in own] for own in keys])
-        converts = any(ref in analysis.supply_chips for ref, _ in keys[0])
+    matched = [_put_main_first([[free[key] for key in own] for own in keys]) for keys in channels]
+    matched.sort(key=lambda copies: -len(copies) * len(copies[0]))
+    for copies in (*matched, *_find_lone_controls(singles, members)):
+        converts = any(each.units[0].part.ref in analysis.supply_chips for each in copies[0])
         if converts or any(each in taken for parts in copies for each in parts):
             continue
         inside = taken.union(*copies)
@@ -63,6 +64,16 @@ def _find_instances(singles: list[Element], circuit: Circuit) -> Iterator[Copies
         whole = [refs for refs in listed if refs and all(ref in units for ref in refs)]
         if len(whole) > 1:
             yield _put_main_first([[each for ref in refs for each in units.pop(ref)] for refs in whole])
+
+
+def _find_lone_controls(singles: list[Element], members: Members) -> list[Copies]:
+    """Like buttons or jumpers that each tie one pin to a rail, with no other part."""
+    alike: dict[Hashable, Copies] = defaultdict(list)
+    for each in (each for each in singles if each.roles <= {Role.SWITCH, Role.JUMPER}):
+        signals = [net for net in each.nets if not net.is_rail]
+        if len(signals) == 1 < len(each.nets) and all(e.is_hub or e is each for e in members[signals[0]]):
+            alike[each.units[0].part.symbol.lib_id, frozenset(each.nets).difference(signals)].append([each])
+    return [copies for copies in alike.values() if len(copies) > 1]
 
 
 def _put_main_first(copies: Copies) -> Copies:
