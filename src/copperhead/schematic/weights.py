@@ -176,9 +176,9 @@ class SchematicWeights:
     half_page: float = 0.75  # factor for a large box that leaves half the page to others
     bank_corners: tuple[float, ...] = (1.03, 1.02, 1.1)  # for decoupling right below, low and high beside
     bank_overhang: float = 0.4  # factor per share of the width that it adds
-    flag_detour: int = 3  # steps from its source, for each of a flag's spur: on the line, against near
-    flag_elsewhere: int = 80  # steps: a flag in its source's circuit, against in another
-    other_shapes: tuple[tuple[float, float], ...] = ((1.6, 0), (0.4, 0.6), (5, 0.6))  # aspects and skews
+    flag_detour: int = 3  # steps for each of a flag's spur: standing on the line, against beside it
+    flag_elsewhere: int = 80  # steps for each circuit: a flag on the supply line, against a better seat
+    other_shapes: int = 3  # narrower shapes of a block, and lower ones: less paper, against time
     flag_corners: tuple[float, ...] = (1.03, 1.06)  # factors for power flags right below, low beside
 
     # Pages. An area is in square steps of A4: that of a hole which would look as bad.

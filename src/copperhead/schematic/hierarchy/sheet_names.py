@@ -36,9 +36,11 @@ def name_children(pages: list[TiledPage], stem: str, others: Sequence[SheetMark]
         panels = [tile.panel for tile in page.tiles]
         largest = max(panel.width * panel.height for panel in panels)
         chief = next(panel for panel in panels if 2 * panel.width * panel.height >= largest)
-        words = (
-            " ".join(re.sub(r"[^\w().+-]+", " ", chief.caption).split())[:_LONGEST_NAME].strip() or "Sheet"
+        is_spread = any(
+            tile.panel.owner == chief.owner for each in pages if each is not page for tile in each.tiles
         )
+        caption = chief.title if is_spread else chief.owner
+        words = " ".join(re.sub(r"[^\w().+-]+", " ", caption).split())[:_LONGEST_NAME].strip() or "Sheet"
         taken: list[SheetMark | ChildSheet] = [*others, *children]
         name, file, count = words, name_file(stem, words), 1
         while any(other.file == file or other.name.casefold() == name.casefold() for other in taken):

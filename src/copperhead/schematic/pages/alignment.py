@@ -16,6 +16,7 @@ from copperhead.schematic.weights import SchematicWeights
 _FLOW = {"input": LEFT, "output": RIGHT}  # the side that a label belongs to, whichever way it was drawn
 _RISER = 4  # the most steps between a rail's symbol and its line
 _OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
+_RAIL_PLAY = 16  # steps that two panels leave their middles for a rail, which shows little of the flow
 _LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
 
 
@@ -111,7 +112,11 @@ def place_panels(tiles: list[Tile], weights: SchematicWeights) -> list[Cell]:
     lines = [(find_shared_lines(a.panel, b.panel), index) for index, (a, b) in enumerate(pairwise(tiles))]
     for line, index in sorted(lines, key=lambda pair: -pair[0].weigh(weights) if pair[0] else 0):
         drop = find_aligning_drop(tiles[index], tiles[index + 1], line)
-        if drop is not None:
+        if (
+            drop is not None
+            and line
+            and (line.signals or measure_off_centre(tiles[index], tiles[index + 1], drop) <= _RAIL_PLAY)
+        ):
             shift = run_of[index][index] + drop
             run = run_of[index] | {later: offset + shift for later, offset in run_of[index + 1].items()}
             if limits(run)[0] <= limits(run)[1]:

@@ -14,10 +14,12 @@ from copperhead.schematic.pages.division import DividedCircuit
 from copperhead.schematic.pages.fitting import fit_blocks
 from copperhead.schematic.pages.notes import add_notes
 from copperhead.schematic.pages.packing import pack
-from copperhead.schematic.pages.panel import Panel
-from copperhead.schematic.pages.paper import Paper
+from copperhead.schematic.pages.panel import Panel, add_padding
+from copperhead.schematic.pages.paper import Paper, build_paper
 from copperhead.schematic.pages.power_flags import seat_flags
 from copperhead.schematic.weights import SchematicWeights
+
+_LESS = 6  # steps by which one shape is narrower or lower than the last, at the least
 
 
 def build_panels(
@@ -43,23 +45,26 @@ def _box_groups(
 ) -> list[Panel]:
     circuit, headings = divided
 
-    def box(group: str, tuned: SchematicWeights) -> list[Panel]:
-        panels = add_notes(pack(group, blocks[group], papers, tuned), circuit.notes, papers, tuned)
+    def box(group: str, room: Sequence[Paper]) -> list[Panel]:
+        panels = add_notes(pack(group, seated[group], room, weights), circuit.notes, room, weights)
         return [replace(panel, heading=headings.get(group)) for panel in panels]
 
     def list_shapes(first: Panel) -> list[Panel]:
-        tunings = (
-            replace(weights, aspect=aspect, box_skew=skew, array_skew=skew, single_line_array=1)
-            for aspect, skew in weights.other_shapes
-        )
-        others = (panels[0] for tuned in tunings if len(panels := box(first.group, tuned)) == 1)
+        """Ever narrower ones, and ever lower ones."""
         found = {first.content: first}
-        for other in others:
-            found.setdefault(other.content, other)
+        for axis in (0, 1) if len(seated[first.group]) > 1 else ():
+            last = first
+            for _ in range(weights.other_shapes):
+                width, height = add_padding(last.content)
+                room = (width - _LESS, papers[0].height) if axis == 0 else (papers[0].width, height - _LESS)
+                panels = box(first.group, [build_paper(*room)])
+                if len(panels) > 1 or panels[0].content[axis] >= last.content[axis]:
+                    break
+                last = found.setdefault(panels[0].content, panels[0])
         return list(found.values())
 
     found: list[Panel] = []
-    for _, run in groupby((panel for group in blocks for panel in box(group, weights)), lambda p: p.owner):
+    for _, run in groupby((panel for group in blocks for panel in box(group, papers)), lambda p: p.owner):
         own = list(run)
         is_free = all(panel.heading and panel.caption == panel.group for panel in own)
         found += fit_blocks(own, list_shapes, papers, weights) if is_free else own

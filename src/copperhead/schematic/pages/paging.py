@@ -48,8 +48,8 @@ class _Paginator:
         self.paper = cache(self._paper)
 
     def split_run(self, run: PanelRun) -> list[PanelRun]:
-        sheets = self._in_order(tuple(panel for panel in run if not panel.isolated))
-        sheets += self._in_order(tuple(panel for panel in run if panel.isolated))
+        sheets = self._in_order(tuple(panel for panel in run if panel.heading or not panel.isolated))
+        sheets += self._in_order(tuple(panel for panel in run if panel.isolated and not panel.heading))
         split = {panel.group for panel in run if panel.caption != panel.group}
         while leaner := self._remove_a_sheet(sheets, split):
             sheets = leaner

@@ -73,5 +73,11 @@ def choose_paper(width: int, height: int) -> Paper:
     for name in ("A4", "A3", "A2", "A1", "A0"):
         if PAPERS[name].holds(width, height):
             return PAPERS[name]
+    least = build_paper(width, height)
+    return least._replace(width_mm=max(297, least.width_mm), height_mm=max(210, least.height_mm))
+
+
+def build_paper(width: int, height: int) -> Paper:
+    """Makes up a paper that just holds a box above its title block."""
     wide, high = (math.ceil((steps + ORIGIN + 1) * STEP) for steps in (width, height))
-    return Paper("User", max(297, wide + _FRAME), max(210, high + _TITLE_HEIGHT))
+    return Paper("User", wide + _FRAME, high + _TITLE_HEIGHT)

@@ -100,7 +100,8 @@ def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[
     if lead.role is Role.MECHANICAL or (is_hardware and all(map(partition.analysis.is_ground, block.nets))):
         return Place.HARDWARE, "Mechanical"
     if block.anchors:
-        return _name_connectors(block)
+        place, name = _name_connectors(block)
+        return Place.INPUT if _brings_signals(partition, block) else place, name
     return _name_network(block)
 
 
@@ -147,6 +148,14 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     if is_analogue(lead) and not lead.says("compar"):
         return Place.FUNCTION, "Amplifier" if lead.says("ampl|op.?amp") else name_part(lead)
     return Place.CONTROLLER if is_hub(lead) else Place.FUNCTION, name_part(lead)
+
+
+def _brings_signals(partition: Partition, block: Gathering) -> bool:
+    """Whether a connector leads mostly to inputs, on a board with no controller to stand first."""
+    analysis, own = partition.analysis, partition.signals(block)
+    beyond = [net for _, net in analysis.resistors(*own) if not partition.is_rail(net)]
+    types = [pin.type for pin in analysis.on(*own, *beyond) if pin.is_logic]
+    return 2 * types.count("input") > len(types) and not any(map(is_hub, partition.parts))
 
 
 def _name_connectors(block: Gathering) -> tuple[Place, str]:
