@@ -46,13 +46,13 @@ def _box_groups(
     circuit, headings = divided
 
     def box(group: str, room: Sequence[Paper]) -> list[Panel]:
-        panels = add_notes(pack(group, seated[group], room, weights), circuit.notes, room, weights)
+        panels = add_notes(pack(group, blocks[group], room, weights), circuit.notes, room, weights)
         return [replace(panel, heading=headings.get(group)) for panel in panels]
 
     def list_shapes(first: Panel) -> list[Panel]:
         """Ever narrower ones, and ever lower ones."""
         found = {first.content: first}
-        for axis in (0, 1) if len(seated[first.group]) > 1 else ():
+        for axis in (0, 1) if len(blocks[first.group]) > 1 else ():
             last = first
             for _ in range(weights.other_shapes):
                 width, height = add_padding(last.content)
