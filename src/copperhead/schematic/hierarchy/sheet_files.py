@@ -53,7 +53,7 @@ def write_sheets(
     files.add(root_file, ROOT, paper, circuit.title_block, root)
     for child, page in zip(children, pages, strict=False):
         sheet = files.fill(SheetOutput([f"/{ROOT}/{child.uuid}"]), page, writer)
-        title = build_title_block([panel.caption for panel in child.panels], circuit.title_block)
+        title = build_title_block([panel.title for panel in child.panels], circuit.title_block)
         files.add(child.file, derive_uuid("file", child.name), page.paper, title, sheet)
     for each in shared:
         for file in dict.fromkeys(each.files.values()):

@@ -84,7 +84,7 @@ def summarise_sheets(
         uses = [_strip_path(net.text) for net in here if index not in makers.get(net.name, ())]
         found.append(
             SheetSummary(
-                [panel.caption for panel in child.panels], _list_main_parts(circuit, child), makes, uses
+                [panel.title for panel in child.panels], _list_main_parts(circuit, child), makes, uses
             )
         )
     return found

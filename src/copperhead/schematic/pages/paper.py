@@ -73,11 +73,23 @@ def choose_paper(width: int, height: int) -> Paper:
     for name in ("A4", "A3", "A2", "A1", "A0"):
         if PAPERS[name].holds(width, height):
             return PAPERS[name]
-    least = build_paper(width, height)
-    return least._replace(width_mm=max(297, least.width_mm), height_mm=max(210, least.height_mm))
+    wide, high = (math.ceil((steps + ORIGIN + 1) * STEP) for steps in (width, height))
+    return Paper("User", max(297, wide + _FRAME), max(210, high + _TITLE_HEIGHT))
+
+
+class _PlainPaper(Paper):
+    """With no title block."""
+
+    @property
+    def width_beside_title(self) -> int:
+        return self.width
+
+    @property
+    def height_above_title(self) -> int:
+        return self.height
 
 
 def build_paper(width: int, height: int) -> Paper:
-    """Makes up a paper that just holds a box above its title block."""
-    wide, high = (math.ceil((steps + ORIGIN + 1) * STEP) for steps in (width, height))
-    return Paper("User", wide + _FRAME, high + _TITLE_HEIGHT)
+    """Makes up a paper that holds no larger box than this."""
+    wide, high = ((steps + ORIGIN + 0.5) * STEP + _FRAME for steps in (width, height))
+    return _PlainPaper("User", wide, high)
