@@ -44,13 +44,13 @@ class SchematicWeights:
     column_text_left: int = 25  # cost: likewise, for a divider
     turned_rail: int = 70  # cost: a side pin's power symbol round a corner, against a turned part
     sideways_rail: int = 150  # cost: a vertical power symbol, against room
-    reversed_rail: int = 420  # cost: supplies up and grounds down, against a turned part
+    reversed_rail: int = 700  # cost: supplies up and grounds down, against a turned part
     vertical_pin_label: int = 200  # cost: a horizontal label at a top or bottom pin, against room
     against_flow: int = 45  # cost: flow to the right, against shorter wires
-    uphill: int = 160  # cost: the higher voltage on top, against shorter wires
+    uphill: int = 260  # cost: the higher voltage on top, against shorter wires
     min_voltage_drop: float = 0.05  # share of the supply: a real drop, against estimation noise
-    vertical_series: int = 190  # cost: a series part along the signal, against width
-    horizontal_shunt: int = 260  # cost: a vertical shunt, against height
+    vertical_series: int = 240  # cost: a series part along the signal, against width
+    horizontal_shunt: int = 380  # cost: a vertical shunt, against height
     unusual_direction: int = 50  # cost: a button or battery as its library has it, against room
     off_supply_line: int = 500  # cost: a straight supply line, against room
     hanging_crystal: int = 30  # cost: a crystal between its lines, against hanging loads
@@ -59,8 +59,8 @@ class SchematicWeights:
     flipped_connector: int = 200  # cost: pin 1 on top, against a crossing
     connector_facing_away: int = 120  # cost: pins towards the circuit, against shorter wires
     flipped_amplifier: int = 25  # cost: inputs in the library's order, against a crossing
-    reversed_ic: int = 900  # cost: an amplifier or regulator that works to the right, against wires
-    mirrored_ic: int = 380  # cost: any other IC as its library has it, against wires
+    reversed_ic: int = 1300  # cost: an amplifier or regulator that works to the right, against wires
+    mirrored_ic: int = 600  # cost: any other IC as its library has it, against wires
     flipped_part: tuple[int, ...] = (15, 30, 40)  # costs: a small part unflipped, against each of three flips
     rotated_clamp: int = 40  # cost: a clamp unrotated, against shorter wires
     rotated_potentiometer: int = 130  # cost: likewise, for a potentiometer
@@ -72,52 +72,53 @@ class SchematicWeights:
     transistor_uphill: int = 220  # cost: its current flowing down, against shorter wires
 
     # Routing.
-    wire: int = 10  # cost per step: short wires, against everything else
-    bend: int = 80  # cost: a straight wire, against a shorter one
-    crossing: int = 250  # cost: a detour, against a crossing
+    wire: int = 8  # cost per step: short wires, against everything else
+    bend: int = 140  # cost: a straight wire, against a shorter one
+    crossing: int = 280  # cost: a detour, against a crossing
     tee: int = 12  # cost: going on from a wire's end, against a junction
     four_way: int = 25  # cost: two junctions, against one with four wires
     close_tee: int = 45  # cost: junctions apart, against a shorter wire
     wire_by_wire: int = 36  # cost per step: space between wires, against a detour
     wire_by_box: int = 18  # cost per step: space round parts and text, against a detour
-    lane: int = 70  # cost per step: room for wires to come, against this one
+    lane: int = 110  # cost per step: room for wires to come, against this one
     own_lane: int = 40  # cost per step: likewise, on the net being drawn
     text_lane: int = 5  # cost per point: room for the next part's text, against this part
     off_main_line: int = 200  # cost: a line's end or a rail on the main line, against a branch
     shunt_off_main_line: int = 25  # cost: likewise, for what only hangs from it
-    tag_off_main_line: int = 120  # cost: likewise, for a label or a power symbol
+    tag_off_main_line: int = 200  # cost: likewise, for a label or a power symbol
     max_wire: int = 3200  # cost: the dearest wire between small parts, against labels
     max_wire_at_hub: int = 2600  # cost: likewise, to a hub
     max_wire_between_hubs: int = 1200  # cost: likewise, between hubs
     label_against_flow: int = 70  # cost: inputs labelled on the left, against shorter wires
-    vertical_label: int = 400  # cost: a horizontal label, against a longer wire
+    label_facing_back: int = 250  # cost: a label that points away from its pin, against a shorter wire
+    vertical_label: int = 600  # cost: a horizontal label, against a longer wire
     sideways_rail_tag: int = 250  # cost: a vertical power symbol, against a longer wire
     hanging_flag: int = 60  # cost: a power flag above its wire, against a longer wire
     label_overhang: float = 0.25  # share: a name on wire that is there, against a stub of its own
 
     # Placement.
-    box_by_box: int = 9  # cost per point: space between parts, against shorter wires
-    box_by_wire: int = 12  # cost per point: space between a part and wires, likewise
+    box_by_box: int = 14  # cost per point: space between parts, against shorter wires
+    box_by_wire: int = 20  # cost per point: space between a part and wires, likewise
     stub_by_box: int = 10  # cost per point: space between a stub and parts, likewise
     blocked_exit: int = 45  # cost per point: a free way on from a port, likewise
     exit_by_box: int = 4  # cost per point: space beside that way, likewise
     growth: int = 1  # cost per step: a small outline, likewise
-    uneven_symbols: int = 35  # cost: power symbols in a row, likewise
+    uneven_symbols: int = 70  # cost: power symbols in a row, likewise
     twin_mismatch: int = 90  # cost: repeats drawn alike, likewise
     twin_out_of_line: int = 80  # cost: repeats in a line, likewise
     weak_twin: float = 0.4  # factor on those two, for a lone passive, which has many lookalikes
     neighbourhood: int = 48  # steps: lining up with far parts, against near ones only
     backward_step: int = 8  # cost per step: a line that keeps its direction, against width
-    reversal: int = 220  # cost: likewise, for a part that turns the line round
+    reversal: int = 320  # cost: likewise, for a part that turns the line round
     rail_short_of_end: int = 4  # cost per step: a power symbol at the line's end, against nearer
     shunt_offset: int = 6  # cost per step: a shunt close to its line, against room
-    shunt_wrong_side: int = 260  # cost: a shunt on its rail's side of the line, against room
-    tap_off_line: int = 160  # cost: a divider's tap on the line, against room
+    shunt_wrong_side: int = 500  # cost: a shunt on its rail's side of the line, against room
+    tap_off_line: int = 260  # cost: a divider's tap on the line, against room
     rung: int = 190  # cost: a vertical part between two lines, against one that ends them
     crowding: int = 16  # cost per step: room for what follows, against a shorter wire
     room_per_part: int = 9  # steps: how much room that is for each part, against slack
     max_room: int = 48  # steps: and the most of it
-    sight: int = 31  # steps: further from its net's other pins, a part seems to serve none
+    sight: int = 44  # steps: further from its net's other pins, a part seems to serve none
     out_of_sight: int = 260  # cost: a part within that distance, against room
     upstream: int = 30  # hops: reaching parts along the signal, against through feedback
     via_rail: int = 12  # hops: likewise, against through a rail
@@ -127,11 +128,22 @@ class SchematicWeights:
     stack_height: int = 130  # cost per step: flat rows, against customary shapes
     stack_off_centre: int = 8  # cost per half step: a centred stack, against parts in sight
     stack_detour: int = 30  # cost per step: rows entered straight, against customary shapes
+    max_comb: int = 3  # lanes: labels in one column, against shunts that cross no lane
+    comb_margin: int = 4  # steps: room for shunts beside a hub's labels, against short lanes
     max_subcircuit: int = 16  # elements: drawn alone and alike, against fitted in one by one
     max_subcircuit_stems: int = 4  # nets: likewise, by its wires to the hub
     subcircuit_facing_away: int = 450  # cost: its pins towards the hub, against its customary shape
     # Steps across, then down, between two lines, a line and a box, two boxes: air, against size.
-    min_spacing: tuple[tuple[int, ...], ...] = ((3, 3, 4), (2, 2, 3))
+    min_spacing: tuple[tuple[int, ...], ...] = ((4, 4, 5), (2, 3, 4))
+
+    # Tangles: the most that a wire from pin to pin may have, against a label.
+    max_bends: int = 3
+    max_crossings: int = 3
+    max_detour: int = 30  # steps beyond the shortest way
+    max_setback: int = 8  # steps behind a hub's pin, on a way round the hub
+    max_bent_wire: int = 70  # steps, with more than one bend
+    loop_allowance: int = 1  # further bends, crossings and detours, away from large hubs
+    tangled_share: float = 0.33  # share of the wires between two parts, from which all become labels
 
     # The choice among finished layouts.
     cut_net: int = 1500  # cost: a net wired whole, against a tidier drawing
@@ -141,8 +153,8 @@ class SchematicWeights:
     long_wire: int = 30  # steps beyond which a wire counts double: several short, against one long
 
     # Search effort: each trades a better drawing against time.
-    search_margins: tuple[int, ...] = (16, 44)  # steps round the nets, tried until a fair place is found
-    fair_place: int = 700  # cost of a place that ends the search
+    search_margins: tuple[int, ...] = (28, 56)  # steps round the nets, tried until a fair place is found
+    fair_place: int = 900  # cost of a place that ends the search
     fair_wire: int = 500  # cost added to that for each wire
     max_places: int = 700  # places of a shape that are priced in full
     routed_places: int = 6  # places that are really routed
@@ -150,8 +162,8 @@ class SchematicWeights:
     detour_margin: int = 16  # steps round a wire that is rerouted
     seed_slack: int = 70  # cost within which another shape of the seed is tried
     subcircuit_seed_slack: int = 220  # cost: likewise, in a subcircuit
-    retry_above: int = 420  # cost of a place that makes other strategies worth trying
-    repair_above: int = 750  # cost of a place that puts its element first in a new trial
+    retry_above: int = 600  # cost of a place that makes other strategies worth trying
+    repair_above: int = 1000  # cost of a place that puts its element first in a new trial
     repairs: int = 2  # trials of that kind
     abandon_above: float = 1.5  # factor on the best trial's cost at which another stops
     work_per_part: int = 80_000  # points searched for each unit, over all trials

@@ -59,3 +59,8 @@ def _trim_stubs(cells: dict[Cell, set[Direction]], *held: Set[Cell]) -> dict[Cel
 
 def _is_straight(ways: set[Direction]) -> bool:
     return len(ways) == 2 and reverse_direction(min(ways)) in ways
+
+
+def is_corner(arms: Set[Direction]) -> bool:
+    """Tells whether a wire with these arms bends, with no branch."""
+    return len(arms) == 2 and sum(way[0] != 0 for way in arms) == 1

@@ -83,7 +83,7 @@ class OccupancyGrid:
     def paint(self, figure: Figure) -> None:
         """Marks what the figure covers, and the margins round it."""
         for box in figure.boxes:
-            self._mark(inflate(box, 2), NEAR_BOX)
+            self._mark(inflate(box, 3), NEAR_BOX)
             self._mark(inflate(box, 1), BY_BOX)
             self._mark(box, BOX)
         for fence in figure.fences:

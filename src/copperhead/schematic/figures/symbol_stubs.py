@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
+from copperhead.design.analysis.parts.roles import Role
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, reverse_direction
 from copperhead.schematic.figures.cells import Cell, Rect, dot, get_cross_axis, minus, overlaps, plus, span
 from copperhead.schematic.figures.figure import Figure, NoConnectMark
@@ -67,7 +68,7 @@ def draw_stubs(
         for side in (LEFT, RIGHT, UP, DOWN)
         for group in _draw_side(unit, orientation, side, context, shape.figure, (reach or {}).get(side, 0))
     ]
-    if unit.pin_count == 3:
+    if unit.pin_count == 3 and unit.role != Role.IC:
         _tie_wiper(groups, shape.figure)
     shape.ports = [Port(b.net, b.exits[0], b.outward, tuple(b.terminals)) for b in groups if b.wired]
     _terminate([group for group in groups if not group.wired], shape, context, in_line)

@@ -71,12 +71,14 @@ class _Bodies:
         return self.points[net, cell]
 
     def _keep_alignments(self) -> None:
-        """Aligned grounds stay so, and like parts in a line stay in it."""
+        """Aligned grounds and labels stay so, and like parts in a line stay in it."""
         lines: dict[Hashable, int] = {}
         for index, figure in enumerate(self.figures):
             for mark in figure.marks:
                 if isinstance(mark, PowerMark) and self.axis == 1:
                     self.united.append((lines.setdefault((mark.at[1], mark.direction), index), index))
+                elif isinstance(mark, LabelMark) and mark.shape and len(figure.marks) == 1 and not self.axis:
+                    self.united.append((lines.setdefault((mark.at[0], mark.direction), index), index))
                 elif isinstance(mark, UnitMark):
                     key = (mark.at[self.axis], mark.orientation, mark.ref[:1], len(figure.marks))
                     self.united.append((lines.setdefault(key, index), index))

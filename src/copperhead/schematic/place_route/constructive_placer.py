@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from copperhead.schematic.figures.cells import minus
+from copperhead.schematic.figures.cells import minus, translate
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.occupancy import Lane
 from copperhead.schematic.figures.shape import Shape
@@ -16,12 +16,14 @@ from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, is_driver
 from copperhead.schematic.place_route import net_labels
+from copperhead.schematic.place_route.combs import plan_lanes
 from copperhead.schematic.place_route.compaction import compact
 from copperhead.schematic.place_route.drawing_cost import score_drawing, score_remote_pins
 from copperhead.schematic.place_route.placement_cost import PlacementCosts, score_reversal
 from copperhead.schematic.place_route.placing import ElementPlacement, PlacementRequest, join, place
 from copperhead.schematic.place_route.problem import ClusterProblem, TagKind
 from copperhead.schematic.place_route.state import LayoutState, WireIsland
+from copperhead.schematic.place_route.tangles import find_tangles
 from copperhead.schematic.place_route.worklist import LINE_END, PlacementTask, Strategy, Worklist
 from copperhead.schematic.weights import SchematicWeights
 
@@ -40,7 +42,7 @@ class ClusterLayout:
     cost: int  # of the finished drawing
     placement_cost: int = 0  # the sum of what the placements cost, lanes and all
     element_costs: dict[Element, int] = field(default_factory=dict)  # what each element's place cost
-    unrouted: set[UnitTerminal] = field(default_factory=set)  # hubs' pins that no wire could reach cheaply
+    unrouted: set[UnitTerminal] = field(default_factory=set)  # pins that no plain wire could reach
 
 
 class ConstructivePlacer:
@@ -73,6 +75,9 @@ class ConstructivePlacer:
             self.result.figure = Figure(wires=list(wires))
             for figure in figures:
                 self.result.figure.add(figure)
+            tangles = find_tangles(self.result.figure, self.problem.owners, self.weights)
+            self.result.cost += tangles.wires * self.weights.cut_net
+            self.result.unrouted |= tangles.terminals
         units = [unit for element in self.problem.shapes for unit in element.units]
         self.result.cost += score_drawing(self.state, self.result.figure, wires) + self.costs.score_mismatch()
         self.result.cost += score_remote_pins(self.result.figure, units, self.weights)
@@ -144,6 +149,12 @@ class ConstructivePlacer:
             nets = [port.net for port in placement.shape.ports if not port.spare]
             for net in dict.fromkeys(net for net in nets if nets.count(net) > 1):
                 self._tie(net)
+        elif self.worklist.strategy.combed:
+            shunts = self.worklist.find_labelled_shunts(element)
+            outline = translate(placement.shape.bounds, placement.at)
+            for port, steps in plan_lanes(self.problem, shunts, outline):
+                if self._tag_in_line(self.state.islands[port.net][0], TagKind.LABEL, steps):
+                    self.worklist.drop_tag(port.net)
 
     def _draw(self, placement: ElementPlacement, sense: int = 1) -> None:
         self.state.put(placement.shape, placement.at, sense)
@@ -168,6 +179,8 @@ class ConstructivePlacer:
                 last_chance and self._name(islands, lanes, 1)
             ):
                 return
+            if self._tag_in_line(islands[0], kind, 1):
+                return
             if not last_chance and not islands[0].port.outward[0]:
                 return  # a vertical line is named at the end, where there is room beside it
             lanes = [lane for lane in lanes if lane.net != net.name]
@@ -176,15 +189,23 @@ class ConstructivePlacer:
         max_wire, penalty = {net: self.weights.max_wire}, self.weights.tag_off_main_line
         request = PlacementRequest(shapes, {net: islands}, frozenset(), lanes, extra_cost, max_wire, penalty)
         if placement := place(self.state, request):
-            self._draw(placement)
-            island = next(
-                island for island in self.state.islands[net] if placement.paths[net][-1] in island.cells
-            )
-            island.tagged |= kind != TagKind.FLAG
-            if kind == TagKind.NAME:
-                self.state.block_behind(island, placement.shape, placement.at)
+            self._draw_tag(net, kind, placement)
         elif last_chance or kind == TagKind.FLAG:
             self.unlabelled.add(net)
+
+    def _tag_in_line(self, island: WireIsland, kind: TagKind, steps: int) -> bool:
+        net = island.port.net
+        shapes = net_labels.draw_tags(net, kind, self.problem.context)
+        if placement := net_labels.place_in_line(self.state, island, shapes, steps):
+            self._draw_tag(net, kind, placement)
+        return placement is not None
+
+    def _draw_tag(self, net: DrawnNet, kind: TagKind, placement: ElementPlacement) -> None:
+        self._draw(placement)
+        island = next(each for each in self.state.islands[net] if placement.paths[net][-1] in each.cells)
+        island.tagged |= kind != TagKind.FLAG
+        if kind == TagKind.NAME:
+            self.state.block_behind(island, placement.shape, placement.at)
 
     def _name(self, islands: list[WireIsland], lanes: list[Lane], overhang: float) -> bool:
         for island in islands:

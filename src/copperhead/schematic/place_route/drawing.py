@@ -42,7 +42,8 @@ def draw_cluster(
         raise NoShapeError(shapeless)
     if not members:
         return min(shapes[root], key=lambda shape: shape.cost).figure
-    problem = merge_feedback_loops(ClusterProblem(members, shapes, context, whole, flags))
+    owners = {t: each for each in cluster.elements for t in each.terminals if t in cluster.wired}
+    problem = merge_feedback_loops(ClusterProblem(members, shapes, context, whole, flags, owners=owners))
     root = next(each for each in problem.shapes if root.units[0] in each.units)
     starts = pick_distinct(problem.shapes[root], context.weights.seed_slack)[: 1 if root.is_hub else 2]
     if root.is_hub:

@@ -6,6 +6,7 @@ from collections import defaultdict
 
 from copperhead.schematic.figures.cells import Cell, measure, minus, plus, walk
 from copperhead.schematic.figures.figure import Figure, UnitMark, Wire
+from copperhead.schematic.figures.junctions import is_corner
 from copperhead.schematic.figures.occupancy import BY_BOX
 from copperhead.schematic.figures.units import Unit
 from copperhead.schematic.nets.net_styles import DrawnNet
@@ -20,7 +21,7 @@ def score_drawing(state: LayoutState, figure: Figure, routed: list[Wire]) -> int
     ways = (
         ways for islands in state.islands.values() for island in islands for ways in island.cells.values()
     )
-    bends = sum(len(each) == 2 and sum(way[0] != 0 for way in each) == 1 for each in ways)
+    bends = sum(map(is_corner, ways))
     hugging = sum(
         bool(state.grid.at(cell) & BY_BOX) for wire in state.routed for cell in walk(wire.a, wire.b)
     )

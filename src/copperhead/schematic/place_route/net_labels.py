@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, reverse_direction
-from copperhead.schematic.figures.cells import Cell, overlaps, plus
+from copperhead.schematic.figures.cells import Cell, minus, overlaps, plus, span, walk
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.marks import (
     draw_global_label,
@@ -15,9 +15,10 @@ from copperhead.schematic.figures.marks import (
     get_rail_direction,
     measure_label,
 )
-from copperhead.schematic.figures.occupancy import BY_BOX, FENCE, HORIZONTAL, VERTICAL, Lane
+from copperhead.schematic.figures.occupancy import BOX, BY_BOX, FENCE, HORIZONTAL, VERTICAL, Lane
 from copperhead.schematic.figures.shape import DrawingContext, Port, Shape
 from copperhead.schematic.nets.net_styles import DrawnNet
+from copperhead.schematic.place_route.placing import ElementPlacement
 from copperhead.schematic.place_route.problem import TagKind
 from copperhead.schematic.place_route.state import LayoutState, WireIsland
 from copperhead.schematic.weights import SchematicWeights
@@ -70,6 +71,28 @@ def _draw_names(net: DrawnNet) -> list[Shape]:
         )
         found.append(Shape(figure, [Port(net, _ORIGIN, reverse_direction(way))], open_ends=[end]))
     return found
+
+
+def place_in_line(
+    state: LayoutState, island: WireIsland, shapes: list[Shape], steps: int
+) -> ElementPlacement | None:
+    """Puts a tag straight ahead of a bare stub, if there is room. Those of a row of pins so form a column."""
+    net, start, way = island.port[:3]
+    if not way[0] or len(island.cells[start]) > 1 or start not in state.sources([island]):
+        return None
+    shape = next(each for each in shapes if each.ports[0].outward == reverse_direction(way))
+    end = plus(start, way, steps)
+    at = minus(end, shape.ports[0].at)
+    figure = shape.figure.moved(at).wire(net.name, plus(start, way), end)
+    solid = BOX | FENCE | HORIZONTAL | VERTICAL
+    state.grid.reserve(figure.bounds)
+    if (
+        not _is_free(state, figure)
+        or any(state.grid.any(line, solid) for line in [*figure.lines, span(end, end)])
+        or any(state.grid.any(fence, solid & ~FENCE) for fence in figure.fences)
+    ):
+        return None
+    return ElementPlacement(0, shape, at, {net: list(walk(end, start))})
 
 
 def place_local_label(

@@ -110,8 +110,10 @@ class PlacementCosts:
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
             short = np.maximum(0, (end - xs) * island.sense)
+            faces_back = kind == TagKind.LABEL and shape.ports[0].outward == island.port.outward
             return np.asarray(
                 _score_growth(state.bounds, shape.bounds, xs, ys, state.weights)
+                + (state.weights.label_facing_back if faces_back else 0)
                 + (state.weights.rail_short_of_end if kind == TagKind.RAIL else 0) * short
             )
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 
 from copperhead.schematic.figures.shape import DrawingContext, Shape
+from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, Members
 from copperhead.schematic.weights import SchematicWeights
@@ -29,6 +30,9 @@ class ClusterProblem:
     whole: Set[DrawnNet]  # nets that have all their pins here
     flags: Set[DrawnNet]
     stems: Set[DrawnNet] = frozenset()  # nets that are left open, for the drawing to be joined by
+
+    # The element that recognition gave each wired terminal to, before any were merged.
+    owners: Mapping[UnitTerminal, Element] = field(default_factory=dict)
 
     @property
     def weights(self) -> SchematicWeights:

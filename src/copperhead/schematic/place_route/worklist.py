@@ -10,7 +10,7 @@ from copperhead.geometry import LEFT, RIGHT, Direction, reverse_direction
 from copperhead.schematic.figures.cells import measure, plus, span
 from copperhead.schematic.figures.marks import measure_label
 from copperhead.schematic.figures.occupancy import BOX, FENCE, HORIZONTAL, VERTICAL, Lane
-from copperhead.schematic.figures.shape import Shape
+from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, is_driver
 from copperhead.schematic.place_route.placement_cost import Lookahead
@@ -26,6 +26,7 @@ RAIL = 10_000  # a power symbol can stand anywhere on the finished line
 class Strategy(NamedTuple):
     line_first: bool = False  # draw the main line before what hangs from it, leaving room for that
     by_inputs: bool = True  # reach a transistor through its base, even if its channel is nearer
+    combed: bool = True  # lay the lanes to a hub's labels before the shunts on them
     urgent: frozenset[Element] = frozenset()  # these choose their places early
 
 
@@ -86,6 +87,21 @@ class Worklist:
         if kind == TagKind.NAME:
             return [*found, PlacementTask(NAME, net, tag=kind)] if net.named else found
         return [*found, PlacementTask(RAIL if net.is_rail else TAG, net, tag=kind)]
+
+    def find_labelled_shunts(self, hub: Element) -> dict[Port, list[Element]]:
+        """Finds the hub's ports that lead to nothing but shunts and a label."""
+        found = {}
+        for net in self.problem.nets(hub):
+            tasks, islands = self.tasks[net], self.state.islands[net]
+            shunts = [task.element for task in tasks if task.element and task.rank < SIDE_BRANCH]
+            alone = len(islands) == 1 and len(self.problem.members[net]) == len(shunts) + 1
+            if shunts and alone and [task.rank for task in tasks if not task.element] == [TAG]:
+                found[islands[0].port] = shunts
+        return found
+
+    def drop_tag(self, net: DrawnNet) -> None:
+        """Notes that the net has its label already."""
+        self.tasks[net] = [task for task in self.tasks[net] if task.element]
 
     def __iter__(self) -> Iterator[PlacementTask]:
         while self.waiting or any(self.tasks.values()):
