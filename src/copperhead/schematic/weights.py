@@ -75,11 +75,12 @@ class SchematicWeights:
     wire: int = 8  # cost per step: short wires, against everything else
     bend: int = 140  # cost: a straight wire, against a shorter one
     crossing: int = 280  # cost: a detour, against a crossing
+    hook: int = 250  # cost: a wire that keeps its direction, against one that doubles back
     tee: int = 12  # cost: going on from a wire's end, against a junction
     four_way: int = 25  # cost: two junctions, against one with four wires
     close_tee: int = 45  # cost: junctions apart, against a shorter wire
-    wire_by_wire: int = 36  # cost per step: space between wires, against a detour
-    wire_by_box: int = 18  # cost per step: space round parts and text, against a detour
+    wire_by_wire: int = 60  # cost per step: space between wires, against a detour
+    wire_by_box: int = 30  # cost per step: space round parts and text, against a detour
     lane: int = 110  # cost per step: room for wires to come, against this one
     own_lane: int = 40  # cost per step: likewise, on the net being drawn
     text_lane: int = 5  # cost per point: room for the next part's text, against this part
@@ -111,9 +112,9 @@ class SchematicWeights:
     backward_step: int = 8  # cost per step: a line that keeps its direction, against width
     reversal: int = 320  # cost: likewise, for a part that turns the line round
     rail_short_of_end: int = 4  # cost per step: a power symbol at the line's end, against nearer
-    shunt_offset: int = 6  # cost per step: a shunt close to its line, against room
+    shunt_offset: int = 22  # cost per step: a shunt close to its line, against room
     shunt_wrong_side: int = 500  # cost: a shunt on its rail's side of the line, against room
-    tap_off_line: int = 260  # cost: a divider's tap on the line, against room
+    off_line: int = 260  # cost: a divider's tap or a flat part on the line, against room
     rung: int = 190  # cost: a vertical part between two lines, against one that ends them
     crowding: int = 16  # cost per step: room for what follows, against a shorter wire
     room_per_part: int = 9  # steps: how much room that is for each part, against slack
@@ -124,6 +125,7 @@ class SchematicWeights:
     via_rail: int = 12  # hops: likewise, against through a rail
     via_divider: int = 5  # hops: likewise, against through a divider
     max_stack: int = 16  # rows: one even stack on a row of pins, against its height
+    max_nested: int = 5  # shunts: upright and nested, against flat rows that fan out
     max_stack_gap: int = 6  # steps between pins, twice that for circuits: one stack, against two
     stack_height: int = 130  # cost per step: flat rows, against customary shapes
     stack_off_centre: int = 8  # cost per half step: a centred stack, against parts in sight
@@ -143,7 +145,7 @@ class SchematicWeights:
     max_setback: int = 8  # steps behind a hub's pin, on a way round the hub
     max_bent_wire: int = 70  # steps, with more than one bend
     loop_allowance: int = 1  # further bends, crossings and detours, away from large hubs
-    tangled_share: float = 0.33  # share of the wires between two parts, from which all become labels
+    tangled_share: float = 0.25  # share of the wires between two parts, from which all become labels
 
     # The choice among finished layouts.
     cut_net: int = 1500  # cost: a net wired whole, against a tidier drawing

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from copperhead.schematic.figures.cells import Cell, Rect, minus, plus
 from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
@@ -75,16 +76,15 @@ class PlacementCosts:
         )
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
-            total = _score_growth(state.bounds, shape.bounds, xs, ys, weights) + _score_uneven_symbols(
-                shape, symbols, ys, weights
-            )
+            level = _find_level(shape, symbols, ys)
+            total = _score_growth(state.bounds, shape.bounds, xs, ys, weights) + weights.uneven_symbols * ~level
             if twins:
                 total += (strength * _score_mismatch(shape, twins, xs, ys, weights)).astype(np.int64)
             if stem:
                 total += (
                     _score_backtracking(element, shape, stem, xs, weights)
                     + _score_crowding(shape, stem, lookahead, is_onward, xs, weights)
-                    + _score_shunt_offset(shape, stem, ys, weights)
+                    + _score_offset(element, shape, stem, ys, level, weights)
                 )
             elif element.poles:
                 total += _score_rung(shape, lines, lookahead.behind > 0, weights)
@@ -135,14 +135,13 @@ def _score_mismatch(
     return np.where(in_line, 0, weights.twin_out_of_line + (0 if alike else weights.twin_mismatch))
 
 
-def _score_uneven_symbols(
-    shape: Shape, symbols: list[PowerMark], ys: Numbers, weights: SchematicWeights
-) -> Numbers:
+def _find_level(shape: Shape, symbols: list[PowerMark], ys: Numbers) -> NDArray[np.bool_]:
+    """The places at which a power symbol of the shape is level with a like one."""
     aligned = np.zeros(len(ys), bool)
     for own in (mark for mark in shape.figure.marks if isinstance(mark, PowerMark)):
         for y in {mark.at[1] for mark in symbols if mark.direction == own.direction}:
             aligned |= ys == y - own.at[1]
-    return np.where(aligned, 0, weights.uneven_symbols)
+    return aligned
 
 
 def _score_backtracking(
@@ -182,15 +181,18 @@ def _score_crowding(
     return np.maximum(0, need - (xs + edge - end) * stem.sense) * (weights.crowding if need else 0)
 
 
-def _score_shunt_offset(shape: Shape, stem: WireIsland, ys: Numbers, weights: SchematicWeights) -> Numbers:
-    """A shunt stays close to its line, on its proper side, and a divider's tap is in line with the line."""
+def _score_offset(
+    element: Element, shape: Shape, stem: WireIsland, ys: Numbers, level: NDArray[np.bool_], weights: SchematicWeights
+) -> Numbers:
+    """A flat part or a divider's tap is in the line. A shunt is on its proper side, close by or in a row."""
     entry = shape.port(stem.port.net)
     if not stem.port.outward[0]:
         return np.zeros_like(ys)
-    if entry.net in {port.net for port in shape.ports if port.spare and port.outward[0]}:
-        return np.where(ys + entry.at[1] == stem.port.at[1], 0, weights.tap_off_line)
+    is_tap = entry.net in {port.net for port in shape.ports if port.spare and port.outward[0]}
+    if is_tap or (element.poles and entry.outward[0]):
+        return np.where(ys + entry.at[1] == stem.port.at[1], 0, weights.off_line)
     drop = (stem.port.at[1] - ys - entry.at[1]) * entry.outward[1]
-    return weights.shunt_offset * abs(drop) + np.where(drop < 0, weights.shunt_wrong_side, 0)
+    return np.where(drop < 0, weights.shunt_wrong_side, 0) + weights.shunt_offset * abs(drop) * ~level
 
 
 def _score_rung(shape: Shape, lines: list[WireIsland], goes_on: bool, weights: SchematicWeights) -> int:

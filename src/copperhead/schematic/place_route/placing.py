@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, reverse_direction
-from copperhead.schematic.figures.cells import Cell, Rect, enclose, inflate, measure, overlaps, plus, span
+from copperhead.schematic.figures.cells import Cell, Rect, enclose, inflate, measure, minus, overlaps, plus, span
 from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.occupancy import (
     BOX,
@@ -244,7 +244,7 @@ class _PlacementSearch:
             if cost > self.request.max_wire[net] and (paths or not path):
                 total += self.request.max_wire[net]
             else:
-                total, paths[net] = total + cost, path
+                total, paths[net] = total + cost + self.weights.hook * _doubles_back(path), path
                 figure.wire(net.name, *find_corners(path))
         return (total, paths) if paths else None
 
@@ -275,6 +275,11 @@ def _is_disturbed(path: list[Cell], figure: Figure, lanes: list[Lane]) -> bool:
     if overlaps(_list_segments(path[1:]), obstacles + [lane.rect for lane in lanes]):
         return True
     return overlaps(_list_segments(path[3:]), [inflate(box, 1) for box in figure.boxes])
+
+
+def _doubles_back(path: list[Cell]) -> bool:
+    ways = {minus(b, a) for a, b in pairwise(path)}
+    return any(reverse_direction(way) in ways for way in ways)
 
 
 def _list_segments(path: list[Cell]) -> list[Rect]:

@@ -55,10 +55,14 @@ def merge_stacks(problem: ClusterProblem, root: Element) -> ClusterProblem:
                 t.net: t.at[1] for t in sorted(terminals, key=lambda t: -t.at[1]) if t.net in problem.members
             }
             pins = [_Pin(y, net, _find_candidate(problem, tree, hub, net)) for net, y in firsts.items()]
-            for run in _find_runs(sorted(pins, key=lambda pin: pin.y), problem.weights):
+            pins.sort(key=lambda pin: pin.y)
+            for run in _find_runs(pins, problem.weights):
                 parts = [row.element for row in run]
                 drawn = [shape for way in (LEFT, RIGHT) for shape in _draw_stacks(problem, run, way)]
-                problem = problem.with_one(Stack(parts, drawn), drawn, parts) if drawn else problem
+                # Flat rows that have to fan out jog at every pin, where nested shunts turn once.
+                fans_out = len(drawn) > 2 and len(run) <= problem.weights.max_nested
+                if drawn and not ((len(run) == 2 or fans_out) and _can_hang(run, pins)):
+                    problem = problem.with_one(Stack(parts, drawn), drawn, parts)
     return problem
 
 
@@ -98,7 +102,7 @@ def _find_runs(pins: list[_Pin], weights: SchematicWeights) -> Iterator[list[_Ro
         ):
             runs.append([])
         runs[-1] += [row] if row else []
-    return (run for run in runs if len(run) > 2 or (len(run) == 2 and not _can_hang(run, pins)))
+    return (run for run in runs if len(run) > 1)
 
 
 def _follows(last: _Row, row: _Row, weights: SchematicWeights) -> bool:
@@ -106,12 +110,12 @@ def _follows(last: _Row, row: _Row, weights: SchematicWeights) -> bool:
     return close and last.element.kind == row.element.kind
 
 
-def _can_hang(pair: list[_Row], pins: list[_Pin]) -> bool:
-    """Two shunts stand vertical, unless they would cross other pins' lines."""
-    rails = [net for net in pair[0].element.nets if net.is_rail and pair[0].element.poles]
+def _can_hang(run: list[_Row], pins: list[_Pin]) -> bool:
+    """Shunts stand vertical, unless they would cross other pins' lines."""
+    rails = [net for net in run[0].element.nets if net.is_rail and run[0].element.poles]
     if not rails:
         return False
-    edge, way = (pair[0].pins[0].y, -1) if rails[0].level > 0 else (pair[1].pins[0].y, 1)
+    edge, way = (run[0].pins[0].y, -1) if rails[0].level > 0 else (run[-1].pins[0].y, 1)
     return not any(0 < (pin.y - edge) * way <= _HANGING_ROOM for pin in pins)
 
 

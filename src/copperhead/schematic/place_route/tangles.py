@@ -33,7 +33,13 @@ class _Link(NamedTuple):
     """An edge of the shortest tree over a net's pins, along its wires."""
 
     ends: tuple[_Pin, _Pin]
-    cells: list[Cell]
+    cells: list[Cell]  # none, if the placer found no wire
+
+
+class _Verdict(NamedTuple):
+    is_tangled: bool
+    crossings: int
+    sides: list[list[_Pin]]
 
 
 class Tangles(NamedTuple):
@@ -49,21 +55,26 @@ def find_tangles(figure: Figure, owners: Owners, weights: SchematicWeights) -> T
     arms = {net: find_arms(own) for net, own in wires.items()}
     users = Counter(cell for cells in arms.values() for cell in cells)
     # The wires between two parts are judged together, as a half-labelled port is worse than either.
-    bundles: dict[frozenset[Element], list[tuple[bool, list[list[_Pin]]]]] = defaultdict(list)
+    bundles: dict[frozenset[Element], list[_Verdict]] = defaultdict(list)
     for net, pins in _locate_pins(figure, owners).items():
         links = list(_list_links(pins, arms[net.name]))
         for link in links:
             a, b = (pin.element for pin in link.ends)
-            if a is not b or a.is_hub:
-                is_tangled = _is_tangled(link, arms[net.name], users, weights)
-                bundles[frozenset((a, b))].append((is_tangled, _split(links, link)))
+            if (a is not b or a.is_hub) and (link.cells or (a.is_hub and b.is_hub)):
+                crossings = sum(users[cell] > 1 for cell in link.cells)
+                is_tangled = not link.cells or _is_tangled(link, arms[net.name], crossings, weights)
+                bundles[frozenset((a, b))].append(_Verdict(is_tangled, crossings, _split(links, link)))
     count = 0
     cuts: dict[bool, set[UnitTerminal]] = {False: set(), True: set()}
     for pair, bundle in bundles.items():
-        tangled = sum(is_tangled for is_tangled, _ in bundle)
-        count += tangled
-        whole = len(pair) > 1 and tangled >= weights.tangled_share * len(bundle)
-        for sides in (sides for is_tangled, sides in bundle if is_tangled or whole):
+        tangled = [each for each in bundle if each.is_tangled]
+        is_twisted = all(each.is_hub for each in pair) and (
+            sum(each.crossings for each in bundle) > weights.max_crossings
+        )
+        if len(pair) > 1 and (is_twisted or len(tangled) >= weights.tangled_share * len(bundle)):
+            tangled = bundle
+        count += len(tangled)
+        for *_, sides in tangled:
             strands = any(all(_only_hangs(pin.element) for pin in side) for side in sides)
             cuts[strands] |= _choose_labelled(sides)
     return Tangles(count, cuts[False] or cuts[True])
@@ -83,7 +94,7 @@ def _locate_pins(figure: Figure, owners: Owners) -> dict[DrawnNet, list[_Pin]]:
 
 
 def _list_links(pins: list[_Pin], arms: _Arms) -> Iterator[_Link]:
-    """Prim's tree. A net in several islands has one for each."""
+    """Prim's tree."""
     waiting, nearest = pins[1:], dict[_Pin, _Link]()
     last = pins[0]
     while waiting:
@@ -101,11 +112,10 @@ def _list_links(pins: list[_Pin], arms: _Arms) -> Iterator[_Link]:
                 nearest[pin] = _Link((pin, last), cells)
         last = min(nearest, key=lambda pin: len(nearest[pin].cells), default=waiting[0])
         waiting.remove(last)
-        if last in nearest:
-            yield nearest.pop(last)
+        yield nearest.pop(last, _Link((last, pins[0]), []))
 
 
-def _is_tangled(link: _Link, arms: _Arms, users: Counter[Cell], weights: SchematicWeights) -> bool:
+def _is_tangled(link: _Link, arms: _Arms, crossings: int, weights: SchematicWeights) -> bool:
     a, b = link.ends
     hubs = [pin for pin in link.ends if pin.element.is_hub]
     # Round a regulator or an amplifier the loops are the circuit, and a label would hide it.
@@ -114,7 +124,6 @@ def _is_tangled(link: _Link, arms: _Arms, users: Counter[Cell], weights: Schemat
     )
     allowance = 0 if strict else weights.loop_allowance
     bends = sum(is_corner(arms[cell]) for cell in link.cells)
-    crossings = sum(users[cell] > 1 for cell in link.cells)
     detour = len(link.cells) - 1 - sum(map(abs, minus(a.tip, b.tip)))
     circles = strict and any(
         dot(minus(pin.tip, cell), pin.outward) > weights.max_setback for pin in hubs for cell in link.cells

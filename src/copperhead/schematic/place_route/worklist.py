@@ -75,6 +75,8 @@ class Worklist:
         on_line = not context.carriers.isdisjoint(element.terminals)
         if len(nets) > 1:
             return ONWARD + self.tree.weight[element] + (50 if on_line else 0)
+        if len(element.terminals) == 1 and not element.is_hub:
+            return SHUNT  # a test point
         others = [net for net in element.nets if net not in nets]
         if on_line or any(net in context.outputs for net in others) or not element.is_passive:
             return LINE_END + (2 if on_line else 0)
@@ -93,7 +95,8 @@ class Worklist:
         found = {}
         for net in self.problem.nets(hub):
             tasks, islands = self.tasks[net], self.state.islands[net]
-            shunts = [task.element for task in tasks if task.element and task.rank < SIDE_BRANCH]
+            hanging = (task.element for task in tasks if task.element and task.rank < SIDE_BRANCH)
+            shunts = [each for each in hanging if len(each.nets) < 3]
             alone = len(islands) == 1 and len(self.problem.members[net]) == len(shunts) + 1
             if shunts and alone and [task.rank for task in tasks if not task.element] == [TAG]:
                 found[islands[0].port] = shunts
