@@ -87,9 +87,9 @@ class SchematicWeights:
     off_main_line: int = 200  # cost: a line's end or a rail on the main line, against a branch
     shunt_off_main_line: int = 25  # cost: likewise, for what only hangs from it
     tag_off_main_line: int = 200  # cost: likewise, for a label or a power symbol
-    max_wire: int = 3200  # cost: the dearest wire between small parts, against labels
-    max_wire_at_hub: int = 2600  # cost: likewise, to a hub
-    max_wire_between_hubs: int = 1200  # cost: likewise, between hubs
+    max_wire: int = 5000  # cost: the dearest wire between small parts, against labels
+    max_wire_at_hub: int = 4200  # cost: likewise, to a hub
+    max_wire_between_hubs: int = 2200  # cost: likewise, between hubs
     label_against_flow: int = 70  # cost: inputs labelled on the left, against shorter wires
     label_facing_back: int = 250  # cost: a label that points away from its pin, against a shorter wire
     vertical_label: int = 600  # cost: a horizontal label, against a longer wire
@@ -104,7 +104,7 @@ class SchematicWeights:
     blocked_exit: int = 45  # cost per point: a free way on from a port, likewise
     exit_by_box: int = 4  # cost per point: space beside that way, likewise
     growth: int = 1  # cost per step: a small outline, likewise
-    uneven_symbols: int = 70  # cost: power symbols in a row, likewise
+    uneven_symbols: int = 50  # cost: power symbols in a row, likewise
     twin_mismatch: int = 90  # cost: repeats drawn alike, likewise
     twin_out_of_line: int = 80  # cost: repeats in a line, likewise
     weak_twin: float = 0.4  # factor on those two, for a lone passive, which has many lookalikes
@@ -114,7 +114,7 @@ class SchematicWeights:
     rail_short_of_end: int = 4  # cost per step: a power symbol at the line's end, against nearer
     shunt_offset: int = 22  # cost per step: a shunt close to its line, against room
     shunt_wrong_side: int = 500  # cost: a shunt on its rail's side of the line, against room
-    off_line: int = 260  # cost: a divider's tap or a flat part on the line, against room
+    off_line: int = 450  # cost: a divider's tap or a flat part on the line, against room
     rung: int = 190  # cost: a vertical part between two lines, against one that ends them
     crowding: int = 16  # cost per step: room for what follows, against a shorter wire
     room_per_part: int = 9  # steps: how much room that is for each part, against slack

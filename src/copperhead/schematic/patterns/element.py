@@ -76,6 +76,13 @@ class Element(ABC):
         """It has no pins worth growing from, and is placed once its nets are there."""
         return True
 
+    @property
+    def only_hangs(self) -> bool:
+        """A shunt or a test point: no signal goes on through it."""
+        if self.is_passive:
+            return any(net.is_rail for net in self.nets)
+        return len(self.terminals) == 1 and not self.is_hub
+
     @cached_property
     def bulk(self) -> int:
         """Roughly the paper that it takes, in small parts."""

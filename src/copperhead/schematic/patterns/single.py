@@ -182,9 +182,12 @@ class Single(Element):
     @cached_property
     def is_amplifier(self) -> bool:
         """An op-amp, a comparator or a gate: up to three inputs on the left, one output on the right."""
-        pins = [terminal.pin for terminal in self.terminals] + self.unit.unused
+        # Open pins for offset or compensation leave it an amplifier.
+        spare = [pin for pin in self.unit.unused if pin.outward != RIGHT or pin.type == "output"]
+        pins = [terminal.pin for terminal in self.terminals] + spare
         left, right = ([pin for pin in pins if pin.outward == side] for side in (LEFT, RIGHT))
         driven = bool(left) and all(pin.type == "input" for pin in left)
+        driven &= len(spare) == len(self.unit.unused) or {"+", "-"} <= {pin.name for pin in left}
         return self.unit.role == Role.IC and driven and len(left) <= 3 and len(right) == 1
 
     def _list_text_sides(self, turn: Orientation) -> list[tuple[TextSide, ...]]:

@@ -149,11 +149,13 @@ class ConstructivePlacer:
             nets = [port.net for port in placement.shape.ports if not port.spare]
             for net in dict.fromkeys(net for net in nets if nets.count(net) > 1):
                 self._tie(net)
-        elif self.worklist.strategy.combed:
+        else:
             shunts = self.worklist.find_labelled_shunts(element)
             outline = translate(placement.shape.bounds, placement.at)
             for port, steps in plan_lanes(self.problem, shunts, outline):
-                if self._tag_in_line(self.state.islands[port.net][0], TagKind.LABEL, steps):
+                island = self.state.islands[port.net][0]
+                if self._tag_in_line(island, TagKind.LABEL, steps):
+                    island.is_lane = True
                     self.worklist.drop_tag(port.net)
 
     def _draw(self, placement: ElementPlacement, sense: int = 1) -> None:

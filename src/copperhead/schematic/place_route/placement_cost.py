@@ -7,7 +7,6 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from copperhead.schematic.figures.cells import Cell, Rect, minus, plus
 from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
@@ -76,15 +75,16 @@ class PlacementCosts:
         )
 
         def cost(shape: Shape, xs: Numbers, ys: Numbers) -> Numbers:
-            level = _find_level(shape, symbols, ys)
-            total = _score_growth(state.bounds, shape.bounds, xs, ys, weights) + weights.uneven_symbols * ~level
+            total = _score_growth(state.bounds, shape.bounds, xs, ys, weights) + _score_uneven_symbols(
+                shape, symbols, ys, weights
+            )
             if twins:
                 total += (strength * _score_mismatch(shape, twins, xs, ys, weights)).astype(np.int64)
             if stem:
                 total += (
                     _score_backtracking(element, shape, stem, xs, weights)
                     + _score_crowding(shape, stem, lookahead, is_onward, xs, weights)
-                    + _score_offset(element, shape, stem, ys, level, weights)
+                    + _score_offset(element, shape, stem, twins, xs, ys, weights)
                 )
             elif element.poles:
                 total += _score_rung(shape, lines, lookahead.behind > 0, weights)
@@ -135,13 +135,14 @@ def _score_mismatch(
     return np.where(in_line, 0, weights.twin_out_of_line + (0 if alike else weights.twin_mismatch))
 
 
-def _find_level(shape: Shape, symbols: list[PowerMark], ys: Numbers) -> NDArray[np.bool_]:
-    """The places at which a power symbol of the shape is level with a like one."""
+def _score_uneven_symbols(
+    shape: Shape, symbols: list[PowerMark], ys: Numbers, weights: SchematicWeights
+) -> Numbers:
     aligned = np.zeros(len(ys), bool)
     for own in (mark for mark in shape.figure.marks if isinstance(mark, PowerMark)):
         for y in {mark.at[1] for mark in symbols if mark.direction == own.direction}:
             aligned |= ys == y - own.at[1]
-    return aligned
+    return np.where(aligned, 0, weights.uneven_symbols)
 
 
 def _score_backtracking(
@@ -182,7 +183,7 @@ def _score_crowding(
 
 
 def _score_offset(
-    element: Element, shape: Shape, stem: WireIsland, ys: Numbers, level: NDArray[np.bool_], weights: SchematicWeights
+    element: Element, shape: Shape, stem: WireIsland, twins: list[_Twin], xs: Numbers, ys: Numbers, weights: SchematicWeights
 ) -> Numbers:
     """A flat part or a divider's tap is in the line. A shunt is on its proper side, close by or in a row."""
     entry = shape.port(stem.port.net)
@@ -192,7 +193,12 @@ def _score_offset(
     if is_tap or (element.poles and entry.outward[0]):
         return np.where(ys + entry.at[1] == stem.port.at[1], 0, weights.off_line)
     drop = (stem.port.at[1] - ys - entry.at[1]) * entry.outward[1]
-    return np.where(drop < 0, weights.shunt_wrong_side, 0) + weights.shunt_offset * abs(drop) * ~level
+    in_row = np.isin(ys, [twin.at[1] for twin in twins])
+    cost = np.where(drop < 0, weights.shunt_wrong_side, 0) + np.where(in_row, 0, weights.shunt_offset * abs(drop))
+    if stem.is_lane:
+        end = trace_straight(stem, stem.port.at, stem.port.outward)[-1]
+        cost += np.where((xs + entry.at[0] - end[0]) * stem.sense >= 0, weights.off_line, 0)
+    return np.asarray(cost)
 
 
 def _score_rung(shape: Shape, lines: list[WireIsland], goes_on: bool, weights: SchematicWeights) -> int:

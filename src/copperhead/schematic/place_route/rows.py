@@ -86,7 +86,7 @@ def _find_candidate(
         and not each.is_hub
         and not (each.is_passive and sum(tree.opener[other] is hub for other in problem.nets(each)) > 1)
         and (each.poles or tree.opener[tree.stem[each]] is hub)
-        and (alone or not each.is_passive or not any(other.is_rail for other in each.nets))
+        and (alone or not each.only_hangs)
     ]
     return onward[0] if len(onward) == 1 else None
 

@@ -36,6 +36,7 @@ class WireIsland:
     terminals: set[UnitTerminal]
     sense: int  # 1 if the drawing is going to the right here, -1 if to the left
     tagged: bool = False  # it has a label or a power symbol
+    is_lane: bool = False  # it runs straight to its label, and shunts have to stand before that
 
 
 @dataclass

@@ -75,7 +75,7 @@ def find_tangles(figure: Figure, owners: Owners, weights: SchematicWeights) -> T
             tangled = bundle
         count += len(tangled)
         for *_, sides in tangled:
-            strands = any(all(_only_hangs(pin.element) for pin in side) for side in sides)
+            strands = any(all(pin.element.only_hangs for pin in side) for side in sides)
             cuts[strands] |= _choose_labelled(sides)
     return Tangles(count, cuts[False] or cuts[True])
 
@@ -146,10 +146,6 @@ def _split(links: list[_Link], cut: _Link) -> list[list[_Pin]]:
             near = (each for link in links if link is not cut and pin in link.ends for each in link.ends)
             side += [each for each in near if each not in side]
     return sides
-
-
-def _only_hangs(element: Element) -> bool:
-    return element.is_passive and any(net.is_rail for net in element.nets)
 
 
 def _choose_labelled(sides: list[list[_Pin]]) -> set[UnitTerminal]:

@@ -26,7 +26,6 @@ RAIL = 10_000  # a power symbol can stand anywhere on the finished line
 class Strategy(NamedTuple):
     line_first: bool = False  # draw the main line before what hangs from it, leaving room for that
     by_inputs: bool = True  # reach a transistor through its base, even if its channel is nearer
-    combed: bool = True  # lay the lanes to a hub's labels before the shunts on them
     urgent: frozenset[Element] = frozenset()  # these choose their places early
 
 
@@ -75,7 +74,7 @@ class Worklist:
         on_line = not context.carriers.isdisjoint(element.terminals)
         if len(nets) > 1:
             return ONWARD + self.tree.weight[element] + (50 if on_line else 0)
-        if len(element.terminals) == 1 and not element.is_hub:
+        if element.only_hangs and not element.is_passive:
             return SHUNT  # a test point
         others = [net for net in element.nets if net not in nets]
         if on_line or any(net in context.outputs for net in others) or not element.is_passive:
