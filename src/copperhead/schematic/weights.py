@@ -82,7 +82,7 @@ class SchematicWeights:
     wire_by_wire: int = 60  # cost per step: space between wires, against a detour
     wire_by_box: int = 30  # cost per step: space round parts and text, against a detour
     lane: int = 110  # cost per step: room for wires to come, against this one
-    own_lane: int = 40  # cost per step: likewise, on the net being drawn
+    own_lane: int = 60  # cost per step: likewise, on the net being drawn
     text_lane: int = 5  # cost per point: room for the next part's text, against this part
     off_main_line: int = 200  # cost: a line's end or a rail on the main line, against a branch
     shunt_off_main_line: int = 25  # cost: likewise, for what only hangs from it
@@ -95,6 +95,7 @@ class SchematicWeights:
     vertical_label: int = 600  # cost: a horizontal label, against a longer wire
     sideways_rail_tag: int = 250  # cost: a vertical power symbol, against a longer wire
     hanging_flag: int = 60  # cost: a power flag above its wire, against a longer wire
+    label_stubs: tuple[int, ...] = (2, 5, 8)  # steps: a label in line with its pin, against nearer
     label_overhang: float = 0.25  # share: a name on wire that is there, against a stub of its own
 
     # Placement.
@@ -155,9 +156,9 @@ class SchematicWeights:
     long_wire: int = 30  # steps beyond which a wire counts double: several short, against one long
 
     # Search effort: each trades a better drawing against time.
-    search_margins: tuple[int, ...] = (28, 56)  # steps round the nets, tried until a fair place is found
-    fair_place: int = 900  # cost of a place that ends the search
-    fair_wire: int = 500  # cost added to that for each wire
+    search_margins: tuple[int, ...] = (22, 60)  # steps round the nets, tried until a fair place is found
+    fair_place: int = 450  # cost of a place that ends the search
+    fair_wire: int = 350  # cost added to that for each wire
     max_places: int = 700  # places of a shape that are priced in full
     routed_places: int = 6  # places that are really routed
     estimate_error: int = 120  # cost by which an estimate may be out

@@ -20,7 +20,7 @@ from copperhead.schematic.figures.shape import DrawingContext, Port, Shape
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.place_route.placing import ElementPlacement
 from copperhead.schematic.place_route.problem import TagKind
-from copperhead.schematic.place_route.state import LayoutState, WireIsland
+from copperhead.schematic.place_route.state import LayoutState, WireIsland, trace_straight
 from copperhead.schematic.weights import SchematicWeights
 
 _ORIGIN: Cell = (0, 0)
@@ -76,9 +76,10 @@ def _draw_names(net: DrawnNet) -> list[Shape]:
 def place_in_line(
     state: LayoutState, island: WireIsland, shapes: list[Shape], steps: int
 ) -> ElementPlacement | None:
-    """Puts a tag straight ahead of a bare stub, if there is room. Those of a row of pins so form a column."""
-    net, start, way = island.port[:3]
-    if not way[0] or len(island.cells[start]) > 1 or start not in state.sources([island]):
+    """Puts a tag straight ahead of a pin's line, if there is room. Those of a row of pins so form a column."""
+    net, way = island.port.net, island.port.outward
+    start = trace_straight(island, island.port.at, way)[-1]
+    if not way[0] or start not in state.sources([island]):
         return None
     shape = next(each for each in shapes if each.ports[0].outward == reverse_direction(way))
     end = plus(start, way, steps)

@@ -174,7 +174,10 @@ class _PlacementSearch:
             rough += band[:, x + wide : x + wide + columns] - band[:, x : x + columns]
         places = (rough.ravel() <= most).nonzero()[0]
         if places.size > self.weights.max_places:
-            costs = rough.take(places)
+            # The conventions mostly choose a row, which need not be one with short wires.
+            ys = np.arange(rows) + (self.window.rect[1] - area[1])
+            xs = np.full_like(ys, rough.argmin() % columns + (self.window.rect[0] - area[0]))
+            costs = rough.take(places) + self.request.extra_cost(shape, xs, ys).take(places // columns)
             places = places[costs <= np.partition(costs, self.weights.max_places)[self.weights.max_places]]
         return places
 

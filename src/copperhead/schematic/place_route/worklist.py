@@ -101,6 +101,10 @@ class Worklist:
                 found[islands[0].port] = shunts
         return found
 
+    def goes_on(self, net: DrawnNet) -> bool:
+        """Tells whether something is still to stand at the end of the net's line."""
+        return any(LINE_END <= task.rank < RAIL for task in self.tasks[net])
+
     def drop_tag(self, net: DrawnNet) -> None:
         """Notes that the net has its label already."""
         self.tasks[net] = [task for task in self.tasks[net] if task.element]
@@ -194,7 +198,7 @@ class Worklist:
         for net, islands in self.state.islands.items():
             tasks = self.tasks[net]
             if net in own and net not in self.problem.stems:
-                length = 20 if any(LINE_END <= task.rank < RAIL for task in tasks) else 6 if tasks else 0
+                length = 20 if self.goes_on(net) else 6 if tasks else 0
             elif net in self.problem.stems or any(task.element for task in tasks):
                 length = 30
             else:
@@ -212,8 +216,7 @@ class Worklist:
     def _list_island_lanes(self, island: WireIsland, length: int, own: bool) -> Iterator[Lane]:
         net, start, outward = island.port[:3]
         ways = [(outward, length)] if outward[0] else [] if own else [(outward, min(length, 12))]
-        goes_on = any(LINE_END <= task.rank < RAIL for task in self.tasks[net])
-        if not outward[0] and goes_on and not self.tree.opener[net].is_hub:
+        if not outward[0] and self.goes_on(net) and not self.tree.opener[net].is_hub:
             ways.append((RIGHT if island.sense > 0 else LEFT, length // 2))
         for way, steps in ways:
             cell = trace_straight(island, start, way)[-1]
