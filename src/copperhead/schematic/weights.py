@@ -99,9 +99,9 @@ class SchematicWeights:
     label_overhang: float = 0.25  # share: a name on wire that is there, against a stub of its own
 
     # Placement.
-    box_by_box: int = 14  # cost per point: space between parts, against shorter wires
+    box_by_box: int = 26  # cost per point: space between parts, against shorter wires
     box_by_wire: int = 20  # cost per point: space between a part and wires, likewise
-    stub_by_box: int = 10  # cost per point: space between a stub and parts, likewise
+    stub_by_box: int = 25  # cost per point: space between a stub and parts, likewise
     blocked_exit: int = 45  # cost per point: a free way on from a port, likewise
     exit_by_box: int = 4  # cost per point: space beside that way, likewise
     growth: int = 1  # cost per step: a small outline, likewise

@@ -38,7 +38,9 @@ def plan_lanes(
             if len(run) <= weights.max_comb or len(rising) != 1:
                 # The next run's shunts may stand in the way. Compaction takes back what is not needed.
                 top, bottom = run[0].at[1] - _SHUNT_HEIGHT, run[-1].at[1] + _SHUNT_HEIGHT
-                room = sum(widths[each] for each in shunts if each.outward == side and top <= each.at[1] <= bottom)
+                room = sum(
+                    widths[each] for each in shunts if each.outward == side and top <= each.at[1] <= bottom
+                )
                 yield from ((port, start + room) for port in run)
             else:
                 nested = run if rising.pop() else run[::-1]

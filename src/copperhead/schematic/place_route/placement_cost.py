@@ -183,7 +183,13 @@ def _score_crowding(
 
 
 def _score_offset(
-    element: Element, shape: Shape, stem: WireIsland, twins: list[_Twin], xs: Numbers, ys: Numbers, weights: SchematicWeights
+    element: Element,
+    shape: Shape,
+    stem: WireIsland,
+    twins: list[_Twin],
+    xs: Numbers,
+    ys: Numbers,
+    weights: SchematicWeights,
 ) -> Numbers:
     """A flat part or a divider's tap is in the line. A shunt is on its proper side, close by or in a row."""
     entry = shape.port(stem.port.net)
@@ -194,7 +200,9 @@ def _score_offset(
         return np.where(ys + entry.at[1] == stem.port.at[1], 0, weights.off_line)
     drop = (stem.port.at[1] - ys - entry.at[1]) * entry.outward[1]
     in_row = np.isin(ys, [twin.at[1] for twin in twins])
-    cost = np.where(drop < 0, weights.shunt_wrong_side, 0) + np.where(in_row, 0, weights.shunt_offset * abs(drop))
+    cost = np.where(drop < 0, weights.shunt_wrong_side, 0) + np.where(
+        in_row, 0, weights.shunt_offset * abs(drop)
+    )
     if stem.is_lane:
         end = trace_straight(stem, stem.port.at, stem.port.outward)[-1]
         cost += np.where((xs + entry.at[0] - end[0]) * stem.sense >= 0, weights.off_line, 0)

@@ -16,7 +16,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, reverse_direction
-from copperhead.schematic.figures.cells import Cell, Rect, enclose, inflate, measure, minus, overlaps, plus, span
+from copperhead.schematic.figures.cells import (
+    Cell,
+    Rect,
+    enclose,
+    inflate,
+    measure,
+    minus,
+    overlaps,
+    plus,
+    span,
+)
 from copperhead.schematic.figures.figure import Figure, Wire
 from copperhead.schematic.figures.occupancy import (
     BOX,

@@ -169,7 +169,7 @@ def _lay_flat(shape: Shape, row: _Row, way: Direction, weights: SchematicWeights
 
 def _measure_pitch(upper: Shape, lower: Shape) -> int:
     """Flat parts may interlock. Whole circuits keep out of each other's rows."""
-    least = 2 if measure(upper.bounds)[1] <= 4 else upper.bounds[3] - lower.bounds[1] + 1
+    least = 2 if measure(upper.bounds)[1] <= 4 else upper.bounds[3] - lower.bounds[1] + 3
     return next(step for step in count(least) if lower.figure.moved((0, step)).is_clear_of(upper.figure))
 
 

@@ -60,9 +60,13 @@ class Worklist:
             driver = (
                 last and last.element and last.element in self.tree.awaits and is_driver(last.element, net)
             )
+            # Between two hubs the wire comes first, or its label would take the way.
+            to_hub = last and last.element and last.element.is_hub and self.tree.opener[net].is_hub
             if last and last.rank >= ONWARD and (strategy.line_first or driver):
                 tasks.remove(last)
                 tasks.insert(sum(task.rank == NAME for task in tasks), last)
+            elif to_hub:
+                tasks.sort(key=lambda task: task.rank >= TAG and not task.element)
 
     def _is_chord(self, element: Element) -> bool:
         """It runs between nets that other elements begin, so it waits for them."""
@@ -244,7 +248,7 @@ class Worklist:
     def _width(self, task: PlacementTask) -> int:
         if task.element:
             return measure(min(self.problem.shapes[task.element], key=lambda shape: shape.cost).bounds)[0] + 4
-        return 4 if task.rank == RAIL else 8
+        return 4 if task.rank == RAIL else measure_label(task.net) + 6 if task.rank == TAG else 8
 
     def look_ahead(self, element: Element) -> Lookahead:
         """Finds what will follow the element and needs room beside it."""
