@@ -186,9 +186,9 @@ class ConstructivePlacer:
             if not last_chance and not islands[0].port.outward[0]:
                 return  # a vertical line is named at the end, where there is room beside it
             lanes = [lane for lane in lanes if lane.net != net.name]
-        elif kind == TagKind.LABEL and not self.worklist.tasks[net]:
-            if any(self._tag_in_line(islands[0], kind, steps) for steps in self.weights.label_stubs):
-                return
+        ends_line = kind == TagKind.LABEL and not self.worklist.tasks[net]
+        if ends_line and any(self._tag_in_line(islands[0], kind, each) for each in self.weights.label_stubs):
+            return
         shapes = net_labels.draw_tags(net, kind, self.problem.context)
         extra_cost = self.costs.build_tag_cost(self.state, islands[0], kind)
         leaves_line = kind == TagKind.LABEL and self.worklist.goes_on(net)

@@ -76,7 +76,7 @@ def _draw_names(net: DrawnNet) -> list[Shape]:
 def place_in_line(
     state: LayoutState, island: WireIsland, shapes: list[Shape], steps: int
 ) -> ElementPlacement | None:
-    """Puts a tag straight ahead of a pin's line, if there is room. Those of a row of pins so form a column."""
+    """Puts a tag straight ahead of a pin's line, if there is room. A row of pins so gets a column of them."""
     net, way = island.port.net, island.port.outward
     start = trace_straight(island, island.port.at, way)[-1]
     if not way[0] or start not in state.sources([island]):

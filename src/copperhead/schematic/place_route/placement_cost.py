@@ -88,7 +88,7 @@ class PlacementCosts:
                 )
             elif element.poles:
                 total += _score_rung(shape, lines, lookahead.behind > 0, weights)
-            for net, tips in served:
+            for net, tips in (each for each in served if any(port.net is each[0] for port in shape.ports)):
                 at = shape.port(net).at
                 apart = np.min([abs(xs + at[0] - x) + abs(ys + at[1] - y) for x, y in tips], axis=0)
                 total += np.where(apart > weights.sight - 2, weights.out_of_sight, 0)
