@@ -1,6 +1,5 @@
 """Wires leave a chip's pins in straight lanes, and one that would tangle is a label. Lengths are in steps."""
 
-
 import pytest
 from support.breadboard import Breadboard
 from support.drawings import circuit_of

@@ -113,12 +113,12 @@ class SchematicWeights:
     backward_step: int = 8  # cost per step: a line that keeps its direction, against width
     reversal: int = 320  # cost: likewise, for a part that turns the line round
     rail_short_of_end: int = 4  # cost per step: a power symbol at the line's end, against nearer
-    shunt_offset: int = 22  # cost per step: a shunt close to its line, against room
+    shunt_offset: int = 30  # cost per step: a shunt close to its line, against room
     shunt_wrong_side: int = 500  # cost: a shunt on its rail's side of the line, against room
     off_line: int = 450  # cost: a divider's tap or a flat part on the line, against room
     rung: int = 190  # cost: a vertical part between two lines, against one that ends them
     crowding: int = 16  # cost per step: room for what follows, against a shorter wire
-    room_per_part: int = 9  # steps: how much room that is for each part, against slack
+    room_per_part: int = 11  # steps: how much room that is for each part, against slack
     max_room: int = 48  # steps: and the most of it
     sight: int = 44  # steps: further from its net's other pins, a part seems to serve none
     out_of_sight: int = 260  # cost: a part within that distance, against room

@@ -22,7 +22,6 @@ from copperhead.schematic.figures.cells import (
     enclose,
     inflate,
     measure,
-    minus,
     overlaps,
     plus,
     span,
@@ -44,7 +43,7 @@ from copperhead.schematic.figures.occupancy import (
 )
 from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.place_route.routing import BLOCKED, CostField, find_corners
+from copperhead.schematic.place_route.routing import BLOCKED, CostField, doubles_back, find_corners
 from copperhead.schematic.place_route.state import LayoutState, WireIsland, find_main_line, measure_extent
 from copperhead.schematic.weights import SchematicWeights
 
@@ -257,7 +256,7 @@ class _PlacementSearch:
             if cost > self.request.max_wire[net] and (paths or not path):
                 total += self.request.max_wire[net]
             else:
-                total, paths[net] = total + cost + self.weights.hook * _doubles_back(path), path
+                total, paths[net] = total + cost + self.weights.hook * doubles_back(path), path
                 figure.wire(net.name, *find_corners(path))
         return (total, paths) if paths else None
 
@@ -288,11 +287,6 @@ def _is_disturbed(path: list[Cell], figure: Figure, lanes: list[Lane]) -> bool:
     if overlaps(_list_segments(path[1:]), obstacles + [lane.rect for lane in lanes]):
         return True
     return overlaps(_list_segments(path[3:]), [inflate(box, 1) for box in figure.boxes])
-
-
-def _doubles_back(path: list[Cell]) -> bool:
-    ways = {minus(b, a) for a, b in pairwise(path)}
-    return any(reverse_direction(way) in ways for way in ways)
 
 
 def _list_segments(path: list[Cell]) -> list[Rect]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -156,6 +157,12 @@ class CostField:
             ),
             default=(BLOCKED, UP),
         )
+
+
+def doubles_back(path: list[Cell]) -> bool:
+    """Tells whether a path makes a U-turn."""
+    ways = {minus(b, a) for a, b in pairwise(path)}
+    return any(reverse_direction(way) in ways for way in ways)
 
 
 def find_corners(cells: list[Cell]) -> list[Cell]:

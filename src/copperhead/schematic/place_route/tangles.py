@@ -13,9 +13,11 @@ from copperhead.geometry import Direction
 from copperhead.schematic.figures.cells import Cell, dot, minus, plus
 from copperhead.schematic.figures.figure import Figure, UnitMark, Wire
 from copperhead.schematic.figures.junctions import find_arms, is_corner
+from copperhead.schematic.figures.marks import get_rail_direction
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element
+from copperhead.schematic.place_route.routing import doubles_back
 from copperhead.schematic.weights import SchematicWeights
 
 Owners = Mapping[UnitTerminal, Element]  # of the wired terminals, as recognition made them
@@ -62,7 +64,7 @@ def find_tangles(figure: Figure, owners: Owners, weights: SchematicWeights) -> T
             a, b = (pin.element for pin in link.ends)
             if (a is not b or a.is_hub) and (link.cells or (a.is_hub and b.is_hub)):
                 crossings = sum(users[cell] > 1 for cell in link.cells)
-                is_tangled = not link.cells or _is_tangled(link, arms[net.name], crossings, weights)
+                is_tangled = not link.cells or _is_tangled(link, pins, arms[net.name], crossings, weights)
                 bundles[frozenset((a, b))].append(_Verdict(is_tangled, crossings, _split(links, link)))
     count = 0
     cuts: dict[bool, set[UnitTerminal]] = {False: set(), True: set()}
@@ -115,27 +117,40 @@ def _list_links(pins: list[_Pin], arms: _Arms) -> Iterator[_Link]:
         yield nearest.pop(last, _Link((last, pins[0]), []))
 
 
-def _is_tangled(link: _Link, arms: _Arms, crossings: int, weights: SchematicWeights) -> bool:
+def _is_tangled(
+    link: _Link, pins: list[_Pin], arms: _Arms, crossings: int, weights: SchematicWeights
+) -> bool:
     a, b = link.ends
-    hubs = [pin for pin in link.ends if pin.element.is_hub]
     # Round a regulator or an amplifier the loops are the circuit, and a label would hide it.
-    strict = (len(hubs) == 2 and a.element is not b.element) or any(
-        pin.element.units[0].pin_count > weights.small_hub_pins for pin in hubs
-    )
-    allowance = 0 if strict else weights.loop_allowance
+    hubs = [pin for pin in pins if pin.element.is_hub]
+    if not (a in hubs and b in hubs and a.element is not b.element):
+        hubs = [pin for pin in hubs if pin.element.units[0].pin_count > weights.small_hub_pins]
+    allowance = 0 if hubs else weights.loop_allowance
     bends = sum(is_corner(arms[cell]) for cell in link.cells)
     detour = len(link.cells) - 1 - sum(map(abs, minus(a.tip, b.tip)))
-    circles = strict and any(
-        dot(minus(pin.tip, cell), pin.outward) > weights.max_setback for pin in hubs for cell in link.cells
-    )
     return (
-        circles
+        any(_circles(hub, link, weights) for hub in hubs)
+        or (any(hub.outward[0] for hub in hubs) and any(_hooks(pin, link) for pin in link.ends))
         or bends > weights.max_bends + allowance
         or crossings > weights.max_crossings + allowance
         or bends + crossings > weights.max_bends + 1 + 2 * allowance
-        or (strict and bends > 1 and len(link.cells) > weights.max_bent_wire)
+        or (bool(hubs) and bends > 1 and len(link.cells) > weights.max_bent_wire)
         or detour > weights.max_detour * (1 + allowance)
     )
+
+
+def _circles(hub: _Pin, link: _Link, weights: SchematicWeights) -> bool:
+    """Whether the wire goes from before the hub's pin to well behind it."""
+    setbacks = [dot(minus(hub.tip, cell), hub.outward) for cell in link.cells]
+    return min(setbacks) <= weights.max_setback < max(setbacks)
+
+
+def _hooks(pin: _Pin, link: _Link) -> bool:
+    """Whether the pin is a shunt's that stands on its head, or is reached by a U-turn."""
+    rails = [net for net in pin.element.nets if net.is_rail and net is not pin.terminal.net]
+    if not (rails and pin.element.poles):
+        return False
+    return pin.outward == get_rail_direction(rails[0]) or doubles_back(link.cells)
 
 
 def _split(links: list[_Link], cut: _Link) -> list[list[_Pin]]:

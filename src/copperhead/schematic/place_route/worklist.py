@@ -247,7 +247,7 @@ class Worklist:
 
     def _width(self, task: PlacementTask) -> int:
         if task.element:
-            return measure(min(self.problem.shapes[task.element], key=lambda shape: shape.cost).bounds)[0] + 4
+            return measure(min(self.problem.shapes[task.element], key=lambda shape: shape.cost).bounds)[0] + 6
         return 4 if task.rank == RAIL else measure_label(task.net) + 6 if task.rank == TAG else 8
 
     def look_ahead(self, element: Element) -> Lookahead:

@@ -14,7 +14,6 @@ from itertools import combinations, pairwise
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.patterns.decoupling_bank import is_decoupling
 from copperhead.schematic.patterns.element import Element, group_by_net, is_driver
 from copperhead.schematic.weights import SchematicWeights
 
@@ -61,12 +60,12 @@ def find_wirable_terminals(singles: list[Element]) -> set[UnitTerminal]:
             ]
             members = members if len(members) - len(sources) <= 1 + bool(sources) else sources
         own = [(each, t) for each in members for t in each.terminals if t.net is net and net.is_wired]
-        if net.is_local_supply:
-            # A supply's filter would not fit among an IC's top pins, and a capacitor would need a U-turn.
-            smalls = [each for each in members if not each.is_hub]
-            if len(smalls) > 1 or any(map(is_decoupling, smalls)):
-                own = [(each, t) for each, t in own if not (each.is_hub and t.pin.outward[1])]
-                own = own if len(own) > 1 else []
+        # A supply's filter would not fit among an IC's top pins, and a capacitor would need a U-turn.
+        smalls = [each for each in members if not each.is_hub]
+        capacitors = sum(each.only_hangs and Role.CAPACITOR in each.roles for each in smalls)
+        if capacitors > 1 or (net.is_local_supply and (capacitors or len(smalls) > 1)):
+            own = [(each, t) for each, t in own if not (each.is_hub and t.pin.outward[1])]
+            own = own if len(own) > 1 else []
         found.update(t for _, t in own)
     return found
 
