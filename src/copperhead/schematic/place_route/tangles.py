@@ -130,7 +130,7 @@ def _is_tangled(
     detour = len(link.cells) - 1 - sum(map(abs, minus(a.tip, b.tip)))
     return (
         any(_circles(hub, link, weights) for hub in hubs)
-        or (any(hub.outward[0] for hub in hubs) and any(_hooks(pin, link) for pin in link.ends))
+        or (any(hub.outward[0] for hub in hubs) and any(_hooks(pin, link, bends) for pin in link.ends))
         or bends > weights.max_bends + allowance
         or crossings > weights.max_crossings + allowance
         or bends + crossings > weights.max_bends + 1 + 2 * allowance
@@ -145,12 +145,14 @@ def _circles(hub: _Pin, link: _Link, weights: SchematicWeights) -> bool:
     return min(setbacks) <= weights.max_setback < max(setbacks)
 
 
-def _hooks(pin: _Pin, link: _Link) -> bool:
+def _hooks(pin: _Pin, link: _Link, bends: int) -> bool:
     """Whether the pin is a shunt's that stands on its head, or is reached by a U-turn."""
     rails = [net for net in pin.element.nets if net.is_rail and net is not pin.terminal.net]
     if not (rails and pin.element.poles):
         return False
-    return pin.outward == get_rail_direction(rails[0]) or doubles_back(link.cells)
+    # The way to a part that stands beside it goes up and down again, and is no hook.
+    usual = 2 if link.ends[0].outward == link.ends[1].outward else 1
+    return pin.outward == get_rail_direction(rails[0]) or (bends > usual and doubles_back(link.cells))
 
 
 def _split(links: list[_Link], cut: _Link) -> list[list[_Pin]]:
