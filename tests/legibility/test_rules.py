@@ -221,3 +221,24 @@ def test_collisions_do_not_depend_on_where_the_drawing_lies(tmp_path_factory, an
     here = seen(*SPOT)
     assert {"symbol-overlap", "text-collision", "wire-through-symbol"} <= {kind for kind, _ in here}
     assert seen(SPOT[0] + 1.27 * dx, SPOT[1] + 1.27 * dy) == here
+
+
+def test_a_wire_between_the_lines_of_a_note_crosses_it(tmp_path):
+    def count(sketch, y):
+        sketch.wire((96.52, y), (127, y))
+        return assess(sketch.save(tmp_path / "a.kicad_sch")).by_kind["error"].get("text-collision", 0)
+
+    def lines(font):
+        return sound().text("Keep it", (101.6, 101.85), font=font).text("close", (101.6, 104.39), font=font)
+
+    assert count(lines("(italic yes)"), 102.87) == 1
+    assert count(sound().text("Keep it\nclose", (101.6, 103.1)), 102.87) == 1
+    assert count(lines("(italic yes)"), 106.68) == 0
+    assert count(lines(""), 102.87) == 0  # two remarks, each by its own wire
+
+
+def test_a_bus_is_in_the_way_like_a_wire(tmp_path):
+    sketch = sound().text("Data", SPOT).wire((104.14, 96.52), (104.14, 106.68), head="bus")
+    sketch.wire((45.72, 50.8), (50.8, 50.8), head="bus")
+    errors = assess(sketch.save(tmp_path / "a.kicad_sch")).by_kind["error"]
+    assert errors == {"text-collision": 1, "wire-through-symbol": 1}

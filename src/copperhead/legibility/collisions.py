@@ -15,6 +15,7 @@ from copperhead.legibility.spatial import is_crossing, is_enclosing, list_edges,
 from copperhead.legibility.text_extents import TextExtent, measure_label
 
 TOUCH = 0.1  # mm of overlap that the eye takes for touching
+_LEADING = 2.0  # the most between two lines of one note
 _BORDER = 2.0  # between the frame's two lines, where a box's edge may still lie
 
 
@@ -54,12 +55,12 @@ def _gap(a: Box, b: Box) -> float:
 
 
 def find_wires_through_symbols(page: DrawnPage, settings: Settings) -> Iterator[Defect]:
-    """Finds wires that cross a symbol's body."""
+    """Finds wires and buses that cross a symbol's body."""
     for figure in page.figures:
         if figure.body:
             inside = figure.body.grown(-TOUCH)
             sunken = {pin.at for pin in figure.pins if inside.holds(pin.at)}  # a wire must go in for these
-            wires = page.wire_grid.touching(figure.body)
+            wires = (*page.wire_grid.touching(figure.body), *page.bus_grid.touching(figure.body))
             if any(is_crossing(wire, inside) and sunken.isdisjoint(wire) for wire in wires):
                 yield Defect(figure.centre, list_part_refs([figure]), f"A wire runs through {figure.name}")
 
@@ -74,6 +75,22 @@ def find_text_collisions(page: DrawnPage, settings: Settings) -> Iterator[Defect
             named.add(other)
             what = f"The {_describe(ink)} runs into {hit[0]}"
             yield Defect(ink.box.centre, _shown_refs(ink.ref, hit[1]), what)
+        elif _is_parted_by_wire(page, ink):
+            yield Defect(
+                ink.box.centre, (), f"A wire runs between the {_describe(ink)} and its note's next line"
+            )
+
+
+def _is_parted_by_wire(page: DrawnPage, ink: TextExtent) -> bool:
+    if not ink.paragraph or ink.upright:
+        return False
+    box = ink.box
+    for line in page.ink_grid.touching(box._replace(bottom=box.bottom + _LEADING)):
+        if line.paragraph == ink.paragraph and line.box.top > box.bottom:
+            gap = Box(max(box.left, line.box.left), box.bottom, min(box.right, line.box.right), line.box.top)
+            if any(is_crossing(wire, gap) for wire in page.wire_grid.touching(gap)):
+                return True
+    return False
 
 
 def _texts_under(page: DrawnPage, box: Box, itself: TextExtent) -> Iterator[TextExtent]:
@@ -84,7 +101,11 @@ def _texts_under(page: DrawnPage, box: Box, itself: TextExtent) -> Iterator[Text
 def _obstacles(page: DrawnPage, box: Box) -> Iterator[tuple[str, str]]:
     """The lines and symbols that a text in this box would run into, each with its reference."""
     core = box.grown(-TOUCH)
-    for name, grid in (("a wire", page.wire_grid), ("the edge of a box", page.edge_grid)):
+    for name, grid in (
+        ("a wire", page.wire_grid),
+        ("a bus", page.bus_grid),
+        ("the edge of a box", page.edge_grid),
+    ):
         if any(is_crossing(line, core) for line in grid.touching(box)):
             yield name, ""
     for figure in page.figure_grid.touching(box):
@@ -139,6 +160,7 @@ def find_out_of_frame(page: DrawnPage, settings: Settings) -> Iterator[Defect]:
         if where := _describe_overrun(page, child.box.grown(-TOUCH)):
             yield Defect(child.box.centre, (), f"The box of the sheet {child.name!r} {where}")
     outlines = [("A wire", measure_extent(wire), [wire]) for wire in page.sheet.wires]
+    outlines += [("A bus", measure_extent(bus), [bus]) for bus in page.sheet.buses]
     outlines += [("A group's box", box, list_edges(box)) for box in page.groups]
     limit, title_block = page.frame.grown(_BORDER + TOUCH), page.title_block.grown(-TOUCH)
     for name, box, lines in outlines:

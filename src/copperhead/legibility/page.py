@@ -40,6 +40,7 @@ class DrawnPage:
         self.figure_grid = SpatialIndex((figure.reach, figure) for figure in self.figures)
         self.ink_grid = SpatialIndex((ink.box, ink) for ink in self.measured_ink)
         self.wire_grid = index_segments(sheet.wires)
+        self.bus_grid = index_segments([*sheet.buses, *sheet.bus_entries])
         self.edge_grid = index_segments(edge for box in sheet.rectangles for edge in list_edges(box))
 
     @cached_property
@@ -75,7 +76,10 @@ class DrawnPage:
         """How much of the room inside the frame the drawing spans."""
         sheet = self.sheet
         boxes = [*(figure.reach for figure in self.figures), *(ink.box for ink in self.ink), *self.groups]
-        boxes += [*map(measure_extent, sheet.wires), *(child.box for child in sheet.sheet_symbols)]
+        boxes += [
+            *map(measure_extent, [*sheet.wires, *sheet.buses]),
+            *(child.box for child in sheet.sheet_symbols),
+        ]
         room = self.frame.width * self.frame.height - _TITLE_BLOCK[0] * _TITLE_BLOCK[1]
         if not boxes or room <= 0:
             return 1.0 if boxes else 0.0

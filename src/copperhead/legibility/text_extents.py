@@ -34,6 +34,7 @@ class TextExtent(NamedTuple):
     kind: str  # field, label, note, or "pin" for what a library symbol itself writes
     ref: str = ""  # of the symbol that it belongs to
     face: str = ""  # an outline font, for which `box` is only a guess
+    paragraph: str = ""  # shared by the lines of one note
 
 
 def measure_sheet_texts(sheet: Sheet, display: Display) -> list[TextExtent]:
@@ -48,7 +49,10 @@ def measure_sheet_texts(sheet: Sheet, display: Display) -> list[TextExtent]:
         found += _measure_sheet_symbol(box, display, variables)
     for note in sheet.texts:
         at = note.at[0], note.at[1] - _NOTE_RISE
-        found += _lines(resolve_text(note.text, variables), note.style, at, _is_upright(note), "note")
+        lines = _lines(resolve_text(note.text, variables), note.style, at, _is_upright(note), "note")
+        # A part's note is drafted as one italic text for each line, all at one x.
+        paragraph = str(at[0] if note.style.italic else at)
+        found += (line._replace(paragraph=paragraph) for line in lines)
     for text_box in sheet.text_boxes:
         found += _measure_text_box(text_box, variables)
     return found

@@ -49,6 +49,13 @@ def test_what_no_vector_names_keeps_its_labels(tmp_path, names):
     assert not draw(tmp_path, link(names).intent()).sheets[0].buses
 
 
+def test_names_in_a_mixed_column_end_in_one_line(tmp_path):
+    far = ["D0", "A_LONG_NAME", "D1", "EN", "D2", "D3"]
+    sheet = draw(tmp_path, link([*DATA[:4], "EN", "A_LONG_NAME"], far).intent()).sheets[0]
+    assert len({label.text.at[0] for label in sheet.labels if label.kind == "label"}) == 2
+    assert len(sheet.bus_entries) == 4
+
+
 def test_members_keep_their_names_across_sheets_and_a_lone_one_is_tapped(tmp_path):
     board = link(DATA)
     for n in range(21):  # more groups than a page takes
@@ -59,7 +66,7 @@ def test_members_keep_their_names_across_sheets_and_a_lone_one_is_tapped(tmp_pat
     )
     assert len([sheet for sheet in drawing.sheets if sheet.buses]) > 1
     assert set(DATA) <= {net.name for net in get_netlist(drawing.root).nets}
-    assert not set(DATA) & set(list_labels(drawing, "global_label"))
+    assert drawing.erc_findings_of_the_drawing() == []
 
 
 def test_a_revision_adds_to_a_member_and_renames_another(tmp_path):

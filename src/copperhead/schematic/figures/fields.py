@@ -25,12 +25,14 @@ def place_fields(
     for gap in range(_FARTHEST if len(places) > 1 else 4):
         for place in places:
             for texts in _list_positions(place, bare.figure, len(widths), gap):
-                boxes = [find_text_rect(text, width) for text, width in zip(texts, widths, strict=True)]
+                lines = [find_text_rect(text, width) for text, width in zip(texts, widths, strict=True)]
+                # Stacked lines take the rows between them too, or a wire would pass there.
+                apart = place in (TextSide.SPLIT, TextSide.INLINE)
+                boxes = [lines[0], enclose(lines[1:])] if apart else [enclose(lines)]
                 if Figure(boxes=boxes).is_clear_of(taken):
                     note = tuple(zip(unit.note, texts[2:], strict=True))
                     mark = UnitMark((0, 0), unit.part.ref, unit.number, orientation, texts[0], texts[1], note)
-                    stacked = place not in (TextSide.SPLIT, TextSide.INLINE) and len(boxes) == 2
-                    figure = Figure([mark], boxes=[enclose(boxes)] if stacked else boxes).add(bare.figure)
+                    figure = Figure([mark], boxes=boxes).add(bare.figure)
                     return Shape(figure, bare.ports, bare.cost + weights.text_gap * gap)
     return None
 

@@ -162,13 +162,25 @@ def _draw_group(
     longest = {max(own, key=lambda each: len(each[1])) for bus, own in by_bus.items() if bus in tapped}
     drawn = []
     for index, (block, own) in enumerate(zip(blocks, runs, strict=True)):
-        bussed = [run for run in own if len(run) >= LEAST_BUS or (index, run) in longest]
+        bussed = [run for run in own if _stands_out(run, own) or (index, run) in longest]
         figure = _redraw(block.figure, own, bussed, members, weights) if own else block.figure
         sizes = zip(measure(figure.bounds), measure(block.figure.bounds), room, strict=True)
         if any(now > max(was, most) for now, was, most in sizes):
             raise _UnfitError(members[run[0].net].bus for run in own)
         drawn.append(block._replace(figure=figure))
     return drawn
+
+
+def _get_column(run: _Run) -> tuple[Direction, Cell]:
+    """A vertical label stands alone."""
+    (x, y), direction = run[0].at, run[0].direction
+    return direction, (x, 0 if direction[0] else y)
+
+
+def _stands_out(run: _Run, runs: list[_Run]) -> bool:
+    """Among many mixed members, as on a header, a few neighbours of one bus are chance."""
+    mixed = sum(len(each) for each in runs if len(each) < LEAST_BUS and _get_column(each) == _get_column(run))
+    return len(run) >= LEAST_BUS + min(mixed, 2 * LEAST_BUS) // 2
 
 
 def _redraw(
@@ -188,25 +200,27 @@ def _redraw(
         [*figure.posts],
         [fence for fence in figure.fences if fence not in old.fences],
     )
-    # Until its turn, each run holds the room for its names.
-    waiting = {
-        run: next(_list_names(run, members, weights))[0] for run in sorted(runs, key=bussed.__contains__)
-    }
-    for run in [*waiting]:
-        del waiting[run]
+    # The other names of a column end in one line, if they can. Buses come last, and go round them.
+    columns: dict[tuple[Direction, Cell], _Run] = defaultdict(tuple)
+    for run in (run for run in runs if run not in bussed):
+        columns[_get_column(run)] += run
+    waiting = [*columns.values(), *bussed]
+    least = {mark: next(_list_names((mark,), members, weights))[0] for run in runs for mark in run}
+    while waiting:
+        run = waiting.pop(0)
         held = Figure().add(drawn)
-        for other in waiting.values():
-            held.add(other)
-        ways = (
-            _list_buses(run, members, weights)
-            if run in bussed
-            else (names for names, _ in _list_names(run, members, weights))
-        )
-        if not (piece := next((way for way in ways if way.is_clear_of(held)), None)):
+        for mark in (mark for other in waiting for mark in other):
+            held.add(least[mark])
+        names = (names for names, _ in _list_names(run, members, weights))
+        ways = _list_buses(run, members, weights) if run in bussed else names
+        if piece := next((way for way in ways if way.is_clear_of(held)), None):
+            drawn.add(piece)
+            for mark in run:
+                drawn.wire(mark.net, mark.at, plus(mark.at, mark.direction))
+        elif len(run) > 1:  # a bus that has no room here may have some elsewhere on the sheet
+            waiting[:0] = [(mark,) for mark in run]
+        else:
             raise _UnfitError([members[run[0].net].bus])
-        drawn.add(piece)
-        for mark in run:
-            drawn.wire(mark.net, mark.at, plus(mark.at, mark.direction))
     return drawn
 
 
