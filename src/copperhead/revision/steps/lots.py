@@ -73,11 +73,15 @@ def _split_connected(circuit: Circuit, parts: list[Part]) -> list[list[Part]]:
 
 def _choose_use(document: Document, circuit: Circuit, parts: list[Part]) -> Use:
     """Takes a sheet of the parts' group, and of those the one that has most of what they connect to."""
+    own = (each.parts.values() for each in circuit.instances if parts[0].ref in each.parts.values())
+    # A new instance is not a change to the sheet that the block's other instances share.
+    is_new_instance = not any(map(document.list_units, refs)) if (refs := next(own, None)) else False
     fellows = Counter(
         use
         for part in circuit.parts
         if part.group == parts[0].group
         for use, _ in document.list_units(part.ref)
+        if not (is_new_instance and use.page.is_shared)
     )
     votes: dict[Use, float] = defaultdict(float)
     for part in parts:

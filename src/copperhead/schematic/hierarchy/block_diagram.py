@@ -47,7 +47,8 @@ def draw_block_diagram(
     ]
     for route in plan.diagram.routes:
         key = (children[route.link.first].name, children[route.link.second].name)
-        items += _draw_route(route, plan.captions[route.link], origin, derive_uuid("link", key))
+        draw = _draw_ribbon if plan.style.itemised else _draw_route
+        items += draw(route, plan.captions[route.link], origin, derive_uuid("link", key))
     boxes = {index: translate(box, origin) for index, box in plan.diagram.boxes.items()}
     return (
         paper,
@@ -68,6 +69,20 @@ def _draw_sheet_symbol(
         yield syntax.build_text(words, at, "left", derive_uuid(child.uuid, row), style=letters)
 
 
+def _draw_ribbon(route: LinkRoute, caption: list[str], origin: Cell, uuid: str) -> Iterator[Node]:
+    """A line for each row of the caption. A row that is not one signal stands for several."""
+    link, driven = route.link, dict(route.link.driven)
+    for row, words in enumerate(caption):
+        signals = (words,) if words in link.signals else (words,) * _BUNDLE
+        rise = (0, (row + 1 - len(caption)) * LINE)
+        line = route._replace(
+            link=link._replace(signals=signals, source=driven.get(words, link.source)),
+            points=[plus(point, rise) for point in route.points],
+            caption_at=plus(route.caption_at, (0, row * LINE)),
+        )
+        yield from _draw_route(line, [words], origin, derive_uuid(uuid, "row", row))
+
+
 def _draw_route(route: LinkRoute, caption: list[str], origin: Cell, uuid: str) -> Iterator[Node]:
     points = [plus(point, origin) for point in route.points]
     width = 0.5 if len(route.link.signals) >= _BUNDLE else 0.2
@@ -78,6 +93,6 @@ def _draw_route(route: LinkRoute, caption: list[str], origin: Cell, uuid: str) -
         wings = [(tip[0] - 1.4 * dx + side * dy, tip[1] - 1.4 * dy + side * dx) for side in (-0.7, 0.7)]
         yield syntax.build_polyline([wings[0], tip, wings[1]], width, derive_uuid(uuid, "arrow"))
     x, y = plus(route.caption_at, origin)
-    lower = 0.6 if points[0][1] == points[1][1] else 0  # close above a horizontal line
+    lower = 1 if points[0][1] == points[1][1] else 0  # close above a horizontal line
     for row, words in enumerate(caption):
         yield syntax.build_text(words, (x, y + row * LINE + lower), "left", derive_uuid(uuid, row))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from copperhead.kicad.font import SIZE, measure_text_width
 from copperhead.kicad.markup import escape_text
 from copperhead.schematic.figures.cells import STEP, Cell
-from copperhead.schematic.hierarchy.listing import collapse_ranges, format_list
+from copperhead.schematic.hierarchy.listing import clip_text, collapse_ranges, format_list
 from copperhead.schematic.hierarchy.sheet_columns import assign_columns
 from copperhead.schematic.hierarchy.sheet_links import SheetLink, SheetSummary, find_backbone
 from copperhead.schematic.hierarchy.sheet_names import ChildSheet
@@ -27,6 +27,7 @@ from copperhead.schematic.pages.paper import Paper, choose_paper
 from copperhead.schematic.weights import SchematicWeights
 
 _MARGIN = 1
+_MOST_TO_ITEMISE = 6  # sheets; the links of more do not all run straight
 _TRACKS = 8  # steps that a gutter is likely to need beyond its captions
 
 
@@ -36,11 +37,12 @@ class DiagramStyle(NamedTuple):
     caption_lines: int
     list_lines: int
     brief: bool = False
+    itemised: bool = False  # a line for each signal or bus, with `caption_lines` of them at most
 
     @property
     def gap(self) -> int:
         """Between two boxes of a column."""
-        return self.caption_lines * LINE + (2 if self.brief else 4)
+        return (1 if self.itemised else self.caption_lines) * LINE + (2 if self.brief else 4)
 
     @property
     def head(self) -> int:
@@ -49,6 +51,7 @@ class DiagramStyle(NamedTuple):
 
 
 _STYLES = (DiagramStyle(40, 26, 3, 3), DiagramStyle(36, 22, 2, 2), DiagramStyle(30, 22, 1, 1, brief=True))
+_ITEMISED = tuple(DiagramStyle(width, 26, 36, 6, itemised=True) for width in (44, 34))
 TextLine = tuple[str, str]  # words, and the style of their letters
 
 
@@ -68,6 +71,10 @@ def plan_diagram(
     weights: SchematicWeights,
 ) -> tuple[Paper, DiagramPlan]:
     """Plans the wordiest diagram on the smallest paper; the brief style is a last resort."""
+    for style in _ITEMISED if len(children) <= _MOST_TO_ITEMISE else ():
+        plans_of_style = _Planner(children, summaries, links, style, weights).plans_on(papers[0])
+        if plan := next((each for each in plans_of_style if _has_ribbons(each, links)), None):
+            return papers[0], plan
     tries = [(paper, style) for paper in papers for style in _STYLES[:-1]] + [(papers[-1], _STYLES[-1])]
     for paper, style in tries:
         planner = _Planner(children, summaries, links, style, weights)
@@ -76,6 +83,24 @@ def plan_diagram(
     count = max(2, math.isqrt(sum(planner.heights) // 36))
     plan = planner.plan(count, (10**6, sum(planner.heights) * 3 // 2 // count))
     return choose_paper(*(extent + 2 * _MARGIN for extent in plan.diagram.size)), plan
+
+
+def _has_ribbons(plan: DiagramPlan, links: list[SheetLink]) -> bool:
+    """Whether every link runs straight across, with all its rows facing both boxes."""
+    boxes, routes, _ = plan.diagram
+    return len(routes) == len(links) and all(
+        len({y for _, y in route.points}) == 1
+        and all(boxes[sheet][1] <= route.caption_at[1] for sheet in route.link[:2])
+        for route in routes
+    )
+
+
+def _itemise(signals: Sequence[str], width: float, most: int) -> list[str]:
+    entries = collapse_ranges(signals)
+    if len(entries) <= most:
+        return [clip_text(name, width) for name in entries]
+    more = sum(list(entries.values())[most - 1 :])
+    return [*(clip_text(name, width) for name in list(entries)[: most - 1]), f"+{more} more"]
 
 
 class _Planner:
@@ -94,12 +119,14 @@ class _Planner:
         self.shown = [link for link in links if link in self.backbone or link in extra]
         width = style.caption_width * STEP
         self.captions = {
-            link: format_list(collapse_ranges(link.signals), width, style.caption_lines)
+            link: _itemise(link.signals, width, style.caption_lines)
+            if style.itemised
+            else format_list(collapse_ranges(link.signals), width, style.caption_lines)
             for link in self.shown
         }
         self._text = cache(self._lines)
         degree = Counter(sheet for link in self.shown for sheet in link[:2])
-        ports = style.caption_lines * LINE + 2
+        ports = (1 if style.itemised else style.caption_lines) * LINE + 2
         # What each sheet is likely to take of its column.
         self.heights = [
             max(self._size(sheet, text)[1], ports * degree[sheet] // 2) + style.gap
@@ -127,9 +154,8 @@ class _Planner:
         while True:
             texts = self._texts(drawn)
             sizes = [self._size(sheet, text) for sheet, text in enumerate(texts)]
-            diagram = draw_diagram(
-                columns, sizes, {link: extents[link] for link in drawn}, self.style.gap, room[1]
-            )
+            own = {link: extents[link] for link in drawn}
+            diagram = draw_diagram(columns, sizes, own, self.style.gap, room[1], itemised=self.style.itemised)
             crossed = count_crossings(diagram.routes)
             too_large = diagram.size[0] > room[0] or diagram.size[1] > room[1]
             spare = [link for link in drawn if link not in self.backbone or self.style.brief]

@@ -19,6 +19,7 @@ class SheetLink(NamedTuple):
     second: int
     signals: tuple[str, ...]
     source: int | None  # the sheet that drives all of them, if one does
+    driven: tuple[tuple[str, int], ...] = ()  # each signal that one of the two drives, with that sheet
 
 
 class SheetSummary(NamedTuple):
@@ -47,7 +48,8 @@ def find_links(circuit: Circuit, children: list[ChildSheet], nets: list[DrawnNet
     links = []
     for pair, bundle in sorted(carried.items(), key=lambda entry: (-len(entry[1]), entry[0])):
         source = next((n for n in pair if all(drivers.get(net.name) == {n} for net in bundle)), None)
-        links.append(SheetLink(*pair, tuple(_strip_path(net.text) for net in bundle), source))
+        driven = [(_strip_path(net.text), n) for net in bundle for n in pair if drivers.get(net.name) == {n}]
+        links.append(SheetLink(*pair, tuple(_strip_path(net.text) for net in bundle), source, tuple(driven)))
     return links
 
 

@@ -42,6 +42,7 @@ class _Leg(NamedTuple):
     start: int
     end: int
     loops: bool  # back to the column that it starts from
+    rows: int = 0  # of a ribbon of lines, of which its own is the lowest
 
 
 def filter_reachable(columns: Columns, links: list[SheetLink]) -> list[SheetLink]:
@@ -63,9 +64,18 @@ def count_crossings(routes: list[LinkRoute]) -> Counter[SheetLink]:
 
 
 def draw_diagram(
-    columns: Columns, sizes: Sequence[Cell], captions: dict[SheetLink, Cell], gap: int, room: int
+    columns: Columns,
+    sizes: Sequence[Cell],
+    captions: dict[SheetLink, Cell],
+    gap: int,
+    room: int,
+    *,
+    itemised: bool = False,
 ) -> Diagram:
-    """Places the boxes and routes the links in `captions`, which gives each one's width and lines."""
+    """Places the boxes and routes the links in `captions`, which gives each one's width and lines.
+
+    An `itemised` link is to have a line under each row of its caption, so it needs that room at both ends.
+    """
     where = {sheet: (x, row) for x, column in enumerate(columns) for row, sheet in enumerate(column)}
     vertical, legs = [], []
     for link in captions:
@@ -73,7 +83,8 @@ def draw_diagram(
         if where[end] == (where[start][0], where[start][1] + 1):
             vertical.append(_Leg(link, start, end, loops=False))
         else:
-            legs.append(_Leg(link, start, end, where[start][0] == where[end][0]))
+            rows = captions[link][1] if itemised else 0
+            legs.append(_Leg(link, start, end, where[start][0] == where[end][0], rows))
     needs = [max(size[1], _measure_ports(sheet, legs, captions)) for sheet, size in enumerate(sizes)]
     spans = _place_spans(columns, needs, legs, gap, room)
     boxes: dict[int, Rect] = {}
@@ -100,7 +111,8 @@ def _measure_headroom(leg: _Leg, captions: dict[SheetLink, Cell]) -> int:
 def _measure_ports(sheet: int, legs: list[_Leg], captions: dict[SheetLink, Cell]) -> int:
     right = sum(_measure_headroom(leg, captions) for leg in legs if leg.start == sheet)
     ends = [leg.loops for leg in legs if leg.end == sheet]
-    return max(right + _END_PITCH * sum(ends), _END_PITCH * ends.count(False)) + 4
+    ribbons = sum(leg.rows * LINE for leg in legs if leg.end == sheet)
+    return max(right + _END_PITCH * sum(ends), _END_PITCH * ends.count(False) + ribbons) + 4
 
 
 def _place_spans(
@@ -165,7 +177,7 @@ def _assign_port_rows(
         own, other = spans[sheet], spans[leg.start + leg.end - sheet]
         if leg.loops:
             return (own[1], 10**6 - other[0]) if other > own else (own[0], -(10**6) - other[0])
-        middle = (max(own[0], other[0]) + min(own[1], other[1])) // 2 + 1
+        middle = (max(own[0], other[0]) + min(own[1], other[1])) // 2 + 1 + leg.rows * LINE // 2
         return min(max(middle, own[0]), own[1]), other[0]
 
     near: dict[tuple[_Leg, int], int] = {}  # on the right sides of this column

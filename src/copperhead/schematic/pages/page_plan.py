@@ -52,7 +52,10 @@ def _list_islands(tiler: Tiler, run: PanelRun) -> Iterator[Division]:
     wide, low = tiler.paper.width, tiler.paper.height_above_title
     if tiler.area(run) >= tiler.weights.sparse_page * wide * low:
         return
-    for least in tiler.find_shapes(run):
+    shapes = list(tiler.find_shapes(run))
+    if any(panel.sheets for panel in run):  # a block diagram reads from left to right
+        shapes = sorted((each for each in shapes if each[0] <= wide), key=lambda each: each[1])[:1]
+    for least in shapes:
         if least[0] <= wide and least[1] <= low:
             width, height = (round(extent * tiler.weights.sparse_stretch) + 8 for extent in least)
             width, height = wide if width > 0.85 * wide else width, low if height > 0.85 * low else height
