@@ -87,7 +87,17 @@ def test_the_root_names_the_parts_rails_and_signals_and_each_child_its_groups(tm
     drawing = draw_project(tmp_path, board.intent(title="Desk", paper="A5"))
     root, *children = drawing.sheets
     words = " | ".join(text.text for text in root.texts)
-    for expected in ("D0..D7, SDA", "U2 ATmega328P", "Supplies +5V", "Uses +5V"):
+    for expected in ("D0..D7 | SDA", "U2 ATmega328P", "Supplies +5V", "Uses +5V"):
         assert expected in words
     assert [children[n].title_block.title[:11] for n in (0, -1)] == ["Desk: Contr", "Desk: Panel"]
     assert drawing.legibility_errors() == []
+
+
+def test_between_a_few_sheets_each_signal_or_bus_has_a_row_that_faces_both_boxes():
+    link = SheetLink(0, 1, ("SCL", "SDA", "RESET", "IRQ", *(f"D{n}" for n in range(8))), None)
+    _, plan = planned(2, [link])
+    assert plan.style.itemised and plan.captions[link] == ["D0..D7", "IRQ", "RESET", "SCL", "SDA"]
+    (route,) = plan.diagram.routes
+    assert all(
+        box[1] <= route.caption_at[1] < route.points[0][1] < box[3] for box in plan.diagram.boxes.values()
+    )

@@ -1,6 +1,7 @@
 """A larger block that is used several times is one sheet. The circuits are model-written."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from support.blocks import write_project
@@ -9,11 +10,14 @@ from support.drawings import Drawing, circuit_of
 
 from copperhead.design.comparison import find_differences
 from copperhead.design.intent.layout_schema import find_nets
+from copperhead.geometry import RIGHT
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import load_circuit
 from copperhead.project.project import Project
 from copperhead.schematic.engine import draft
+from copperhead.schematic.figures.figure import Figure, LabelMark
+from copperhead.schematic.output.local_labels import localise_labels
 from copperhead.schematic.weights import DEFAULT_WEIGHTS
 
 
@@ -161,3 +165,22 @@ def test_groups_that_are_copies_share_a_sheet_if_no_net_is_renamed_by_that(tmp_p
         "SUM"
     ) == 2  # the header's, and one for both sheets
     assert list(copies("{1}_{0}")[1].sheets) == ["board.kicad_sch"]
+
+
+def test_a_new_use_is_drawn_beside_sheets_that_a_person_has_edited(tmp_path):
+    shared = drafted(tmp_path, design(use(1), use(2), inputs=["PROBE1", "PROBE2"], outputs=["AIN1", "AIN2"]))
+    file = shared.sheets[1].file
+    file.write_text(edited := file.read_text().replace('(text "amp"', '(text "Mine"'))
+    third = use(3, {"IN": "PROBE2", "OUT": "AIN2"})
+    more = design(use(1), use(2), third, inputs=["PROBE1", "PROBE2"], outputs=["AIN1", "AIN2"])
+    draft_schematic(write_project(tmp_path, more, amp=amplifier()))
+    assert file.read_text() == edited
+    assert "U301" in {part.ref for part in kicad_cache.get_sheets(shared.root)[0].parts}
+
+
+def test_an_inner_label_keeps_clear_of_a_slash_in_the_port_above_it():
+    nets = {name: SimpleNamespace(text=name) for name in ("R/W", "A", "B", "C")}
+    rows = {"R/W": 0, "A": 2, "B": 4, "C": 8}
+    figure = Figure([LabelMark((0, y), name, RIGHT, "passive") for name, y in rows.items()])
+    found = {mark.net: (mark.at[1], mark.shape) for mark in localise_labels(figure, nets, ["R/W"]).marks}
+    assert found == {"R/W": (0, "passive"), "A": (3, ""), "B": (5, ""), "C": (8, "")}

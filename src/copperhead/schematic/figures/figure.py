@@ -68,7 +68,24 @@ class NoteMark(NamedTuple):
     note: Note
 
 
-Mark = UnitMark | PowerMark | LabelMark | BusMark | NoConnectMark | NoteMark
+class SheetPin(NamedTuple):
+    text: str
+    shape: str
+    offset: Cell  # on the left edge or the right
+
+
+class SheetMark(NamedTuple):
+    """One use of a sheet that is used several times."""
+
+    at: Cell  # its top left corner
+    size: Cell
+    name: str
+    file: str
+    pins: tuple[SheetPin, ...]
+    refs: tuple[str, ...]  # of the parts on it
+
+
+Mark = UnitMark | PowerMark | LabelMark | BusMark | NoConnectMark | NoteMark | SheetMark
 
 
 class Wire(NamedTuple):

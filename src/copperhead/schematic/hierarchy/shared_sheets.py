@@ -5,6 +5,7 @@ Ensures: uses share a file only if their parts are the same in all but their ref
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -31,10 +32,10 @@ class SharedSheet(NamedTuple):
 
 
 def assign_files(circuit: Circuit, family: Family, stem: str, taken: list[str]) -> dict[str, str]:
-    """Names the file of each use. Other values need another file."""
+    """Names the file of each use. Other values need another file, and the rarer ones get the number."""
     files: dict[object, str] = {}
     contents = {use.path: describe_contents(circuit, use) for use in family.uses}
-    for parts in dict.fromkeys(contents.values()):
+    for parts, _ in Counter(contents.values()).most_common():
         names = (name_file(stem, family.name, number) for number in count(1))
         files[parts] = next(name for name in names if name not in {*taken, *files.values()})
     return {path: files[parts] for path, parts in contents.items()}

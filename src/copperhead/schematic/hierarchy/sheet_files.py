@@ -13,8 +13,7 @@ from copperhead.schematic.hierarchy.shared_sheets import SharedSheet
 from copperhead.schematic.hierarchy.sheet_names import ChildSheet, build_title_block, name_children
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.output import syntax
-from copperhead.schematic.output.sheet_items import derive_sheet_uuid
-from copperhead.schematic.output.syntax import FIRST_PAGE, ROOT, derive_uuid
+from copperhead.schematic.output.syntax import FIRST_PAGE, ROOT, derive_sheet_uuid, derive_uuid
 from copperhead.schematic.output.writer import Sharing, SheetOutput, Tally, Writer
 from copperhead.schematic.pages.alignment import place_panels
 from copperhead.schematic.pages.paging import TiledPage, paginate
@@ -36,7 +35,8 @@ def write_sheets(
     """Lays the panels out and writes them. Sheet symbols stay on the root, so no path depends on paper."""
     files, root_file = _Files(name, weights), f"{name}.kicad_sch"
     writer, root = Writer(circuit, nets, name, files.tally), SheetOutput([f"/{ROOT}"])
-    pages, children = paginate(circuit, panels, papers, weights), []
+    pages = paginate(circuit, panels, papers, weights)
+    children: list[ChildSheet] = []
     stacks = [panel for panel in panels if panel.sheets]
     if len(pages) == 1:
         paper = pages[0].paper
@@ -58,13 +58,13 @@ def write_sheets(
     for each in shared:
         for file in dict.fromkeys(each.files.values()):
             _write_shared(circuit, each, file, files)
-    drawn = [tile.panel for page in pages for tile in page.tiles] + (stacks if children else [])
+    drawn = [*(tile.panel for page in pages for tile in page.tiles), *stacks]
     marks = [mark for panel in panels for mark in panel.figure.marks]
     flags = sorted(mark.net for mark in marks if isinstance(mark, PowerMark) and mark.glyph == FLAG)
     return Draft(
         files.texts,
         _sort_by_id(files.symbols),
-        _list_references(drawn or stacks),
+        _list_references(drawn),
         files.papers,
         files.tally.wires,
         files.tally.labels,

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from copperhead.design.circuit import TitleBlock
 from copperhead.kicad.font import measure_text_width
-from copperhead.schematic.figures.sheet_mark import SheetMark
+from copperhead.schematic.figures.figure import SheetMark
 from copperhead.schematic.hierarchy.listing import format_list
-from copperhead.schematic.output.sheet_items import derive_sheet_uuid
+from copperhead.schematic.output.syntax import derive_sheet_uuid
 from copperhead.schematic.pages.paging import TiledPage
 from copperhead.schematic.pages.panel import Panel
 

@@ -15,7 +15,7 @@ from copperhead.geometry import LEFT, RIGHT, Direction
 from copperhead.grouping import split_evenly
 from copperhead.kicad.font import SIZE
 from copperhead.schematic.figures.cells import Cell, measure, plus
-from copperhead.schematic.figures.figure import Block, BlockKind, Figure, NoConnectMark
+from copperhead.schematic.figures.figure import Block, BlockKind, Figure, NoConnectMark, SheetMark, SheetPin
 from copperhead.schematic.figures.marks import (
     draw_global_label,
     draw_local_label,
@@ -24,7 +24,6 @@ from copperhead.schematic.figures.marks import (
     measure_label,
     measure_text,
 )
-from copperhead.schematic.figures.sheet_mark import SheetMark, SheetPin
 from copperhead.schematic.hierarchy.shared_sheets import SharedSheet
 from copperhead.schematic.hierarchy.sheet_circuit import SheetPort
 from copperhead.schematic.nets.net_styles import DrawnNet

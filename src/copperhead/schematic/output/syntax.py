@@ -10,10 +10,10 @@ from copperhead.design.circuit import Part, TitleBlock
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, Orientation, Point
 from copperhead.kicad.font import SIZE
 from copperhead.kicad.library.symbols import Symbol
-from copperhead.kicad.markup import escape_text
+from copperhead.kicad.markup import escape_net_name, escape_text
 from copperhead.kicad.sexpr import Layout, Node, Quoted, dump, node
-from copperhead.schematic.figures.cells import STEP, Rect
-from copperhead.schematic.figures.figure import TextPlace
+from copperhead.schematic.figures.cells import STEP, Cell, Rect, plus
+from copperhead.schematic.figures.figure import SheetMark, TextPlace
 from copperhead.schematic.pages.paper import Paper
 
 SHEET_NAME_SIZE = 1.778
@@ -41,6 +41,11 @@ def derive_uuid(*key: object) -> str:
 
 
 ROOT = derive_uuid("root")
+
+
+def derive_sheet_uuid(name: str) -> str:
+    """Derives a sheet symbol's UUID, by which a board knows the parts on that sheet."""
+    return derive_uuid("sheet", name)
 
 
 def _point(head: str, point: Point, angle: int | None = None) -> Node:
@@ -99,9 +104,13 @@ def build_symbol(
     )
 
 
-def build_instances(project: str, path: str, *facts: Node) -> Node:
-    """Builds the record of an item's one use in the hierarchy."""
-    return node("instances", _quoted("project", project, _quoted("path", path, *facts)))
+def build_instances(project: str, paths: Iterable[str], refs: Iterable[str], unit: int) -> Node:
+    """Builds the record of a symbol's reference in each use of its sheet."""
+    uses = (
+        _quoted("path", path, _quoted("reference", ref), node("unit", unit))
+        for path, ref in zip(paths, refs, strict=True)
+    )
+    return node("instances", _quoted("project", project, *uses))
 
 
 def build_wire(a: Point, b: Point, uuid: str, head: str = "wire") -> Node:
@@ -135,6 +144,13 @@ def build_label(text: str, at: Point, direction: Direction, shape: str, uuid: st
     return node(*head, _point("at", at, angle), effects, _quoted("uuid", uuid))
 
 
+def build_hierarchical_label(text: str, at: Point, direction: Direction, shape: str, uuid: str) -> Node:
+    """Builds the label that a sheet pin of the same text leads to."""
+    angle, justify = _LABEL_POSE[direction]
+    look = node("shape", shape), _point("at", at, angle), _effects(justify)
+    return _quoted("hierarchical_label", text, *look, _quoted("uuid", uuid))
+
+
 def build_text(
     words: str, at: Point, justify: str, uuid: str, *, size: float = SIZE, style: str = ""
 ) -> Node:
@@ -160,8 +176,34 @@ def build_sheet_symbol(
     box: Rect, name: str, file: str, uuid: str, project: str, page: int, *, brief: bool
 ) -> Node:
     """Builds a sheet symbol for the root, with its name inside it, and unless it is brief, its file."""
-    left, top, right, bottom = box
+    left, top, _, bottom = box
     name_effects = _effects("left", size=SIZE if brief else SHEET_NAME_SIZE, style="bold")
+    fields = (
+        _property("Sheetname", name, (left + 2, top + (2 if brief else 3)), name_effects),
+        _property("Sheetfile", file, (left + 2, bottom - 2), _effects("left", hidden=brief)),
+    )
+    return _build_sheet(box, uuid, project, page, fields)
+
+
+def build_sheet_with_pins(mark: SheetMark, at: Cell, project: str, page: int) -> Node:
+    """Builds a sheet symbol for the root, with its name above it and its file below."""
+    (left, top), (right, bottom), uuid = at, plus(at, mark.size), derive_sheet_uuid(mark.name)
+    name_effects = _effects("left", size=SHEET_NAME_SIZE, style="bold")
+    details = [
+        _property("Sheetname", mark.name, (left, top - 1.5), name_effects),
+        _property("Sheetfile", mark.file, (left, bottom + 1.2), _effects("left")),
+    ]
+    for text, shape, offset in mark.pins:
+        angle, justify = (0, "right") if offset[0] else (180, "left")
+        look = _point("at", plus(at, offset), angle), _effects(justify)
+        name = Quoted(escape_net_name(text))
+        details.append(node("pin", name, shape, *look, _quoted("uuid", derive_uuid(uuid, text))))
+    return _build_sheet((left, top, right, bottom), uuid, project, page, details)
+
+
+def _build_sheet(box: Rect, uuid: str, project: str, page: int, details: Iterable[Node]) -> Node:
+    left, top, right, bottom = box
+    use = _quoted("path", f"/{ROOT}", _quoted("page", str(page)))
     return node(
         "sheet",
         _point("at", (left, top)),
@@ -169,9 +211,8 @@ def build_sheet_symbol(
         _stroke(0.254),
         node("fill", node("color", 255, 255, 225, 1)),
         _quoted("uuid", uuid),
-        _property("Sheetname", name, (left + 2, top + (2 if brief else 3)), name_effects),
-        _property("Sheetfile", file, (left + 2, bottom - 2), _effects("left", hidden=brief)),
-        build_instances(project, f"/{ROOT}", _quoted("page", str(page))),
+        *details,
+        node("instances", _quoted("project", project, use)),
     )
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from copperhead.design.circuit import Circuit, Part
-from copperhead.geometry import DOWN, UP, Orientation, Point, reverse_direction
+from copperhead.geometry import DOWN, UP, Orientation, Point
 from copperhead.kicad.library.symbols import Symbol
 from copperhead.kicad.markup import escape_net_name, escape_text
 from copperhead.kicad.sexpr import Node
@@ -24,15 +24,16 @@ from copperhead.schematic.figures.figure import (
     Mark,
     NoteMark,
     PowerMark,
+    SheetMark,
     UnitMark,
 )
 from copperhead.schematic.figures.junctions import split_at_junctions
-from copperhead.schematic.figures.marks import FLAG, GROUND, measure_label
-from copperhead.schematic.figures.sheet_mark import SheetMark
+from copperhead.schematic.figures.marks import FLAG, GROUND
 from copperhead.schematic.figures.units import locate_tip
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.output import sheet_items, syntax
+from copperhead.schematic.output import syntax
 from copperhead.schematic.output.buses import build_bus
+from copperhead.schematic.output.local_labels import localise_labels
 from copperhead.schematic.output.notes import draw_note
 from copperhead.schematic.output.power_symbols import build_power_symbol
 from copperhead.schematic.output.syntax import derive_uuid
@@ -81,7 +82,9 @@ class Writer:
     def write(self, tile: Tile, origin: Cell, sheet: SheetOutput) -> None:
         """Adds a group's box, caption, wires and symbols to the sheet."""
         panel, box = tile
-        key, figure = sheet.scope(panel.caption), self._localise(panel.figure, sheet)
+        key, figure = sheet.scope(panel.caption), panel.figure
+        if sheet.sharing:
+            figure = localise_labels(figure, self.nets, sheet.sharing.ports)
         sheet.items += [
             syntax.build_frame(box, derive_uuid("box", key)),
             *_build_heading(panel, box, key),
@@ -97,9 +100,7 @@ class Writer:
                 self._write_label(mark, at, uuid, sheet)
             elif isinstance(mark, SheetMark):
                 self.tally.pages += 1
-                sheet.items.append(
-                    sheet_items.build_sheet_with_pins(mark, at, self.project, self.tally.pages)
-                )
+                sheet.items.append(syntax.build_sheet_with_pins(mark, at, self.project, self.tally.pages))
             elif isinstance(mark, BusMark):
                 sheet.items += build_bus(mark, at, uuid)
             elif isinstance(mark, NoteMark):
@@ -107,24 +108,10 @@ class Writer:
             else:
                 sheet.items.append(syntax.build_no_connect(at, uuid))
 
-    def _localise(self, figure: Figure, sheet: SheetOutput) -> Figure:
-        """A global label would join the uses. An inner net gets a local one, on wire in that label's room."""
-        if not sheet.sharing:
-            return figure
-        found = Figure(wires=[*figure.wires])
-        for mark in figure.marks:
-            if isinstance(mark, LabelMark) and mark.shape and mark.net not in sheet.sharing.ports:
-                end = plus(mark.at, mark.direction, measure_label(self.nets[mark.net]) + 1)
-                found.wire(mark.net, mark.at, end)
-                found.marks.append(LabelMark(end, mark.net, reverse_direction(mark.direction), ""))
-            else:
-                found.marks.append(mark)
-        return found
-
     def _write_label(self, mark: LabelMark, at: Cell, uuid: str, sheet: SheetOutput) -> None:
         build, shape = syntax.build_label, mark.shape
         if sheet.sharing and shape:
-            build, shape = sheet_items.build_hierarchical_label, sheet.sharing.ports[mark.net]
+            build, shape = syntax.build_hierarchical_label, sheet.sharing.ports[mark.net]
         sheet.items.append(build(self.texts[mark.net], at, mark.direction, shape, uuid))
         self.tally.labels += 1
 
@@ -151,7 +138,7 @@ class Writer:
         parts = sheet.sharing.parts[mark.ref] if sheet.sharing else [self.circuit.part[mark.ref]]
         key = sheet.scope(sheet.sharing.keys[mark.ref]) if sheet.sharing else mark.ref
         sheet.symbols[parts[0].symbol.lib_id] = parts[0].symbol
-        uses = sheet_items.build_uses(self.project, sheet.paths, (part.ref for part in parts), mark.unit)
+        uses = syntax.build_instances(self.project, sheet.paths, (part.ref for part in parts), mark.unit)
         sheet.items += build_unit(parts[0], mark, at, uses, key=key)
 
     def _write_power(self, mark: PowerMark, at: Cell, uuid: str, key: str, sheet: SheetOutput) -> None:
@@ -168,7 +155,7 @@ class Writer:
             syntax.build_field(
                 "Value", FLAG if mark.glyph == FLAG else self.texts[mark.net], at, mark.text, turn
             ),
-            sheet_items.build_uses(self.project, sheet.paths, refs, 1),
+            syntax.build_instances(self.project, sheet.paths, refs, 1),
         ]
         sheet.items.append(syntax.build_symbol(symbol, at, turn, 1, uuid, details, None))
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from copperhead.kicad.font import measure_text_width
 from copperhead.kicad.markup import escape_text
 from copperhead.schematic.figures.cells import STEP, Cell, Rect
-from copperhead.schematic.figures.figure import Figure, UnitMark
-from copperhead.schematic.figures.sheet_mark import SheetMark
+from copperhead.schematic.figures.figure import Figure, SheetMark, UnitMark
 
 CAPTION_SIZE = 2.54
 CAPTION_HEIGHT = 4
