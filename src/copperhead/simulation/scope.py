@@ -103,7 +103,7 @@ class Scope:
         ]
 
     def is_biased_from_outside(self) -> bool:
-        """Tells whether an amplifier takes its bias from a connector for which no signal is stated."""
+        """Tells whether an amplifier takes its bias from a connector or a processor, with no signal stated."""
         analysis = self.bench.point.analysis
         group = [self._driven]
         for net in group:
@@ -114,7 +114,7 @@ class Scope:
         return (
             is_amplified
             and not is_stated
-            and any(pin.device.is_terminal for pin in analysis.on(self._driven))
+            and any(pin.device.is_terminal or pin.device.is_processor for pin in analysis.on(self._driven))
         )
 
     def find_floating(self, net: str) -> list[str]:

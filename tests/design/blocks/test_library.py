@@ -45,12 +45,25 @@ def test_a_block_beyond_its_limits_is_reported(tmp_path):
     assert "block-limit" in {each.kind for each in judge(tmp_path, rig)}
 
 
+def test_a_filter_after_a_processors_pin_is_not_failed_for_want_of_a_bias(tmp_path):
+    rig = build_rig("attiny1614", {})
+    nets = {"VCC": "VCC", "GND": "GND", "IN": "PWM", "OUT": "PA1"}
+    rig["instances"][0]["nets"] |= {"PA1": "PWM"}
+    rig["instances"].append({"name": "Filter", "block": "sallen-key-filter", "nets": nets})
+    assert {each.kind for each in judge(tmp_path, rig)} == {NOT_CHECKED}
+
+
 @pytest.mark.parametrize(
     ("vout", "coil", "bottom"), [("3.3V", "100", "22.1k"), ("5V", "150", "13.7k"), ("12V", "220", "5.23k")]
 )
 def test_the_bucks_inductor_and_divider_follow_its_output(vout, coil, bottom):
     parts = {part.ref: part for part in read_block(shipped("buck"), {"vout": vout})[1].parts}
     assert (parts["L1"].mpn, parts["R2"].value) == (f"SWPA8040S{coil}MT", f"{bottom} 1%")
+
+
+@pytest.mark.parametrize("coil", [5.0, "5V", "05"])
+def test_a_choice_is_spelled_as_the_part_number_needs_it(coil):
+    assert read_block(shipped("relay-driver"), {"coil": coil})[1].parts[0].mpn == "SRD-05VDC-SL-C"
 
 
 def test_the_example_of_shipped_blocks_is_a_third_as_long_as_its_flat_form():

@@ -159,7 +159,7 @@ def _settle_parameters(
             raise BlockError(*problems or [f"In {file.path}, the formula of {name}: {error}"]) from None
         if value is None:
             raise BlockError(f'{file.name} needs its parameter {name}. Set it under "with".')
-        values[name] = value
+        values[name] = value = _spell_as_choice(value, parameter)
         if wanted := _find_range_fault(value, parameter):
             shown = format_number(value) if isinstance(value, float) else value
             fix = "Change the parameters that it follows from." if parameter.formula else "Choose another."
@@ -169,11 +169,16 @@ def _settle_parameters(
     return values
 
 
+def _spell_as_choice(value: Value, parameter: Parameter) -> Value:
+    """A choice may go into a part number, so 5 and 5V both have to become the block's own 05."""
+    if value in parameter.choices or (number := read_number(value)) is None:
+        return value
+    return next((each for each in parameter.choices if read_number(each) == number), value)
+
+
 def _find_range_fault(value: Value, parameter: Parameter) -> str:
     number = read_number(value)
-    if parameter.choices and not any(
-        value == each or (number is not None and number == read_number(each)) for each in parameter.choices
-    ):
+    if parameter.choices and value not in parameter.choices:
         return join_and([str(each) for each in parameter.choices], "or")
     low, high = parameter.min, parameter.max
     if low is None and high is None:

@@ -12,6 +12,7 @@ from copperhead.design.operating.point import OperatingPoint
 
 _KIND = "block-limit"
 _SLACK = 1e-6
+_OWN_DRAW = 0.01  # of the limit: a load at the limit is fine, though the block's own divider adds to it
 
 
 def check_block_limits(point: OperatingPoint) -> Iterator[Outcome]:
@@ -62,7 +63,7 @@ def _check_amps(
     else:
         amps = proven = sum(each or 0 for each in stated)
         is_known = bool(stated) and all(stated)
-    if amps > limit.amps * (1 + _SLACK):
+    if amps > limit.amps * (1 + _OWN_DRAW):
         detail = (
             f"{instance.path} ({instance.block}) is good for {format_quantity(limit.amps, 'A')} at its port "
             f"{port}, but {net} draws {format_quantity(amps, 'A')}. Lessen the load, or use another block."
