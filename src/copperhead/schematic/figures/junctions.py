@@ -26,6 +26,18 @@ def find_arms(wires: Iterable[Wire]) -> dict[Cell, set[Direction]]:
     return found
 
 
+def find_connected(start: Cell, cells: dict[Cell, set[Direction]]) -> dict[Cell, set[Direction]]:
+    """Finds the cells, with their arms, that wire joins to `start`."""
+    found, waiting = {start: cells[start]}, [start]
+    while waiting:
+        cell = waiting.pop()
+        for onward in (plus(cell, way) for way in sorted(cells[cell])):
+            if onward not in found:
+                found[onward] = cells[onward]
+                waiting.append(onward)
+    return found
+
+
 def split_at_junctions(
     wires: list[Wire], pins: Set[Cell], labels: Set[Cell]
 ) -> tuple[list[Wire], list[Cell]]:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from copperhead.design.analysis.analysis import analyse
 from copperhead.design.analysis.parts.roles import Role, infer_role
 from copperhead.design.analysis.parts.values import parse_ohms
 from copperhead.design.analysis.voltages import is_main_rail_name, is_negative
@@ -56,11 +57,12 @@ def classify_nets(circuit: Circuit, weights: SchematicWeights) -> dict[Endpoint,
             group = choose_group(circuit, part, unit, weights)
             for each in part.symbol.unit_pins(unit):
                 groups_of[Endpoint(part.ref, each.number)].add(group)
+    switched = {converter.switch_node for converter in analyse(circuit).converters}
     taken = {net.name.casefold() for net in circuit.nets}
     found: dict[Endpoint, DrawnNet] = {}
     for net in circuit.nets:
         types = {pins[pin].type for pin in net.pins}
-        is_rail = net.named and net.kind != "signal"
+        is_rail = net.named and net.kind != "signal" and (net.kind_stated or net.name not in switched)
         needs_flag = (is_rail or "power_in" in types) and "power_out" not in types
         drawn = DrawnNet(
             name=net.name,

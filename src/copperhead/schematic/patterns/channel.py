@@ -20,6 +20,7 @@ class Channel(Element):
     def __init__(self, transistor: Element, high: UnitTerminal, low: UnitTerminal) -> None:
         super().__init__(transistor.units, transistor.terminals)
         self.transistor, self.high, self.low = transistor, high, low
+        self.control = next(terminal for terminal in self.terminals if terminal.is_input)
 
     @cached_property
     def poles(self) -> tuple[UnitTerminal, UnitTerminal]:
@@ -33,10 +34,9 @@ class Channel(Element):
         self, first: UnitTerminal, direction: Direction, text: TextSide, context: DrawingContext
     ) -> Shape | None:
         """Draws it vertical, with its base away from the text."""
-        control = next(terminal for terminal in self.terminals if terminal.is_input)
         wanted = (UP, LEFT if text == TextSide.RIGHT else RIGHT)
         turn = next(
-            t for t in ORIENTATIONS if (t.apply(first.pin.outward), t.apply(control.pin.outward)) == wanted
+            t for t in ORIENTATIONS if (t.apply(first.pin.outward), t.apply(self.control.pin.outward)) == wanted
         )
         reach = dict.fromkeys((UP, DOWN), len(self.units[0].note))
         return place_fields(
@@ -50,9 +50,13 @@ def match_channel(element: Element, height: Mapping[DrawnNet, float]) -> Channel
     ends = {terminal.pin.outward: terminal for terminal in element.terminals if not terminal.is_input}
     if unit.role != Role.TRANSISTOR or len(element.terminals) != 3 or set(ends) != {UP, DOWN}:
         return None
+    if not any(terminal.is_input for terminal in element.terminals):
+        return None
     high, low = ends[UP], ends[DOWN]
     if high.at[0] != low.at[0] or len(element.nets) < 2 or high.net is low.net:
         return None
+    if low.pin.name.upper() == "K":  # a valve conducts one way only
+        return Channel(element, high, low)
     fall = height.get(high.net, 0) - height.get(low.net, 0)
     known = (
         high.net in height and low.net in height and abs(fall) > (0.3 if infer_polarity(unit.part) else 0.02)

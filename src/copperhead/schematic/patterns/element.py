@@ -21,6 +21,7 @@ class Element(ABC):
     def __init__(self, units: Iterable[Unit], terminals: Iterable[UnitTerminal]) -> None:
         self.units = list(units)
         self.terminals = list(terminals)  # those that have to do with the rest of the circuit
+        self.unwired: set[UnitTerminal] = set()  # those of them that it gives a label or a power symbol
 
     @abstractmethod
     def draw_shapes(self, context: DrawingContext) -> list[Shape]:

@@ -91,6 +91,10 @@ class Series(SeriesLine):
 class Column(SeriesLine):
     """One path of direct current, from its highest net down."""
 
+    def __init__(self, steps: Sequence[Step], tapped: Set[DrawnNet], outlet: DrawnNet | None = None) -> None:
+        super().__init__(steps, tapped)
+        self.outlet = outlet  # the tap that is coupled to a further stage
+
     @cached_property
     def joined(self) -> list[UnitTerminal]:
         return [terminal for terminal in self.terminals if terminal.net in self.tapped]
@@ -112,9 +116,18 @@ class Column(SeriesLine):
         found = []
         for tap, text, cost in ways:
             if shape := self.draw(self.steps, DOWN, text, context, tap):
-                shape.cost += cost
-                found.append(shape)
+                found.append(Shape(shape.figure, self._return_to_baseline(shape), shape.cost + cost))
         return found
+
+    def _return_to_baseline(self, shape: Shape) -> list[Port]:
+        """Leads the outlet past the text to the row of the base, where the next stage will stand."""
+        base = next((port for port in shape.ports if any(t.is_input for t in port.terminals)), None)
+        if not self.outlet or not base or base.outward != LEFT:
+            return shape.ports
+        tap, x = shape.port(self.outlet), shape.figure.bounds[2] + 2
+        end = (x + 1, base.at[1])
+        shape.figure.wire(tap.net.name, tap.at, (x, tap.at[1]), (x, end[1]), end)
+        return [port._replace(at=end) if port is tap else port for port in shape.ports]
 
 
 def reverse_steps(steps: Sequence[Step]) -> list[Step]:

@@ -11,6 +11,7 @@ from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, Members
 from copperhead.schematic.place_route.multistart import find_best_layout
 from copperhead.schematic.place_route.problem import ClusterProblem
+from copperhead.schematic.place_route.rail_line import draw_rail_lines
 from copperhead.schematic.place_route.rows import merge_stacks
 from copperhead.schematic.place_route.seeds import choose_seed, pick_distinct
 from copperhead.schematic.place_route.subcircuits import merge_feedback_loops, merge_subcircuits
@@ -48,4 +49,5 @@ def draw_cluster(
     starts = pick_distinct(problem.shapes[root], context.weights.seed_slack)[: 1 if root.is_hub else 2]
     if root.is_hub:
         problem = merge_subcircuits(problem, root, starts[0])
-    return find_best_layout(merge_stacks(problem, root), root, starts).figure
+    layout = find_best_layout(merge_stacks(problem, root), root, starts)
+    return draw_rail_lines(layout.figure, cluster.elements, context.weights)

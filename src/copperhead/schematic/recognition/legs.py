@@ -23,21 +23,39 @@ def match_legs(
     members: Members, carriers: Set[UnitTerminal], height: Mapping[DrawnNet, float], weights: SchematicWeights
 ) -> Matches:
     """Matches each transistor with the links above and below it."""
-    elements = [each for each in list_elements(members) if carriers.isdisjoint(each.terminals)]
-    free: dict[Element, Element] = {each: each for each in elements if _conducts(each)}
-    free |= {each: channel for each in elements if (channel := match_channel(each, height))}
+    free = find_conductors([e for e in list_elements(members) if carriers.isdisjoint(e.terminals)], height)
     for transistor in [each for each in free if isinstance(free[each], Channel)]:
         if not isinstance(free.get(transistor), Channel):
             continue
         channel = cast(Channel, free.pop(transistor))
         passed = {channel.high.net, channel.low.net}
-        above = _take_path(channel.high.net, True, members, free, passed, weights)
-        below = _take_path(channel.low.net, False, members, free, passed, weights)
+        above = take_path(channel.high.net, True, members, free, passed, weights)
+        below = take_path(channel.low.net, False, members, free, passed, weights)
         steps = [*reverse_steps(above), (channel, channel.high), *below]
         if len(steps) > 1:
             old = [link.transistor if isinstance(link, Channel) else link for link, _ in steps]
             joints = (pole.net for _, pole in steps[1:])
-            yield old, [Column(steps, {net for net in joints if not _is_private(net, members)})]
+            tapped = [net for net in joints if not _is_private(net, members)]
+            alone = sum(isinstance(link, Channel) for link, _ in steps) == 1 and len(channel.nets) == 3
+            outlets = (net for net in tapped if alone and _couples_onward(net, channel, members))
+            yield old, [Column(steps, set(tapped), next(outlets, None))]
+
+
+def find_conductors(elements: list[Element], height: Mapping[DrawnNet, float]) -> dict[Element, Element]:
+    """Gives each element that can carry direct current as a link."""
+    links: dict[Element, Element] = {each: each for each in elements if _conducts(each)}
+    return links | {each: channel for each in elements if (channel := match_channel(each, height))}
+
+
+def _couples_onward(net: DrawnNet, stage: Channel, members: Members) -> bool:
+    """Small parts lead from the net to another transistor's base, which is not on the net itself."""
+    reached = [net]
+    for here in reached:
+        if any(t.is_input and t.net is here for e in members[here] if e.is_stage for t in e.terminals):
+            return here is not net
+        for part in (each for each in members[here] if each.is_passive or each.roles == {Role.POTENTIOMETER}):
+            reached += [far for far in part.nets if not (far.is_rail or far in reached or far in stage.nets)]
+    return False
 
 
 def _is_private(net: DrawnNet, members: Members) -> bool:
@@ -53,7 +71,7 @@ def _conducts(element: Element) -> bool:
     return any(Role.CAPACITOR not in link.roles for link in links)
 
 
-def _take_path(
+def take_path(
     net: DrawnNet,
     upward: bool,
     members: Members,

@@ -10,7 +10,7 @@ from copperhead.schematic.figures.units import Unit, UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import is_decoupling
 from copperhead.schematic.patterns.element import Element, group_by_net
-from copperhead.schematic.recognition.supply import SupplyLine
+from copperhead.schematic.recognition.supply import SupplyLine, find_feeders
 from copperhead.schematic.weights import SchematicWeights
 
 
@@ -44,8 +44,11 @@ def _find_opposite_pairs(unit: Unit) -> list[tuple[UnitTerminal, UnitTerminal]]:
 def split_forked_rails(singles: list[Element], line: SupplyLine, serves: Mapping[str, str]) -> bool:
     """Gives each regulator at a fork its own line and some capacitors. Tells whether any got one."""
     changed = False
-    for rail, members in group_by_net(singles).items():
+    by_net = group_by_net(singles)
+    for rail, members in by_net.items():
         carriers = [each for each in members if rail.is_rail and _is_on_line(each, rail, line.terminals)]
+        if feeders := find_feeders(rail, by_net, line.terminals):
+            carriers = [each for each in carriers if each is not feeders[1]]  # a power path is one source
         fed = [each for each in carriers if each in line.regulators and not _feeds(each, rail)]
         others = [
             each

@@ -5,12 +5,14 @@ Elsewhere each pin on a rail gets its own power symbol. Along this line the rail
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from copperhead.design.analysis.analysis import Analysis
 from copperhead.design.analysis.parts.roles import Role, infer_polarity
 from copperhead.design.analysis.parts.values import parse_farads, parse_ohms
+from copperhead.design.analysis.support_parts import BULK_FARADS
+from copperhead.geometry import UP
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import is_decoupling
@@ -38,9 +40,13 @@ def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> Sup
     line = SupplyLine(regulators=[each for each in elements if _is_drawn_in_line(each, analysis)])
     for regulator in line.regulators:
         line.terminals |= {t for t in regulator.terminals if t.net.level and t.pin.outward[0]}
+        line.terminals |= _find_top_inputs(regulator, analysis)
     for rail in (net for net in members if net.level and net.is_rail):
         for path in _paths(rail, members, line.regulators, []):
             line.terminals.update(path)
+    for rail in members:
+        if feeders := find_feeders(rail, members, line.terminals):
+            _enter_power_path(*feeders, rail, members, line)
     for rail in dict.fromkeys(
         t.net for e in elements for t in e.terminals if t in line.terminals and t.net.is_rail
     ):
@@ -52,6 +58,46 @@ def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> Sup
             line.divided.add(rail)
             line.shunts |= divider
     return line
+
+
+def find_feeders(
+    rail: DrawnNet, members: Members, carriers: Set[UnitTerminal]
+) -> tuple[Element, Element] | None:
+    """Finds a power path: a diode into the rail, and a second one or a transistor that its anode turns off."""
+    on_line = [each for each in members[rail] if any(t.net is rail and t in carriers for t in each.terminals)]
+    diodes = [e for e in on_line if e.poles and Role.DIODE in e.roles and e.pole_on(rail).pin.name == "K"]
+    anodes = {each.far_net(rail) for each in diodes}
+    switches = [
+        each
+        for each in on_line
+        if each.roles == {Role.TRANSISTOR}
+        and len(each.terminals) == len(each.nets) == 3
+        and any(terminal.is_input and terminal.net in anodes for terminal in each.terminals)
+    ]
+    feeders = diodes + switches
+    is_path = len(feeders) == 2 and len(anodes) == len(diodes) and not any(net.is_ground for net in anodes)
+    return (feeders[0], feeders[1]) if is_path and rail.level > 0 else None
+
+
+def _enter_power_path(
+    diode: Element, other: Element, rail: DrawnNet, members: Members, line: SupplyLine
+) -> None:
+    """The line comes in by the diode. A second supply that has a regulator of its own is drawn with that."""
+    for terminal in (each for each in other.terminals if each.net is not rail):
+        if terminal.net in diode.nets:
+            line.shunts.add(terminal)
+        elif terminal.net.is_rail and any(each in line.regulators for each in members[terminal.net]):
+            line.terminals.discard(terminal)
+
+
+def _find_top_inputs(regulator: Element, analysis: Analysis) -> set[UnitTerminal]:
+    """Its supply pins on top, unless the supply also enters at a side."""
+    ref = regulator.units[0].part.ref
+    inputs = {each.input for each in analysis.converters if each.chip and each.chip.ref == ref}
+    inputs.update(analysis.supply_chips[ref].inputs if ref in analysis.supply_chips else ())
+    own = [t for t in regulator.terminals if t.net.name in inputs and t.net.level > 0]
+    is_sideways = any(t.pin.outward[0] and not t.is_input for t in own)
+    return set() if is_sideways else {terminal for terminal in own if terminal.pin.outward == UP}
 
 
 def _divider(rail: DrawnNet, members: list[Element]) -> set[UnitTerminal]:
@@ -120,8 +166,14 @@ def _is_signal(
     listened = any(
         Role.IC in each.roles and each not in regulators and not _fed(each, net) for each in members
     )
+    # A stage's output is drawn on towards the opposite rail.
+    loaded = any(
+        any(far.level * way[0].net.level < 0 for far in each.nets)
+        for each in members
+        if each.roles <= {Role.RESISTOR, Role.TRANSISTOR}
+    )
     clamps = {rail for each in members if each.roles == {Role.DIODE} for rail in each.nets if rail.is_rail}
-    return listened or (
+    return listened or loaded or (
         len(clamps) > 1 and not any(each in regulators for each in members) and way[-1].pin.name in ("A", "K")
     )
 
@@ -171,10 +223,11 @@ def _find_shunts(
     capacitors = [e for e in members[rail] if is_decoupling(e) and any(net.is_ground for net in e.nets)]
     chosen = [each for each in capacitors if serves.get(each.units[0].part.ref) in refs]
     free = [each for each in capacitors if each.units[0].part.ref not in serves]
-    spare = max(len(free) - len(loads), 0) if loads else len(free)
-    chosen += sorted(free, key=lambda each: -(parse_farads(each.units[0].part.value) or 0))[
-        : min(spare, 2 if loads else _MOST_CAPACITORS)
-    ]
+    free.sort(key=lambda each: -measure_farads(each))
+    # Each load keeps a capacitor, but a regulator has first call on a large one.
+    regulated = not chosen and any(each in line.regulators for each in carriers)
+    spare = max(len(free) - len(loads), sum(regulated and measure_farads(e) >= BULK_FARADS for e in free[:1]))
+    chosen += free[: min(spare, 2 if loads else _MOST_CAPACITORS)]
     for each in members[rail]:
         if each.poles and each not in carriers and each not in capacitors:
             far = each.far_net(rail)
@@ -183,6 +236,11 @@ def _find_shunts(
             if far.is_ground or lamp or (far in controls and not _is_pull_up(far, members, line)):
                 chosen.append(each)
     return {each.pole_on(rail) for each in chosen}
+
+
+def measure_farads(capacitor: Element) -> float:
+    """Gives its capacitance, or 0 if the value does not say."""
+    return parse_farads(capacitor.units[0].part.value) or 0
 
 
 def _is_pull_up(net: DrawnNet, members: Members, line: SupplyLine) -> bool:
