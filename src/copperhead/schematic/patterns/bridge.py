@@ -51,7 +51,13 @@ class BridgeLeg:
 
     @property
     def parts(self) -> list[Element]:
-        return [*filter(None, [self.driver]), *self.high.parts, *self.low.parts, *self.clamps, *self.bootstrap]
+        return [
+            *filter(None, [self.driver]),
+            *self.high.parts,
+            *self.low.parts,
+            *self.clamps,
+            *self.bootstrap,
+        ]
 
 
 class Bridge(Template):
@@ -208,7 +214,11 @@ def _draw_driver(canvas: Canvas, leg: BridgeLeg, driver: Element, edge: int, pit
     )
     if not (chip := min(facing, key=lambda shape: shape.cost, default=None)):
         raise NoRoomError
-    x = edge - 1 - max(canvas.name(net, (edge - 1, rows[net]), LEFT) for net in (leg.high.drive, leg.low.drive))
+    x = (
+        edge
+        - 1
+        - max(canvas.name(net, (edge - 1, rows[net]), LEFT) for net in (leg.high.drive, leg.low.drive))
+    )
     starts = {leg.high.drive: edge, leg.low.drive: edge, leg.phase: 0}
     if leg.bootstrap:
         boot = leg.bootstrap[0].far_net(leg.phase)
@@ -219,7 +229,9 @@ def _draw_driver(canvas: Canvas, leg: BridgeLeg, driver: Element, edge: int, pit
     drops = [rows[net] - chip.port(net).at[1] for net in rows]
     drop = min(drops, key=lambda each: (-drops.count(each), sum(abs(other - each) for other in drops)))
     # The outermost lines turn first, so that none cross.
-    jogs = sorted((net for net in rows if rows[net] - chip.port(net).at[1] != drop), key=lambda n: abs(rows[n]))
+    jogs = sorted(
+        (net for net in rows if rows[net] - chip.port(net).at[1] != drop), key=lambda n: abs(rows[n])
+    )
     placed = canvas.put(chip, (chip.bounds[2], 0), (x - 2 * len(jogs) - 2, drop))
     for net, row in rows.items():
         pin = placed.port(net).at

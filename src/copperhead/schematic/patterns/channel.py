@@ -36,7 +36,9 @@ class Channel(Element):
         """Draws it vertical, with its base away from the text."""
         wanted = (UP, LEFT if text == TextSide.RIGHT else RIGHT)
         turn = next(
-            t for t in ORIENTATIONS if (t.apply(first.pin.outward), t.apply(self.control.pin.outward)) == wanted
+            t
+            for t in ORIENTATIONS
+            if (t.apply(first.pin.outward), t.apply(self.control.pin.outward)) == wanted
         )
         reach = dict.fromkeys((UP, DOWN), len(self.units[0].note))
         return place_fields(
@@ -53,9 +55,10 @@ def match_channel(element: Element, height: Mapping[DrawnNet, float]) -> Channel
     if not any(terminal.is_input for terminal in element.terminals):
         return None
     high, low = ends[UP], ends[DOWN]
-    if high.at[0] != low.at[0] or len(element.nets) < 2 or high.net is low.net:
+    is_valve = low.pin.name.upper().startswith("K")
+    if (high.at[0] != low.at[0] and not is_valve) or len(element.nets) < 2 or high.net is low.net:
         return None
-    if low.pin.name.upper() == "K":  # a valve conducts one way only
+    if is_valve:  # it conducts one way only
         return Channel(element, high, low)
     fall = height.get(high.net, 0) - height.get(low.net, 0)
     known = (

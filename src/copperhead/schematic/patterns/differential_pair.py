@@ -34,7 +34,9 @@ class DifferentialPair(Template):
 
     def set_out(self, canvas: Canvas, spacing: int) -> None:
         """The arms meet on row 0. A base that both arms share faces inward."""
-        left, right = ({link.control.net for link, _ in arm if isinstance(link, Channel)} for arm in self.arms)
+        left, right = (
+            {link.control.net for link, _ in arm if isinstance(link, Channel)} for arm in self.arms
+        )
         bases: dict[DrawnNet, list[Cell]] = {net: [] for net in left if net in right}
         away, common = reverse_direction(self.sink), self.tail[0][1].net
         tops = [
@@ -49,7 +51,7 @@ class DifferentialPair(Template):
         for net, at in tops:
             canvas.wire(net, at, (at[0], row))
         if tops[0][0] is tops[1][0]:
-            canvas.wire(tops[0][0], (0, row), (spacing, row))
+            canvas.wire(tops[0][0], *((at[0], row) for _, at in tops))
             tops = [(tops[0][0], (spacing // 2, row))]
         for net, at in tops:
             canvas.end(net, (at[0], row), away, 1)
@@ -72,7 +74,9 @@ class DifferentialPair(Template):
         """Draws links from `at`, with bases towards `side` and taps past column `right`. Gives the end."""
         for index, (link, pole) in enumerate(steps):
             net = pole.net
-            is_tapped = index > 0 and any(n not in self.private or n.named for n in self._list_joints(index, steps))
+            is_tapped = index > 0 and any(
+                n not in self.private or n.named for n in self._list_joints(index, steps)
+            )
             if is_tapped:
                 tap = plus(at, way, _JOINTS[side == RIGHT])
                 canvas.end(net, tap, RIGHT, right - at[0] + 2)

@@ -16,7 +16,7 @@ from copperhead.schematic.nets.net_styles import DrawnNet
 
 
 class Element(ABC):
-    in_line = False  # it carries on several lines at once, rather than joining them
+    in_line = False  # it carries lines on, rather than joining them or hanging from them
 
     def __init__(self, units: Iterable[Unit], terminals: Iterable[UnitTerminal]) -> None:
         self.units = list(units)

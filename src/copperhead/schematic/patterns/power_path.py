@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from copperhead.geometry import LEFT, RIGHT, UP
+from collections.abc import Set
+
+from copperhead.geometry import DOWN, LEFT, RIGHT, UP
 from copperhead.schematic.figures.fields import place_fields
 from copperhead.schematic.figures.shape import Shape, TextSide
 from copperhead.schematic.figures.symbol_stubs import draw_stubs
@@ -15,11 +17,20 @@ from copperhead.schematic.patterns.template import Canvas, NoRoomError, Template
 class PowerPath(Template):
     spacings = (10, 12, 14, 16)
 
-    def __init__(self, diode: Element, other: Element, output: DrawnNet, members: Members) -> None:
-        self.diode, self.other, self.output = diode, other, output
+    def __init__(
+        self,
+        diode: Element,
+        other: Element,
+        pull: Element | None,
+        output: DrawnNet,
+        members: Members,
+        labelled: Set[DrawnNet],
+    ) -> None:
+        """`pull` turns the transistor on when the first supply is gone."""
+        self.diode, self.other, self.pull, self.output = diode, other, pull, output
         self.first = diode.far_net(output)
         self.second = next(net for net in other.nets if net not in (output, self.first))
-        super().__init__([diode, other], members, set())
+        super().__init__([diode, other, *filter(None, [pull])], members, labelled)
 
     def set_out(self, canvas: Canvas, spacing: int) -> None:
         """The diode lies in the line, and the other way comes up to it from below."""
@@ -33,11 +44,17 @@ class PowerPath(Template):
         else:
             upper = canvas.put(upper, upper.port(self.output).at, (0, 0))
         left, _, right, _ = canvas.bounds
-        canvas.wire(self.output, upper.port(self.output).at, (right + 1, 0), (right + 1, spacing), (0, spacing))
+        canvas.wire(
+            self.output, upper.port(self.output).at, (right + 1, 0), (right + 1, spacing), (0, spacing)
+        )
         canvas.end(self.output, (right + 1, 0), RIGHT, 3)
-        for net, shape in ((self.first, upper), (self.second, lower)):
-            start = shape.port(net).at
-            canvas.end(net, start, LEFT, start[0] - left + 2)
+        start = lower.port(self.second).at
+        canvas.end(self.second, start, LEFT, start[0] - left + 2)
+        if self.pull:
+            shape = canvas.draw(self.pull, self.pull.pole_on(self.first), DOWN, TextSide.LEFT, hanging=True)
+            left = canvas.put(shape, shape.port(self.first).at, (canvas.bounds[0] - 4, 0)).bounds[0]
+        start = upper.port(self.first).at
+        canvas.end(self.first, start, LEFT, start[0] - left + 2)
 
     def _draw_lower(self, canvas: Canvas) -> Shape:
         if self.other.poles:

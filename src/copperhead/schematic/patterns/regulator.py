@@ -26,7 +26,10 @@ def _lead_left(figure: Figure, port: Port) -> Port:
     for rise in range(_MOST_RISE):
         corner = plus(port.at, UP, rise)
         end = (min(figure.boxes[0][0], corner[0] - 2), corner[1])
-        lanes = (Figure().wire(port.net.name, plus(corner, UP, -dy), (figure.bounds[0], end[1] + dy)) for dy in (0, 1))
+        lanes = (
+            Figure().wire(port.net.name, plus(corner, UP, -dy), (figure.bounds[0], end[1] + dy))
+            for dy in (0, 1)
+        )
         if all(lane.is_clear_of(figure, port.net.name) for lane in lanes):
             figure.wire(port.net.name, port.at, corner, end)
             return port._replace(at=end, outward=LEFT)

@@ -11,6 +11,8 @@ from copperhead.schematic.patterns.element import Element
 
 
 class ShuntRow(Element):
+    in_line = True
+
     def __init__(self, rail: DrawnNet, shunts: list[Element]) -> None:
         super().__init__(
             (unit for each in shunts for unit in each.units),

@@ -163,7 +163,7 @@ class Single(Element):
     def _score_transistor(self, on_line: bool, weights: SchematicWeights) -> dict[Orientation, int]:
         """Vertical with its current flowing down, unless it passes the supply along."""
         costs = {}
-        high = {"P": "ES", "N": "CD"}.get(infer_polarity(self.unit.part), "")
+        high = {"P": "ES", "N": "CD"}.get(infer_polarity(self.unit.part), "A")  # a valve's anode
         for turn in ORIENTATIONS:
             ways = {t.pin.name[:1].upper(): turn.apply(t.pin.outward) for t in self.terminals}
             control = next((turn.apply(t.pin.outward) for t in self.terminals if t.is_input), LEFT)

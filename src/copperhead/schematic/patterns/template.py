@@ -156,7 +156,9 @@ class Canvas:
             for cell, ways in arms.items():
                 meetings[cell].append(ways)
         labels = {mark.at for mark in figure.marks if isinstance(mark, LabelMark)}
-        return all(len(ways) == 1 or (ways in _CROSSING and at not in labels) for at, ways in meetings.items())
+        return all(
+            len(ways) == 1 or (ways in _CROSSING and at not in labels) for at, ways in meetings.items()
+        )
 
 
 def _collide(a: Figure, b: Figure) -> bool:

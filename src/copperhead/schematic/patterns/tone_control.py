@@ -21,7 +21,7 @@ from copperhead.schematic.patterns.single import ORIENTATIONS
 
 
 class PotTrack(Element):
-    """A potentiometer seen as a link from end to end. It lies horizontally, with its wiper below."""
+    """A potentiometer seen as a link from end to end."""
 
     def __init__(self, pot: Element, wiper: UnitTerminal) -> None:
         super().__init__(pot.units, pot.terminals)
@@ -39,8 +39,9 @@ class PotTrack(Element):
     def draw_along(
         self, first: UnitTerminal, direction: Direction, text: TextSide, context: DrawingContext
     ) -> Shape | None:
-        """Draws it with its wiper below."""
-        wanted = (reverse_direction(direction), DOWN)
+        """Draws it with its wiper below or, if it stands, away from the text."""
+        beside = LEFT if text == TextSide.RIGHT else RIGHT
+        wanted = (reverse_direction(direction), DOWN if direction[0] else beside)
         turn = next(
             t for t in ORIENTATIONS if (t.apply(first.pin.outward), t.apply(self.wiper.pin.outward)) == wanted
         )

@@ -43,7 +43,7 @@ def _level(figure: Figure, rail: DrawnNet, points: list[Cell], weights: Schemati
     row = max((y for _, y in points), key=lambda y: y * way[1])
     for extra in (0,) if rail.is_ground else range(1, weights.rail_rise // 2):
         y = row + way[1] * extra
-        near = [at for at in points if abs(y - at[1]) <= weights.rail_rise]
+        near = [at for at in points if abs(y - at[1]) <= weights.rail_rise // (2 if rail.is_ground else 1)]
         moved = [at for at in near if _is_free(_without_symbols(figure, rail, [at]), rail, at, y)]
         if len(moved) < 2:
             return None

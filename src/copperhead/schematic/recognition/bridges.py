@@ -55,11 +55,17 @@ def _match_leg(phase: DrawnNet, members: Members, height: Mapping[DrawnNet, floa
     channels = [channel for each in members[phase] if (channel := match_channel(each, height))]
     highs = [each for each in channels if each.low.net is phase]
     lows = [each for each in channels if each.high.net is phase]
-    if len(highs) != 1 or len(lows) != 1 or highs[0].high.net.level <= 0 or len(highs[0].nets + lows[0].nets) < 6:
+    if (
+        len(highs) != 1
+        or len(lows) != 1
+        or highs[0].high.net.level <= 0
+        or len(highs[0].nets + lows[0].nets) < 6
+    ):
         return None
     foot = lows[0].low.net
-    grounded = foot.is_rail or any(_is_shunt(each, foot) for each in members[foot])
-    if not grounded or infer_polarity(lows[0].units[0].part) != "N":
+    grounded = foot.is_rail or not foot.is_local or any(_is_shunt(each, foot) for each in members[foot])
+    polarities = [infer_polarity(each.units[0].part) for each in (*highs, *lows)]
+    if not grounded or polarities not in (["N", "N"], ["P", "N"]):
         return None
     high, low = _match_switch(highs[0], members), _match_switch(lows[0], members)
     if high.drive is low.drive:
@@ -105,7 +111,7 @@ def _find_shunt(own: list[BridgeLeg], legs: list[BridgeLeg], members: Members) -
     foot = own[0].foot
     if foot.is_rail or sum(leg.foot is foot for leg in legs) > len(own):
         return None
-    return next(each for each in members[foot] if _is_shunt(each, foot))
+    return next((each for each in members[foot] if _is_shunt(each, foot)), None)
 
 
 def _is_shunt(link: Element, foot: DrawnNet) -> bool:

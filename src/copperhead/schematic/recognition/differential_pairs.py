@@ -22,7 +22,11 @@ def match_differential_pairs(
     """Matches each pair with its tail and its loads, if they all reach their rails."""
     conductors = find_conductors(list_elements(members), height)
     for net in (net for net in members if not net.is_rail):
-        arms = [arm for each in members[net] if each in conductors and (arm := _enter(each, net, members, conductors))]
+        arms = [
+            arm
+            for each in members[net]
+            if each in conductors and (arm := _enter(each, net, members, conductors))
+        ]
         channels = [link for arm in arms for link, _ in arm if isinstance(link, Channel)]
         kinds = {(len(arm), infer_polarity(arm[-1][0].units[0].part)) for arm in arms}
         if len(arms) != 2 or len(kinds) != 1 or channels[0].control.net is channels[1].control.net:
@@ -32,10 +36,10 @@ def match_differential_pairs(
         free = {each: link for each, link in conductors.items() if each.units[0] not in taken}
         passed = {end for arm in arms for link, pole in arm for end in (pole.net, link.other_pole(pole).net)}
         passed = {each for each in passed if not each.is_rail}
-        tail = take_path(net, not upward, members, free, set(passed), weights)
+        tail = take_path(net, not upward, members, free, set(passed), weights, to_rail=True)
         arms.sort(key=lambda arm: (_is_fed_back(arm[-1][0], members), arm[-1][0].order))
         for arm in arms:
-            arm += take_path(_get_end(arm), upward, members, free, set(passed), weights)
+            arm += take_path(_get_end(arm), upward, members, free, set(passed), weights, to_rail=True)
         if tail and all(_get_end(line).is_rail for line in (tail, *arms)):
             pair = DifferentialPair(arms, tail, DOWN if upward else UP, members)
             if pair.draw_shapes(DrawingContext(weights)):

@@ -48,13 +48,15 @@ def find_conductors(elements: list[Element], height: Mapping[DrawnNet, float]) -
 
 
 def _couples_onward(net: DrawnNet, stage: Channel, members: Members) -> bool:
-    """Small parts lead from the net to another transistor's base, which is not on the net itself."""
-    reached = [net]
+    """Small parts, a capacitor among them, lead from the net to the next stage's input."""
+    reached, blocked = [net], set[DrawnNet]()
     for here in reached:
         if any(t.is_input and t.net is here for e in members[here] if e.is_stage for t in e.terminals):
-            return here is not net
+            return here in blocked
         for part in (each for each in members[here] if each.is_passive or each.roles == {Role.POTENTIOMETER}):
-            reached += [far for far in part.nets if not (far.is_rail or far in reached or far in stage.nets)]
+            onward = [far for far in part.nets if not (far.is_rail or far in reached or far in stage.nets)]
+            blocked.update(onward if here in blocked or Role.CAPACITOR in part.roles else ())
+            reached += onward
     return False
 
 
@@ -78,10 +80,12 @@ def take_path(
     free: dict[Element, Element],
     passed: set[DrawnNet],
     weights: SchematicWeights,
+    to_rail: bool = False,
 ) -> list[Step]:
-    """The best way on from a transistor's pin, whose elements are then no longer free."""
+    """Takes the best way on from a transistor's pin, whose elements are then no longer free."""
+    paths = _list_paths(net, upward, members, free, passed, [], weights)
     way = min(
-        _list_paths(net, upward, members, free, passed, [], weights),
+        (path for path in paths if not to_rail or _reaches_rail(path)),
         key=lambda path: _score_path(path, weights),
         default=[],
     )
@@ -139,7 +143,10 @@ def _score_path(way: list[Step], weights: SchematicWeights) -> float:
         for unit in link.units
         if unit.role == Role.RESISTOR
     )
-    reaches_rail = not way or way[-1][0].other_pole(way[-1][1]).net.is_rail
     links = sum(weights.leg_transistor if isinstance(link, Channel) else 1 for link, _ in way)
     cost = links + weights.leg_resistance * math.log10(max(sum(resistors), 1))
-    return cost if reaches_rail else cost + weights.leg_open_end
+    return cost if _reaches_rail(way) else cost + weights.leg_open_end
+
+
+def _reaches_rail(way: list[Step]) -> bool:
+    return not way or way[-1][0].other_pole(way[-1][1]).net.is_rail

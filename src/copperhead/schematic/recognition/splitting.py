@@ -9,7 +9,7 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import Unit, UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import is_decoupling
-from copperhead.schematic.patterns.element import Element, group_by_net
+from copperhead.schematic.patterns.element import Element, Members, group_by_net
 from copperhead.schematic.recognition.supply import SupplyLine, find_feeders
 from copperhead.schematic.weights import SchematicWeights
 
@@ -39,6 +39,28 @@ def _find_opposite_pairs(unit: Unit) -> list[tuple[UnitTerminal, UnitTerminal]]:
         for b in horizontal
         if a.net is b.net and a.at[1] == b.at[1] and a.at[0] < b.at[0]
     ]
+
+
+def find_bypass_terminals(singles: list[Element]) -> set[UnitTerminal]:
+    """Finds where a switch at the connectors meets both ends of a line of stages, which wires would circle."""
+    members, found = group_by_net(singles), set[UnitTerminal]()
+    for switch in (each for each in singles if each.roles == {Role.SWITCH} and each.is_hub):
+        met = {t: _list_stage_pins(t.net, members) for t in switch.terminals if not t.net.is_rail}
+        plugged = any(Role.CONNECTOR in each.roles for terminal in met for each in members[terminal.net])
+        if plugged and len({pins[0].is_input for pins in met.values() if pins}) == 2:
+            found.update(terminal for terminal, pins in met.items() if pins)
+    return found
+
+
+def _list_stage_pins(net: DrawnNet, members: Members) -> list[UnitTerminal]:
+    """Those on the nearest net that has any, through small parts."""
+    reached = [net]
+    for here in reached:
+        if pins := [t for each in members[here] if each.is_stage for t in each.terminals if t.net is here]:
+            return pins
+        parts = (each for each in members[here] if each.is_passive or each.roles == {Role.POTENTIOMETER})
+        reached += [far for each in parts for far in each.nets if not far.is_rail and far not in reached]
+    return []
 
 
 def split_forked_rails(singles: list[Element], line: SupplyLine, serves: Mapping[str, str]) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from copperhead.design.analysis.analysis import Analysis
 from copperhead.design.analysis.parts.roles import Role, infer_polarity
 from copperhead.design.analysis.parts.values import parse_farads, parse_ohms
+from copperhead.design.analysis.supply_stages import list_supply_steps
 from copperhead.design.analysis.support_parts import BULK_FARADS
 from copperhead.geometry import UP
 from copperhead.schematic.figures.units import UnitTerminal
@@ -32,12 +33,14 @@ class SupplyLine:
     regulators: list[Element] = field(default_factory=list)
     made: set[DrawnNet] = field(default_factory=set)  # rails that have their source in this group
     divided: set[DrawnNet] = field(default_factory=set)  # those of them that a divider makes, as a bias
+    inlets: set[str] = field(default_factory=set)  # the connectors from which regulators are fed
 
 
 def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> SupplyLine:
     """Finds the group's supply line, and what hangs from it."""
     members = group_by_net(elements)
     line = SupplyLine(regulators=[each for each in elements if _is_drawn_in_line(each, analysis)])
+    line.inlets = {pin.device.ref for pin, _ in list_supply_steps(analysis) if pin.device.is_connector}
     for regulator in line.regulators:
         line.terminals |= {t for t in regulator.terminals if t.net.level and t.pin.outward[0]}
         line.terminals |= _find_top_inputs(regulator, analysis)
@@ -46,7 +49,9 @@ def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> Sup
             line.terminals.update(path)
     for rail in members:
         if feeders := find_feeders(rail, members, line.terminals):
-            _enter_power_path(*feeders, rail, members, line)
+            # A supply that also has a regulator on it is drawn with that, and comes here by its symbol.
+            inlets = (t for each in feeders for t in each.terminals if t.net is not rail and t.net.is_rail)
+            line.terminals -= {t for t in inlets if any(each in line.regulators for each in members[t.net])}
     for rail in dict.fromkeys(
         t.net for e in elements for t in e.terminals if t in line.terminals and t.net.is_rail
     ):
@@ -77,17 +82,6 @@ def find_feeders(
     feeders = diodes + switches
     is_path = len(feeders) == 2 and len(anodes) == len(diodes) and not any(net.is_ground for net in anodes)
     return (feeders[0], feeders[1]) if is_path and rail.level > 0 else None
-
-
-def _enter_power_path(
-    diode: Element, other: Element, rail: DrawnNet, members: Members, line: SupplyLine
-) -> None:
-    """The line comes in by the diode. A second supply that has a regulator of its own is drawn with that."""
-    for terminal in (each for each in other.terminals if each.net is not rail):
-        if terminal.net in diode.nets:
-            line.shunts.add(terminal)
-        elif terminal.net.is_rail and any(each in line.regulators for each in members[terminal.net]):
-            line.terminals.discard(terminal)
 
 
 def _find_top_inputs(regulator: Element, analysis: Analysis) -> set[UnitTerminal]:
@@ -172,9 +166,19 @@ def _is_signal(
         for each in members
         if each.roles <= {Role.RESISTOR, Role.TRANSISTOR}
     )
-    clamps = {rail for each in members if each.roles == {Role.DIODE} for rail in each.nets if rail.is_rail}
-    return listened or loaded or (
-        len(clamps) > 1 and not any(each in regulators for each in members) and way[-1].pin.name in ("A", "K")
+    fused = any(Role.FUSE in each.roles for each in members)
+    diodes = (
+        e for e in members if e.roles == {Role.DIODE} and any(t.pin.name in ("A", "K") for t in e.terminals)
+    )
+    clamps = {rail for each in diodes for rail in each.nets if rail.is_rail and not fused}
+    return (
+        listened
+        or loaded
+        or (
+            len(clamps) > 1
+            and not any(each in regulators for each in members)
+            and way[-1].pin.name in ("A", "K")
+        )
     )
 
 
@@ -220,6 +224,8 @@ def _find_shunts(
         for net in each.nets
         if not net.is_rail
     }
+    trimmers = [each for net in controls for each in members[net] if each.roles == {Role.POTENTIOMETER}]
+    controls |= {net for each in trimmers for net in each.nets if not net.is_rail}
     capacitors = [e for e in members[rail] if is_decoupling(e) and any(net.is_ground for net in e.nets)]
     chosen = [each for each in capacitors if serves.get(each.units[0].part.ref) in refs]
     free = [each for each in capacitors if each.units[0].part.ref not in serves]

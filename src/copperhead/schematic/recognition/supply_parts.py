@@ -4,10 +4,13 @@ from __future__ import annotations
 
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.geometry import UP
-from copperhead.schematic.patterns.element import Element, Matches, Members
+from copperhead.schematic.nets.net_styles import DrawnNet
+from copperhead.schematic.patterns.element import Element, Matches, Members, list_elements
 from copperhead.schematic.patterns.power_path import PowerPath
 from copperhead.schematic.patterns.regulator import TopFedRegulator
+from copperhead.schematic.patterns.series import Column
 from copperhead.schematic.patterns.shunt_row import ShuntRow
+from copperhead.schematic.patterns.tone_control import match_track
 from copperhead.schematic.recognition.supply import SupplyLine, find_feeders, measure_farads
 
 
@@ -22,7 +25,39 @@ def match_power_paths(members: Members, line: SupplyLine) -> Matches:
     """Matches the two ways by which a rail is fed."""
     for rail in members:
         if feeders := find_feeders(rail, members, line.terminals):
-            yield [*feeders], [PowerPath(*feeders, rail, members)]
+            diode, other = feeders
+            anode = diode.other_pole(diode.pole_on(rail))
+            loads = (
+                e for e in members[anode.net] if e.poles and e.roles == {Role.RESISTOR} and not other.poles
+            )
+            pull = next((each for each in loads if each.far_net(anode.net).is_ground), None)
+            labelled = set() if anode in line.terminals else {anode.net}
+            path = PowerPath(diode, other, pull, rail, members, labelled)
+            yield path.parts, [path]
+
+
+def match_trimmed_dividers(members: Members) -> Matches:
+    """Matches a potentiometer that has a link of its own to a rail at each end, as one column."""
+    for pot in list_elements(members):
+        if not (track := match_track(pot)):
+            continue
+        for high in track.poles:
+            low = track.other_pole(high)
+            top, foot = (_find_end_link(pole.net, pot, members) for pole in (high, low))
+            if top and foot and top.far_net(high.net).level > 0 >= foot.far_net(low.net).level:
+                steps = [
+                    (top, top.other_pole(top.pole_on(high.net))),
+                    (track, high),
+                    (foot, foot.pole_on(low.net)),
+                ]
+                yield [top, pot, foot], [Column(steps, set())]
+
+
+def _find_end_link(net: DrawnNet, pot: Element, members: Members) -> Element | None:
+    others = [each for each in members[net] if each is not pot]
+    if net.is_rail or len(net.groups) > 1 or net.flag_group or len(others) != 1 or not others[0].poles:
+        return None
+    return others[0] if others[0].roles == {Role.RESISTOR} and others[0].far_net(net).is_rail else None
 
 
 def match_shunt_rows(members: Members, line: SupplyLine) -> Matches:
