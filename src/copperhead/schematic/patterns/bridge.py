@@ -237,9 +237,7 @@ def _draw_driver(canvas: Canvas, leg: BridgeLeg, driver: Element, edge: int, pit
         pin = placed.port(net).at
         turn = x - 2 * jogs.index(net) - 2 if net in jogs else x
         canvas.wire(net, pin, (turn, pin[1]), (turn, row), (starts[net], row))
-    others = [port for port in placed.ports if not any(terminal in own for terminal in port.terminals)]
-    canvas.ports += others
-    canvas.routed -= {port.net.name for port in others} - {net.name for net in (*rows, leg.foot)}
+    canvas.ports += [port for port in placed.ports if not any(terminal in own for terminal in port.terminals)]
 
 
 def _draw_bootstrap(canvas: Canvas, leg: BridgeLeg, edge: int, row: int) -> int:

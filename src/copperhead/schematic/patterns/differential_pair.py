@@ -47,14 +47,8 @@ class DifferentialPair(Template):
         canvas.end(common, (spacing, 0), RIGHT)
         foot = self._draw_line(canvas, self.tail, (spacing // 2, 0), self.sink, LEFT, {}, spacing // 2)
         canvas.end(*foot, self.sink, 1)
-        row = max((at[1] for _, at in tops), key=lambda y: y * away[1]) + away[1]
         for net, at in tops:
-            canvas.wire(net, at, (at[0], row))
-        if tops[0][0] is tops[1][0]:
-            canvas.wire(tops[0][0], *((at[0], row) for _, at in tops))
-            tops = [(tops[0][0], (spacing // 2, row))]
-        for net, at in tops:
-            canvas.end(net, (at[0], row), away, 1)
+            canvas.end(net, at, away, 1)
         tapped = {pole.net for arm in self.arms for _, pole in arm}
         for net, (a, b) in bases.items():
             canvas.wire(net, a, (spacing // 2, a[1]), (spacing // 2, b[1]), b)
@@ -82,7 +76,8 @@ class DifferentialPair(Template):
                 canvas.end(net, tap, RIGHT, right - at[0] + 2)
             inward = isinstance(link, Channel) and link.control.net in shared
             shape = _draw_link(canvas, link, pole, way, side, inward)
-            start = plus(at, way, _GAP if is_tapped else 2)
+            is_tied = isinstance(link, Channel) and link.control.net is net  # which lengthens its stub
+            start = plus(at, way, (_GAP if is_tapped else 2) - is_tied)
             shape = canvas.put(shape, shape.port(net, reverse_direction(way)).at, start)
             canvas.wire(net, at, start)
             at = shape.port(link.other_pole(pole).net, way).at

@@ -1,4 +1,4 @@
-"""Two supplies that feed one rail: through a diode each, or a diode and a transistor that the first turns off."""
+"""Two supplies that feed one rail: by a diode each, or by a diode and a transistor."""
 
 from __future__ import annotations
 

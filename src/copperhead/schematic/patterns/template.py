@@ -1,6 +1,7 @@
 """What the datasheet shapes share: parts and wires are set out by rule, and the result is checked.
 
-Ensures: a shape has no collision, its nets meet only in crossings, and each signal in it is one wire.
+Ensures: a shape has no collision, its nets meet only in crossings, and each piece of a net has a way to the
+others.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ from itertools import combinations
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, reverse_direction
 from copperhead.schematic.figures.cells import Cell, Rect, enclose, minus, overlaps, plus
-from copperhead.schematic.figures.figure import Figure, LabelMark
+from copperhead.schematic.figures.figure import Figure, LabelMark, PowerMark
 from copperhead.schematic.figures.junctions import find_arms, find_connected
 from copperhead.schematic.figures.marks import (
     draw_global_label,
@@ -42,7 +43,7 @@ class Template(Element):
     spacings: Sequence[int] = (0,)  # in steps, tried in turn
 
     def __init__(self, parts: Sequence[Element], members: Members, labelled: Set[DrawnNet]) -> None:
-        self.parts = list(parts)
+        self.parts, self.labelled = list(parts), labelled
         terminals = [terminal for part in parts for terminal in part.terminals]
         self.private = {
             net
@@ -67,7 +68,7 @@ class Template(Element):
 
     def draw_shapes(self, context: DrawingContext) -> list[Shape]:
         """Draws it at the closest spacing that has room."""
-        for spacing in self.spacings:
+        for spacing in self.spacings if len(set(self.parts)) == len(self.parts) else ():
             with suppress(NoRoomError):
                 canvas = Canvas(self, context)
                 self.set_out(canvas, spacing)
@@ -80,7 +81,6 @@ class Canvas:
         self.template, self.context = template, context
         self.pieces: list[Figure] = []
         self.ports: list[Port] = []
-        self.routed: set[str] = set()  # the signals that have to come out as one wire
 
     @property
     def bounds(self) -> Rect:
@@ -99,7 +99,6 @@ class Canvas:
         """Adds the shape with its point `anchor` at `at`, and gives it as it lies there."""
         shift = minus(at, anchor)
         self.pieces.append(shape.figure.moved(shift))
-        self.routed |= {port.net.name for port in shape.ports if not port.net.is_rail and not port.spare}
         return Shape(self.pieces[-1], [port.moved(shift) for port in shape.ports])
 
     def wire(self, net: DrawnNet, *points: Cell) -> None:
@@ -117,7 +116,7 @@ class Canvas:
         """Leads a net out from a point on its wire: to a port, a power symbol, a label, or not at all."""
         stop = plus(at, way, reach)
         own = tuple(t for t in self.template.terminals if t.net is net and t in self.context.wired)
-        if own and not (net.is_rail and self.template.unwired.issuperset(own)):
+        if own and net not in self.template.labelled:
             self.ports.append(Port(net, stop, way, own))
             self.wire(net, at, stop)
         elif net.is_rail:
@@ -151,7 +150,7 @@ class Canvas:
         meetings: dict[Cell, list[set[Direction]]] = defaultdict(list)
         for net in {wire.net for wire in figure.wires}:
             arms = find_arms(wire for wire in figure.wires if wire.net == net)
-            if net in self.routed and len(find_connected(min(arms), arms)) < len(arms):
+            if not self._is_joined(net, arms, figure):
                 return False
             for cell, ways in arms.items():
                 meetings[cell].append(ways)
@@ -159,6 +158,22 @@ class Canvas:
         return all(
             len(ways) == 1 or (ways in _CROSSING and at not in labels) for at, ways in meetings.items()
         )
+
+    def _is_joined(self, net: str, arms: dict[Cell, set[Direction]], figure: Figure) -> bool:
+        """Each island of the net has one port or a name, unless it is all that there is of the net."""
+        marks = (
+            m for m in figure.marks if isinstance(m, PowerMark) or (isinstance(m, LabelMark) and m.shape)
+        )
+        names = {mark.at for mark in marks}
+        is_open = any(each.name == net for each in self.template.nets)
+        left = set(arms)
+        while left:
+            island = find_connected(min(left), arms)
+            ports = sum(port.at in island for port in self.ports if port.net.name == net)
+            if ports > 1 or (not ports and names.isdisjoint(island) and (is_open or len(island) < len(arms))):
+                return False
+            left -= island.keys()
+        return True
 
 
 def _collide(a: Figure, b: Figure) -> bool:

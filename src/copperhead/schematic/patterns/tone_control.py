@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from copperhead.design.analysis.parts.roles import Role
-from copperhead.geometry import DOWN, RIGHT, Direction, reverse_direction
+from copperhead.geometry import DOWN, LEFT, RIGHT, Direction, reverse_direction
 from copperhead.schematic.figures.cells import measure, minus, plus
 from copperhead.schematic.figures.fields import place_fields
 from copperhead.schematic.figures.figure import Figure, Wire

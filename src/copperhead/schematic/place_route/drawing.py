@@ -42,7 +42,8 @@ def draw_cluster(
     if shapeless := next((element for element in shapes if not shapes[element]), None):
         raise NoShapeError(shapeless)
     if not members:
-        return min(shapes[root], key=lambda shape: shape.cost).figure
+        best = min(shapes[root], key=lambda shape: shape.cost)
+        return draw_rail_lines(best.figure, [root], context.weights)
     owners = {t: each for each in cluster.elements for t in each.terminals if t in cluster.wired}
     problem = merge_feedback_loops(ClusterProblem(members, shapes, context, whole, flags, owners=owners))
     root = next(each for each in problem.shapes if root.units[0] in each.units)

@@ -20,9 +20,9 @@ from copperhead.schematic.weights import SchematicWeights
 def draw_rail_lines(figure: Figure, elements: Sequence[Element], weights: SchematicWeights) -> Figure:
     """Gives the cluster's figure with its rails drawn, if it is made of transistor stages."""
     stages = [each for each in elements if each.is_stage and Role.TRANSISTOR in each.roles]
-    if len(stages) < 2 or any(each.is_hub and Role.IC in each.roles for each in elements):
+    refs = {(u.part.ref, u.number) for each in stages for u in each.units if u.role == Role.TRANSISTOR}
+    if len(refs) < 2 or any(each.is_hub and Role.IC in each.roles for each in elements):
         return figure
-    refs = {(unit.part.ref, unit.number) for each in stages for unit in each.units}
     xs = [mark.at[0] for mark in figure.marks if isinstance(mark, UnitMark) and mark[1:3] in refs]
     left, right = min(xs) - weights.rail_overhang, max(xs) + weights.rail_overhang
     for rail in dict.fromkeys(net for each in stages for net in each.nets if net.is_rail):

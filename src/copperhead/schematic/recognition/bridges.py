@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from copperhead.design.analysis.parts.roles import Role, infer_polarity
 from copperhead.geometry import RIGHT
@@ -20,13 +21,15 @@ _MOST_CLAMPS = 4  # on one phase
 def match_bridges(members: Members, height: Mapping[DrawnNet, float], weights: SchematicWeights) -> Matches:
     """Matches two legs across a load as a full bridge, and any other leg of FETs as a half bridge."""
     legs = [leg for net in members if net.is_wired and (leg := _match_leg(net, members, height))]
+    taken: set[Element] = set()
     for bridge in _list_bridges(legs, members):
-        if bridge.draw_shapes(DrawingContext(weights)):
+        if taken.isdisjoint(bridge.parts) and bridge.draw_shapes(DrawingContext(weights)):
+            taken.update(bridge.parts)
             yield bridge.parts, [bridge]
 
 
 def _list_bridges(legs: list[BridgeLeg], members: Members) -> Iterator[Bridge]:
-    """The first to claim a transistor gets it."""
+    """From the most complete way to draw a leg to the least."""
     # Several legs would tangle with what they share, so they meet it by name.
     drives = {switch.drive for leg in legs for switch in (leg.high, leg.low)}
     shared = {net for net in drives if any(each.is_hub for each in members[net])}
@@ -48,7 +51,8 @@ def _list_bridges(legs: list[BridgeLeg], members: Members) -> Iterator[Bridge]:
             yield Bridge(pair, load, _find_shunt(pair, legs, members), members, shared - {first.foot})
     for leg in (leg for leg in legs if leg.low.channel.control.pin.name.upper() == "G"):
         shunt = _find_shunt([leg], legs, members)
-        yield Bridge([leg], None, shunt, members, shared if len(legs) > 1 else set())
+        for variant in (leg, replace(leg, driver=None, bootstrap=[])):
+            yield Bridge([variant], None, shunt, members, shared if len(legs) > 1 else set())
 
 
 def _match_leg(phase: DrawnNet, members: Members, height: Mapping[DrawnNet, float]) -> BridgeLeg | None:

@@ -37,7 +37,8 @@ def match_legs(
             joints = (pole.net for _, pole in steps[1:])
             tapped = [net for net in joints if not _is_private(net, members)]
             alone = sum(isinstance(link, Channel) for link, _ in steps) == 1 and len(channel.nets) == 3
-            outlets = (net for net in tapped if alone and _couples_onward(net, channel, members))
+            coupled = {net: find_coupled_pin(net, members, transistor) for net in tapped if alone}
+            outlets = (net for net, (pin, blocked) in coupled.items() if pin and pin.is_input and blocked)
             yield old, [Column(steps, set(tapped), next(outlets, None))]
 
 
@@ -47,17 +48,23 @@ def find_conductors(elements: list[Element], height: Mapping[DrawnNet, float]) -
     return links | {each: channel for each in elements if (channel := match_channel(each, height))}
 
 
-def _couples_onward(net: DrawnNet, stage: Channel, members: Members) -> bool:
-    """Small parts, a capacitor among them, lead from the net to the next stage's input."""
-    reached, blocked = [net], set[DrawnNet]()
-    for here in reached:
-        if any(t.is_input and t.net is here for e in members[here] if e.is_stage for t in e.terminals):
-            return here in blocked
+def find_coupled_pin(
+    net: DrawnNet, members: Members, behind: Element | None = None
+) -> tuple[UnitTerminal | None, bool]:
+    """Finds the nearest pin of a stage through small parts, and whether a capacitor is among those.
+
+    The search keeps away from the stage `behind`.
+    """
+    reached, avoided = [(net, False)], {net, *(behind.nets if behind else ())}
+    for here, blocked in reached:
+        stages = (each for each in members[here] if each.is_stage and each is not behind)
+        if pin := next((t for each in stages for t in each.terminals if t.net is here), None):
+            return pin, blocked
         for part in (each for each in members[here] if each.is_passive or each.roles == {Role.POTENTIOMETER}):
-            onward = [far for far in part.nets if not (far.is_rail or far in reached or far in stage.nets)]
-            blocked.update(onward if here in blocked or Role.CAPACITOR in part.roles else ())
-            reached += onward
-    return False
+            onward = [far for far in part.nets if not far.is_rail and far not in avoided]
+            avoided.update(onward)
+            reached += [(far, blocked or Role.CAPACITOR in part.roles) for far in onward]
+    return None, False
 
 
 def _is_private(net: DrawnNet, members: Members) -> bool:

@@ -9,7 +9,8 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import Unit, UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import is_decoupling
-from copperhead.schematic.patterns.element import Element, Members, group_by_net
+from copperhead.schematic.patterns.element import Element, group_by_net
+from copperhead.schematic.recognition.legs import find_coupled_pin
 from copperhead.schematic.recognition.supply import SupplyLine, find_feeders
 from copperhead.schematic.weights import SchematicWeights
 
@@ -42,25 +43,14 @@ def _find_opposite_pairs(unit: Unit) -> list[tuple[UnitTerminal, UnitTerminal]]:
 
 
 def find_bypass_terminals(singles: list[Element]) -> set[UnitTerminal]:
-    """Finds where a switch at the connectors meets both ends of a line of stages, which wires would circle."""
+    """Finds a bypass switch's pins at the two ends of a line of stages, which wires would circle."""
     members, found = group_by_net(singles), set[UnitTerminal]()
     for switch in (each for each in singles if each.roles == {Role.SWITCH} and each.is_hub):
-        met = {t: _list_stage_pins(t.net, members) for t in switch.terminals if not t.net.is_rail}
+        met = {t: find_coupled_pin(t.net, members)[0] for t in switch.terminals if not t.net.is_rail}
         plugged = any(Role.CONNECTOR in each.roles for terminal in met for each in members[terminal.net])
-        if plugged and len({pins[0].is_input for pins in met.values() if pins}) == 2:
-            found.update(terminal for terminal, pins in met.items() if pins)
+        if plugged and len({pin.is_input for pin in met.values() if pin}) == 2:
+            found.update(terminal for terminal, pin in met.items() if pin)
     return found
-
-
-def _list_stage_pins(net: DrawnNet, members: Members) -> list[UnitTerminal]:
-    """Those on the nearest net that has any, through small parts."""
-    reached = [net]
-    for here in reached:
-        if pins := [t for each in members[here] if each.is_stage for t in each.terminals if t.net is here]:
-            return pins
-        parts = (each for each in members[here] if each.is_passive or each.roles == {Role.POTENTIOMETER})
-        reached += [far for each in parts for far in each.nets if not far.is_rail and far not in reached]
-    return []
 
 
 def split_forked_rails(singles: list[Element], line: SupplyLine, serves: Mapping[str, str]) -> bool:

@@ -68,7 +68,7 @@ def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> Sup
 def find_feeders(
     rail: DrawnNet, members: Members, carriers: Set[UnitTerminal]
 ) -> tuple[Element, Element] | None:
-    """Finds a power path: a diode into the rail, and a second one or a transistor that its anode turns off."""
+    """Finds a power path: a diode into the rail, and another or a transistor that its anode turns off."""
     on_line = [each for each in members[rail] if any(t.net is rail and t in carriers for t in each.terminals)]
     diodes = [e for e in on_line if e.poles and Role.DIODE in e.roles and e.pole_on(rail).pin.name == "K"]
     anodes = {each.far_net(rail) for each in diodes}

@@ -61,7 +61,7 @@ def _find_end_link(net: DrawnNet, pot: Element, members: Members) -> Element | N
 
 
 def match_shunt_rows(members: Members, line: SupplyLine) -> Matches:
-    """Matches a rail's shunts to ground: clamps first, towards the inlet, then capacitors from the largest."""
+    """Matches a rail's shunts to ground: clamps towards the inlet, then capacitors from the largest."""
     for rail, listed in members.items():
         shunts = [
             each
