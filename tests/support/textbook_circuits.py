@@ -90,6 +90,7 @@ def add_half_bridge(board):
     board.add("D", "1N4148", boot, "+5V")
     board.header(pwm, enable, "GND")
     board.header(phase, "GND", value="LOAD")
+    board.add("C", "10u", "+12V", "GND")
 
 
 def add_full_bridge(board):

@@ -147,6 +147,8 @@ class SchematicWeights:
     max_bent_wire: int = 70  # steps, with more than one bend
     loop_allowance: int = 1  # further bends, crossings and detours, away from large hubs
     tangled_share: float = 0.25  # share of the wires between two parts, from which all become labels
+    rail_rise: int = 24  # steps: a stage under the common rail, against a symbol of its own
+    rail_overhang: int = 24  # steps beside the outer stages: likewise
 
     # The choice among finished layouts.
     cut_net: int = 1500  # cost: a net wired whole, against a tidier drawing

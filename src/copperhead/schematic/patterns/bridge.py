@@ -155,7 +155,7 @@ def _draw_leg(canvas: Canvas, leg: BridgeLeg, x: int, way: Direction, pitch: int
     if leg.driver:
         _draw_driver(canvas, leg, leg.driver, edge, pitch)
     outer = max(abs(shape.bounds[2 if way == RIGHT else 0] - x) for shape in (high, low))
-    reach = 0
+    reach, lowest = 0, bottom
     for index, side in enumerate((UP, DOWN)):
         at = outer
         for clamp in (each for each in leg.clamps if (each.far_net(leg.phase).level > 0) != bool(index)):
@@ -163,8 +163,9 @@ def _draw_leg(canvas: Canvas, leg: BridgeLeg, x: int, way: Direction, pitch: int
             reach, tip = max(reach, at + 4), (x + way[0] * (at + 4), side[1] * (pitch - 4))
             shape = canvas.put(shape, shape.port(leg.phase).at, tip)
             canvas.wire(leg.phase, (x, 0), (tip[0], 0), tip)
-            at = abs(shape.bounds[2 if way == RIGHT else 0] - x)
-    return x + way[0] * reach, bottom
+            at, lowest = abs(shape.bounds[2 if way == RIGHT else 0] - x), max(lowest, shape.bounds[3] + 2)
+    canvas.wire(leg.foot, (x, bottom), (x, lowest))
+    return x + way[0] * reach, lowest
 
 
 def _put_switch(canvas: Canvas, switch: Switch, at: Cell, text: TextSide) -> Shape:

@@ -118,6 +118,8 @@ class ConstructivePlacer:
         extra_cost = self.costs.build_cost(self.state, element, None if is_chord else stem, lookahead)
         max_wire = {net: self._choose_max_wire(net) for net in joins}
         lanes = self.worklist.lanes(joins.keys())
+        if element.in_line and len(nets) == 1:  # it is itself the way on that its lane keeps free
+            lanes = [lane for lane in lanes if lane.net != nets[0].name]
         branch_penalty = 0 if is_chord else _choose_branch_penalty(task, self.weights)
         room = min(lookahead.behind, 40) if lookahead.loads and not is_chord else 0
         request = PlacementRequest(

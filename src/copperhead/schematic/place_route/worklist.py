@@ -84,7 +84,7 @@ class Worklist:
         if on_line or any(net in context.outputs for net in others) or not element.is_passive:
             return LINE_END + (2 if on_line else 0)
         is_shunt = any(net.is_rail or net.is_bias for net in others)
-        return SHUNT + 0.01 * len(element.units) if is_shunt else SIDE_BRANCH
+        return SHUNT + 0.01 * (0 if element.in_line else len(element.units)) if is_shunt else SIDE_BRANCH
 
     def _tags(self, net: DrawnNet) -> list[PlacementTask]:
         kind = self.problem.choose_tag_kind(net)

@@ -15,6 +15,7 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, group_by_net, is_driver
+from copperhead.schematic.recognition.splitting import find_bypass_terminals
 from copperhead.schematic.weights import SchematicWeights
 
 Pins = dict[DrawnNet, dict[Element, list[UnitTerminal]]]
@@ -67,14 +68,14 @@ def find_wirable_terminals(singles: list[Element]) -> set[UnitTerminal]:
             own = [(each, t) for each, t in own if not (each.is_hub and t.pin.outward[1])]
             own = own if len(own) > 1 else []
         found.update(t for _, t in own)
-    return found
+    return found - find_bypass_terminals(singles)
 
 
 def find_clusters(
     elements: list[Element], wirable: Set[UnitTerminal], most: float, weights: SchematicWeights
 ) -> list[Cluster]:
     """Splits the elements into clusters. `most` limits a cluster's bulk."""
-    pins = _group_terminals(elements, wirable)
+    pins = _group_terminals(elements, wirable - {t for element in elements for t in element.unwired})
     hubs = {net: _rank_hubs(listed) for net, listed in pins.items()}
     sets = _DisjointSets(elements, most)
     # If a line of stages has to be broken, then at an output. Otherwise nets with few parts bind tightest.

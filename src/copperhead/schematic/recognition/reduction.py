@@ -19,8 +19,16 @@ from copperhead.schematic.patterns.parallel import Parallel
 from copperhead.schematic.patterns.series import Column, Series, Step
 from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.patterns.tone_control import Band, PotTrack, ToneNetwork, match_track
+from copperhead.schematic.recognition.bridges import match_bridges
+from copperhead.schematic.recognition.differential_pairs import match_differential_pairs
 from copperhead.schematic.recognition.legs import match_legs
 from copperhead.schematic.recognition.supply import SupplyLine
+from copperhead.schematic.recognition.supply_parts import (
+    match_power_paths,
+    match_regulators,
+    match_shunt_rows,
+    match_trimmed_dividers,
+)
 from copperhead.schematic.weights import SchematicWeights
 
 
@@ -31,10 +39,16 @@ def reduce_elements(
     series, parallel = partial(_match_series, weights=weights), partial(_match_parallel, weights=weights)
     recognisers: list[Callable[[Members], Matches]] = [
         _match_resonators,
+        lambda _: match_regulators(supply),
+        lambda members: match_power_paths(members, supply),
         *(series, parallel, series, parallel),  # twice, as each makes work for the other
         lambda members: _match_tone_controls(members, weights),
+        lambda members: match_bridges(members, height, weights),
+        lambda members: match_differential_pairs(members, height, weights),
         lambda members: match_legs(members, supply.terminals, height, weights),
         lambda members: _match_columns(members, supply),
+        match_trimmed_dividers,
+        lambda members: match_shunt_rows(members, supply),
     ]
     for recognise in recognisers:
         elements = _apply(recognise, elements)
