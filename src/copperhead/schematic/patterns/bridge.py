@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Set
 from dataclasses import dataclass, field
 
@@ -215,39 +216,34 @@ def _draw_driver(canvas: Canvas, leg: BridgeLeg, driver: Element, edge: int, pit
     )
     if not (chip := min(facing, key=lambda shape: shape.cost, default=None)):
         raise NoRoomError
-    x = (
-        edge
-        - 1
-        - max(canvas.name(net, (edge - 1, rows[net]), LEFT) for net in (leg.high.drive, leg.low.drive))
-    )
+    x = edge - 1 - max(canvas.name(net, (edge, rows[net]), LEFT) for net in (leg.high.drive, leg.low.drive))
     starts = {leg.high.drive: edge, leg.low.drive: edge, leg.phase: 0}
+    turns = {}  # of each line, the column that it has to leave its pin's row by
     if leg.bootstrap:
         boot = leg.bootstrap[0].far_net(leg.phase)
         rows[boot] = -pitch - 2
-        starts[boot] = _draw_bootstrap(canvas, leg, x, rows[boot])
-        x = starts[boot] - 2 - canvas.name(boot, (starts[boot] - 2, rows[boot]), LEFT)
+        x = starts[boot] = _draw_bootstrap(canvas, leg, edge, x, rows[boot])
+        turns[boot] = x - 1 - canvas.name(boot, (x - 1, rows[boot]), LEFT)
     rows = {net: row for net, row in rows.items() if any(terminal.net is net for terminal in own)}
-    drops = [rows[net] - chip.port(net).at[1] for net in rows]
-    drop = min(drops, key=lambda each: (-drops.count(each), sum(abs(other - each) for other in drops)))
-    # The outermost lines turn first, so that none cross.
-    jogs = sorted(
-        (net for net in rows if rows[net] - chip.port(net).at[1] != drop), key=lambda n: abs(rows[n])
-    )
-    placed = canvas.put(chip, (chip.bounds[2], 0), (x - 2 * len(jogs) - 2, drop))
+    drops = {net: row - chip.port(net).at[1] for net, row in rows.items()}
+    drop = min(drops.values(), key=lambda each: sum(math.sqrt(abs(other - each)) for other in drops.values()))
+    # The outermost lines turn nearest to the chip, so that none cross.
+    for net in sorted((net for net in rows if drops[net] != drop), key=lambda net: abs(rows[net])):
+        x = turns[net] = min(x - 3, turns.get(net, x))
+    placed = canvas.put(chip, (chip.bounds[2], 0), (min([x - 2, *turns.values()]) - 1, drop))
     for net, row in rows.items():
-        pin = placed.port(net).at
-        turn = x - 2 * jogs.index(net) - 2 if net in jogs else x
+        pin, turn = placed.port(net).at, turns.get(net, x)
         canvas.wire(net, pin, (turn, pin[1]), (turn, row), (starts[net], row))
     canvas.ports += [port for port in placed.ports if not any(terminal in own for terminal in port.terminals)]
 
 
-def _draw_bootstrap(canvas: Canvas, leg: BridgeLeg, edge: int, row: int) -> int:
-    """The capacitor stands on the phase, and its diode above it. Gives their column."""
+def _draw_bootstrap(canvas: Canvas, leg: BridgeLeg, edge: int, most: int, row: int) -> int:
+    """The capacitor stands on the phase, and its diode above it. Gives their column, `most` at most."""
     capacitor, *feeds = leg.bootstrap
     boot = capacitor.far_net(leg.phase)
     shapes = [(canvas.draw(capacitor, capacitor.pole_on(boot), DOWN, TextSide.RIGHT), leg.phase, 0)]
     shapes += [(canvas.draw(each, each.pole_on(boot), UP, TextSide.RIGHT, True), boot, row) for each in feeds]
-    x = edge - 1 - max(shape.bounds[2] - shape.port(boot).at[0] for shape, _, _ in shapes)
+    x = min(most, edge - 1 - max(shape.bounds[2] - shape.port(boot).at[0] for shape, _, _ in shapes))
     for shape, net, y in shapes:
         canvas.wire(boot, canvas.put(shape, shape.port(net).at, (x, y)).port(boot).at, (x, row))
     if boot not in canvas.template.private:
