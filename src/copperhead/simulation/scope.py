@@ -103,7 +103,7 @@ class Scope:
         ]
 
     def is_biased_from_outside(self) -> bool:
-        """Tells whether an amplifier takes its bias from a connector or a processor, with no signal stated."""
+        """Tells whether an amplifier takes its bias from a connector or processor with no stated signal."""
         analysis = self.bench.point.analysis
         group = [self._driven]
         for net in group:
