@@ -142,3 +142,13 @@ def test_instances_of_a_block_are_alike_whatever_their_values(tmp_path):
     ]
     drawing = draw_project(tmp_path, intent)
     assert_array(drawing, [sorted(use.parts.values()) for use in drawing.circuit.instances])
+
+
+def test_a_long_daisy_chain_runs_in_even_rows(tmp_path):
+    board = Breadboard()
+    nets = ["DATA", "SECOND", *(board.node() for _ in range(20))]
+    chips = [board.add("LED:WS2812B", "WS2812B", "+5V", out, "GND", entry) for entry, out in pairwise(nets)]
+    board.header("+5V", "DATA", "GND")
+    drawing = draw(tmp_path, board.intent())
+    assert_grid(drawing, {divmod(index, 7): chip for index, chip in enumerate(chips)})
+    assert drawing.wire_length(f"{chips[1]}.2", f"{chips[2]}.4") < 20

@@ -39,13 +39,16 @@ def find_channels(graph: CircuitGraph) -> list[list[tuple[str, ...]]]:
     return sorted(found, key=lambda instances: natural_key(instances[0][0]))
 
 
-def find_unit_channels(graph: CircuitGraph, units: Iterable[UnitKey]) -> list[list[list[UnitKey]]]:
+def find_unit_channels(
+    graph: CircuitGraph, units: Iterable[UnitKey], lines: Set[str]
+) -> list[list[list[UnitKey]]]:
     """Finds the repeats among some units, as a drawing has them.
 
     Each gate or amplifier of a package is a part of its own, and only a chip's value counts.
+    A channel ends at the `lines`.
     """
     keys = {_cut_to_unit(graph.device[ref], number): (ref, number) for ref, number in units}
-    found = _match_all(_Matcher(graph, list(keys), exact=False), list(keys))
+    found = _match_all(_Matcher(graph, list(keys), exact=False, lines=lines), list(keys))
     return [[[keys[part] for part in parts] for parts in instances] for instances in found]
 
 
@@ -91,14 +94,16 @@ def _list_common_rails(graph: CircuitGraph) -> set[str]:
 
 
 class _Matcher:
-    def __init__(self, graph: CircuitGraph, parts: list[Device], exact: bool) -> None:
+    def __init__(
+        self, graph: CircuitGraph, parts: list[Device], exact: bool, lines: Set[str] = frozenset()
+    ) -> None:
         self.taken: set[Device] = set()
         self._rails = _list_common_rails(graph)
         self._kind = {part: self._describe(part, exact) for part in parts}
         on: dict[str, list[DevicePin]] = defaultdict(list)
         for pin in (pin for part in parts for pin in part.pins if pin.net and pin.net not in self._rails):
             on[pin.net].append(pin)
-        self._on = {net: self._sort_pins(pins) for net, pins in on.items()}
+        self._on = {net: self._sort_pins(pins) for net, pins in on.items() if net not in lines}
         self._wired_alike: dict[Hashable, list[Device]] = defaultdict(list)
         for part in parts:
             for link in self._list_links(part):
@@ -162,7 +167,13 @@ class _Matcher:
                         nets += [pair for pair in self._pair_nets(x, y, (here, there)) if pair not in nets]
         # Stages of a chain are wired to each other, which channels are not.
         chained = any(part in used and part not in match for net, _ in nets for part in self._list_parts(net))
-        return ({}, set()) if chained else (match, shared)
+        return ({}, set()) if chained or self._goes_on(match, used, nets) else (match, shared)
+
+    def _goes_on(self, match: Match, used: Set[Device], nets: list[tuple[str, str]]) -> bool:
+        """Tells whether the match is only a stretch of a longer chain, with one more like stage beside it."""
+        stages = Counter(self._kind[part] for part in match if part.role in (Role.IC, Role.TRANSISTOR))
+        beside = (part for pair in nets for net in pair for part in self._list_parts(net) - used)
+        return any(stages[self._kind[part]] > (part.role is Role.IC) for part in beside)
 
     def _list_parts(self, net: str) -> set[Device]:
         return {pin.device for pins in self._on.get(net, {}).values() for pin in pins}

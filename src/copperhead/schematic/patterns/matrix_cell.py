@@ -73,7 +73,7 @@ def _draw_branch(branch: Branch, column: DrawnNet, context: DrawingContext) -> D
             whole.add(draw_local_label(joint, at, RIGHT))
             at = plus(at, RIGHT, measure_label(joint) + 2)
         return DrawnCell(whole.wire(joint.name, start, at).add(figure, at), [plus(end, at)])
-    if not (standing := diode.draw_along(diode.pole_on(joint), DOWN, TextSide.RIGHT, context)):
+    if not (standing := diode.draw_along(diode.pole_on(joint), DOWN, TextSide.LEFT, context)):
         return None
     for fall in count():
         at = plus(end, DOWN, fall + joint.named)

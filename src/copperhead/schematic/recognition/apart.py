@@ -1,4 +1,4 @@
-"""Takes out of a group what is drawn on its own and joined by labels: matrices, ladders and repeats."""
+"""Takes out of a group what is drawn on its own and joined by labels: matrices, ladders, chains, repeats."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from copperhead.schematic.figures.units import Unit
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, group_by_net
 from copperhead.schematic.patterns.single import Single
+from copperhead.schematic.recognition.chains import find_chains
 from copperhead.schematic.recognition.flow import find_boundary_nets
 from copperhead.schematic.recognition.ladders import find_ladders
 from copperhead.schematic.recognition.matrices import find_matrices
-from copperhead.schematic.recognition.prototypes import APART, Prototype, build_prototypes, find_outputs
-from copperhead.schematic.recognition.repeats import find_repeats, list_leaving
+from copperhead.schematic.recognition.prototypes import Prototype, build_prototypes, find_outputs
+from copperhead.schematic.recognition.repeats import APART, find_repeats, list_leaving
 from copperhead.schematic.recognition.supply import SupplyLine
 from copperhead.schematic.weights import SchematicWeights
 
@@ -36,6 +37,7 @@ def set_apart(
     outputs = find_boundary_nets(singles, group, order, SupplyLine())[1]
     grids = list(find_matrices(singles))
     grids += find_ladders(singles, {unit for grid in grids for unit in grid.units})
+    grids += find_chains(singles)
     gone = {unit for grid in grids for unit in grid.units}
     if gone:
         units = _lead_out([unit for unit in units if unit not in gone], _list_nets(gone), set())

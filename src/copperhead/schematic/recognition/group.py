@@ -26,8 +26,8 @@ from copperhead.schematic.recognition.flow import (
     find_facings,
     measure_depths,
 )
-from copperhead.schematic.recognition.prototypes import APART
 from copperhead.schematic.recognition.reduction import reduce_elements
+from copperhead.schematic.recognition.repeats import APART
 from copperhead.schematic.recognition.splitting import split_forked_rails, split_passing_lines
 from copperhead.schematic.recognition.supply import SupplyLine, trace_supply
 from copperhead.schematic.weights import SchematicWeights

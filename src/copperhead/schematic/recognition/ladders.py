@@ -71,9 +71,11 @@ def _build_ladder(nodes: list[DrawnNet], members: Members, free: Set[Element]) -
     arms = {
         net: [each for each in rest[net] if each in free and _is_arm(each, net, nodes)] for net in signals
     }
-    kinds = Counter(each.units[0].role for own in arms.values() for each in own[:1])
-    role = max(kinds, key=kinds.__getitem__, default=None)
-    arm = {net: next((each for each in own if role in each.roles), None) for net, own in arms.items()}
+    uses = Counter(each.units[0].part.value for own in arms.values() for each in own)
+    arm = {
+        net: max(own, key=lambda each: uses[each.units[0].part.value], default=None)
+        for net, own in arms.items()
+    }
     inner = nodes[1:-1]
     # A filter's sections, with their shunts, read better along the signal.
     tapped = all((rest[n] or len(n.groups) > 1) and not any(e.poles for e in rest[n]) for n in inner)

@@ -18,9 +18,7 @@ from copperhead.schematic.figures.units import Unit, UnitTerminal, locate_tip, m
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, Members
 from copperhead.schematic.patterns.single import ORIENTATIONS
-from copperhead.schematic.recognition.repeats import Copies, list_leaving
-
-APART = ""  # the group of what stands apart, as its nets have it. No real group has this name
+from copperhead.schematic.recognition.repeats import APART, Copies, list_leaving
 
 
 class Prototype(NamedTuple):

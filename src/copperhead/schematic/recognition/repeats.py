@@ -21,6 +21,8 @@ from copperhead.schematic.weights import SchematicWeights
 _MAX_WIRED_REPEATS, _MAX_WIRED_REPEAT_PARTS, _MAX_REPEAT_EXTRAS = 4, 3, 3
 _SUPPORT = {Role.RESISTOR, Role.CAPACITOR, Role.INDUCTOR, Role.DIODE, Role.FUSE, Role.TEST_POINT}
 
+APART = ""  # the group of what stands apart, as its nets have it. No real group has this name
+
 Copies = list[list[Element]]  # the units of each in matching order, then any that it alone has
 
 
@@ -31,7 +33,8 @@ def find_repeats(singles: list[Element], circuit: Circuit, weights: SchematicWei
     found = list(_find_instances(singles, circuit))
     taken = {each for copies in found for parts in copies for each in parts}
     analysis = analyse(circuit)
-    channels = find_unit_channels(analysis, (key for key, each in free.items() if each not in taken))
+    lines = {net.name for net in members if APART in net.groups}
+    channels = find_unit_channels(analysis, (key for key, each in free.items() if each not in taken), lines)
     matched = [_put_main_first([[free[key] for key in own] for own in keys]) for keys in channels]
     matched.sort(key=lambda copies: -len(copies) * len(copies[0]))
     for copies in (*matched, *_find_lone_controls(singles, members)):
