@@ -32,6 +32,9 @@ class SchematicWeights:
     small_hub_pins: int = 10  # pins: a hub drawn on another's pins, against on its own
     max_hubs: int = 10  # hubs: one wired cluster, against its size
     max_large_hubs: int = 2  # hubs: likewise, of those that are not small
+    max_wired_repeats: int = 4  # copies: wired to a row of their hub's pins, against a labelled array
+    max_wired_repeat_parts: int = 3  # parts in each: likewise
+    max_repeat_extras: int = 3  # parts that one copy alone has: drawn with it, against behind a label
     max_leading_supply_bulk: int = 30  # bulk: the supply line first, against the largest circuit first
 
     # Patterns: how far a shape is from the customary one.

@@ -46,8 +46,10 @@ def plan_jobs(group: RecognisedGroup, room: Cell) -> list[DrawingJob]:
         )
         for repeats in group.repeats
     ]
-    # Arrays follow the main circuit, and come before the small ones and what stands by.
-    return [*jobs[:1], *copying, *jobs[1:], DrawingJob(0, lambda: apart)]
+    # Arrays follow their hub or a larger circuit, and come before all else.
+    copied = sum(len(copy.units) for array in group.repeats for repeat in array for copy in repeat.copies)
+    lead = int(any(c.bulk > copied or any(e.is_hub for e in c.elements) for c in group.clusters[:1]))
+    return [*jobs[:lead], *copying, *jobs[lead:], DrawingJob(0, lambda: apart)]
 
 
 def _draw_repeats(repeats: list[Repeat], room: Cell) -> list[Block]:

@@ -18,10 +18,9 @@ from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, Members, group_by_net
 from copperhead.schematic.weights import SchematicWeights
 
-_MAX_WIRED_REPEATS, _MAX_WIRED_REPEAT_PARTS, _MAX_REPEAT_EXTRAS = 4, 3, 3
 _SUPPORT = {Role.RESISTOR, Role.CAPACITOR, Role.INDUCTOR, Role.DIODE, Role.FUSE, Role.TEST_POINT}
 
-APART = ""  # the group of what stands apart, as its nets have it. No real group has this name
+APART = "\0"  # the group of what stands apart, as its nets have it. No real group has this name
 
 Copies = list[list[Element]]  # the units of each in matching order, then any that it alone has
 
@@ -94,7 +93,7 @@ def _find_extras(
     for net in list_leaving(parts, members):
         found = [each for each in members[net] if each not in parts and each not in extras]
         for each in found:
-            if each.is_hub or each in taken or len(found) > _MAX_REPEAT_EXTRAS:
+            if each.is_hub or each in taken or len(found) > weights.max_repeat_extras:
                 break
             onward = (members[far] for far in each.nets if not far.is_rail)
             near = [listed for listed in onward if not any(e.is_hub and e not in parts for e in listed)]
@@ -135,8 +134,8 @@ def _stands_apart(copies: Copies, grown: Copies, members: Members, weights: Sche
         if not net.is_rail
     )
     hubs = dict.fromkeys(each for listed in outside.values() for each in listed if each.is_hub)
-    small = not passive and len(hubs) == 1 and len(copies) <= _MAX_WIRED_REPEATS
-    stacks = (in_line or (small and len(first) <= _MAX_WIRED_REPEAT_PARTS)) and not shared
+    small = not passive and len(hubs) == 1 and len(copies) <= weights.max_wired_repeats
+    stacks = (in_line or (small and len(first) <= weights.max_wired_repeat_parts)) and not shared
     gap = weights.max_stack_gap * (1 if passive else 2)
     return not (stacks and any(_is_row(hub, leaving, gap) for hub in hubs))
 
