@@ -16,7 +16,8 @@ from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import load_circuit
 from copperhead.project.project import Project
 from copperhead.schematic.engine import draft
-from copperhead.schematic.figures.figure import Figure, LabelMark
+from copperhead.schematic.figures.figure import Figure
+from copperhead.schematic.figures.marks import draw_global_label
 from copperhead.schematic.output.local_labels import localise_labels
 from copperhead.schematic.weights import DEFAULT_WEIGHTS
 
@@ -178,9 +179,11 @@ def test_a_new_use_is_drawn_beside_sheets_that_a_person_has_edited(tmp_path):
     assert "U301" in {part.ref for part in kicad_cache.get_sheets(shared.root)[0].parts}
 
 
-def test_an_inner_label_keeps_clear_of_a_slash_in_the_port_above_it():
-    nets = {name: SimpleNamespace(text=name) for name in ("R/W", "A", "B", "C")}
-    rows = {"R/W": 0, "A": 2, "B": 4, "C": 8}
-    figure = Figure([LabelMark((0, y), name, RIGHT, "passive") for name, y in rows.items()])
+def test_an_inner_label_keeps_clear_of_what_hangs_down_from_the_text_above_it():
+    nets = {name: SimpleNamespace(name=name, text=name) for name in ("R/W", "A", "B", "C", "D")}
+    rows = {"R/W": 0, "A": 2, "B": 4, "C": 8, "D": 12}
+    figure = Figure(boxes=[(0, 10, 9, 10)])  # a part's note
+    for name, y in rows.items():
+        figure.add(draw_global_label(nets[name], (0, y), RIGHT, "passive"))
     found = {mark.net: (mark.at[1], mark.shape) for mark in localise_labels(figure, nets, ["R/W"]).marks}
-    assert found == {"R/W": (0, "passive"), "A": (3, ""), "B": (5, ""), "C": (8, "")}
+    assert found == {"R/W": (0, "passive"), "A": (3, ""), "B": (5, ""), "C": (8, ""), "D": (13, "")}
