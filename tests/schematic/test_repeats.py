@@ -152,3 +152,9 @@ def test_a_long_daisy_chain_runs_in_even_rows(tmp_path):
     drawing = draw(tmp_path, board.intent())
     assert_grid(drawing, {divmod(index, 7): chip for index, chip in enumerate(chips)})
     assert drawing.wire_length(f"{chips[1]}.2", f"{chips[2]}.4") < 20
+
+
+@pytest.mark.parametrize("seed", [4, 10, 21])
+def test_kicad_reads_copies_of_any_circuit_as_they_were_meant(tmp_path, seed):
+    drawing = draw_project(tmp_path, circuits.build_random_repeats(seed).intent())
+    assert drawing.legibility_errors() == []

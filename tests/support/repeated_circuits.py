@@ -1,5 +1,7 @@
 """Model-written circuits with matrices and repeats, each in one group."""
 
+import random
+
 from support.breadboard import Breadboard
 
 MCU = "MCU_Microchip_ATmega:ATmega328P-P"
@@ -120,3 +122,28 @@ def add_cell_ladder(board, cells):
     board.header(*(f"?tap{index}" for index in range(cells + 1)), value="Balance")
     arms = [board.add("R", "100", f"?tap{index}", f"VC{index}") for index in range(cells + 1)]
     return arms, [board.add("C", "100n", f"VC{index + 1}", f"VC{index}") for index in range(cells)]
+
+
+def build_random_repeats(seed):
+    """Copies of a random circuit, with their own values, names and turned resistors, beside an untidy matrix."""
+    chance, board = random.Random(seed), Breadboard()
+    places = ["in", "out", "a", "b", "c", "GND", "+5V", "COMMON"]
+    symbols = {"R": 2, "C": 2, "L": 2, "LED": 2, "D": 2, "Switch:SW_Push": 2, "Transistor_BJT:BC847": 3}
+    symbols |= {"Connector_Generic:Conn_01x03": 3, "R_Potentiometer": 3}
+    chosen = [chance.choice(list(symbols)[2:]), *chance.choices(["R", "R", *symbols], k=chance.randint(1, 4))]
+    parts = [
+        (symbol, [start, *chance.sample([each for each in places if each != start], symbols[symbol] - 1)])
+        for symbol, start in zip(chosen, ["in", "in", "a", "a", "out"], strict=False)
+    ]
+    for index in range(chance.randint(2, 5)):
+        nets = {"in": f"IN{'_LONG' * (index == 1)}{index}", "out": f"OUT{index}"}
+        nets |= {key: board.node() for key in "abc"}
+        for symbol, ends in parts:
+            turned = symbol in ("R", "C", "L") and chance.random() < 0.5
+            own = [nets.get(each, each) for each in ends[:: -1 if turned else 1]]
+            board.add(symbol, chance.choice(["1k", "4k7 1% 0.5W"]), *own)
+    how = {"symbol": chance.choice(list(KEYS)), "diode": chance.choice(["to row", "at column", None])}
+    add_keys(board, 2, 3, gaps={(0, chance.randrange(3))}, **how)
+    add_key(board, "ROW1", "COL1", chance.choice(list(KEYS)), "from row", chance.randint(1, 2))
+    add_host(board)
+    return board
