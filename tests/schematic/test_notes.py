@@ -3,12 +3,16 @@
 import copy
 
 import pytest
-from support.drawings import circuit_of, draw
+from support.breadboard import Breadboard
+from support.drawings import circuit_of, draw, sheet_texts
 
 from copperhead.design.importing.notes import describe_notes, describe_part_notes
 from copperhead.design.intent.schematic_parser import IntentError
 from copperhead.kicad.schematic.reader import load_sheets
 from copperhead.legibility.check import assess
+from copperhead.schematic.figures.fields import place_fields
+from copperhead.schematic.figures.figure import Wire
+from copperhead.schematic.patterns import single
 
 CIRCUIT = {
     "version": 1,
@@ -97,3 +101,19 @@ def test_a_faulty_note_is_one_fault(note, said):
         circuit_of(with_notes([note]))
     assert said in str(refusal.value)
     assert "1 fault" in str(refusal.value)
+
+
+def test_a_parts_note_leaves_no_row_free_for_a_wire(monkeypatch):
+    shapes = []
+    monkeypatch.setattr(
+        single, "place_fields", lambda *given: shapes.append(place_fields(*given)) or shapes[-1]
+    )
+    board = Breadboard()
+    board.add("R", "1k", "+5V", "GND", note="Mount it as close to the controller as the layout allows")
+    board.header("+5V", "GND")
+    sheet_texts(board.intent())
+    noted = [shape.figure for shape in shapes if shape and shape.figure.marks[0].note]
+    assert noted
+    for figure in noted:
+        x, y = map(round, figure.marks[0].note[0][1].offset)
+        assert not figure.lets_through(Wire("OTHER", (x - 1, y + 1), (x + 1, y + 1)))
