@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from copperhead.board.blocks.copying import with_shared_routing
-from copperhead.board.blocks.stamping import update_stamps, with_stamps
+from copperhead.board.blocks.stamping import list_pour_corridors, update_stamps, with_stamps
 from copperhead.board.blocks.wiring import list_wires
 from copperhead.board.chip_supplies import list_bypass_links, list_core_supplies, reserve_under_exposed_pads
 from copperhead.board.cooling.pours import list_cooling_corridors, update_cooling, with_cooling
@@ -22,8 +22,7 @@ from copperhead.board.power.pours import with_power_copper
 from copperhead.board.power.repair import with_necks_bridged
 from copperhead.board.power.update import update_power_copper
 from copperhead.board.power.zones import list_corridors
-from copperhead.board.rf.parts import list_crystals, list_feeds
-from copperhead.board.rf.shielding import route_shielded
+from copperhead.board.rf.shielding import reserve_for_sensitive, route_shielded
 from copperhead.board.routing.escape import route_escaped
 from copperhead.board.routing.landings import list_landings, route_to_drawings
 from copperhead.board.routing.model.corridors import Corridor
@@ -72,22 +71,21 @@ def lay_copper(board: Board, job: BoardJob) -> Board:
 
 def _share_routing(board: Board, stamped: Set[str], job: BoardJob) -> Board:
     """Pairs, feeds, crystals and nets with local pours are routed for each instance alone."""
-    if not job.circuit.instances:
+    if not (job.circuit.instances and job.copies_routing):
         return board
-    sensitive = [*list_feeds(board, job.circuit), *list_crystals(board, job.circuit)]
-    special = {
-        net for nets in (*(list_pairs(board, job) or ()), *(it.nets for it in sensitive)) for net in nets
-    }
-    special |= {zone.net for zone in board.zones if not list_plane_layers(board, zone.net)}
+    reserved, sensitive = reserve_for_sensitive(board, job.circuit)
+    sensitive |= {net for pair in list_pairs(board, job) or () for net in pair}
+    poured = {zone.net for zone in board.zones if not list_plane_layers(board, zone.net)}
 
-    def route_one(
-        onto: Board, parts: Sequence[PlacedFootprint], nets: Set[str], fence: Sequence[Corridor]
-    ) -> Board:
-        corridors, via_free, local = _plan_routing(onto, job, fence, set())
-        problem = RoutingProblem(onto, job.rules, (), corridors, via_free, local)
+    def route_one(onto: Board, parts: Sequence[PlacedFootprint], fence: Sequence[Corridor]) -> Board:
+        # The sensitive nets take part, so that the others leave them a way.
+        problem = RoutingProblem(
+            onto, job.rules, (), *_plan_routing(onto, job, [*fence, *reserved], sensitive)
+        )
+        nets = {pad.net for part in parts for pad in part.pads} - poured
         return route_among(problem, parts, nets, job.routing_weights)
 
-    return with_shared_routing(board, job.circuit, job.rules, stamped, special, route_one)
+    return with_shared_routing(board, job.circuit, job.rules, stamped, sensitive | poured, route_one)
 
 
 def update_copper(before: Board, arranged: Board, revision: Revision, job: BoardJob) -> Board:
@@ -198,6 +196,7 @@ def _plan_routing(
         *reserve_under_exposed_pads(board),
         *list_cooling_corridors(board, power),
         *list_corridors(board, power),
+        *list_pour_corridors(board, job.rules),
         *reserved,
     ]
     return corridors, via_free, local

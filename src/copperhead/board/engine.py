@@ -99,6 +99,8 @@ def _iter_attempts(board: Board, job: BoardJob, inflation: dict[str, float]) -> 
                 raise
             break
         prepared = _prepare_for_routing(placed, job)
+        if attempt == ATTEMPTS - 1:  # copied tracks cannot give way, and may be to blame
+            job = replace(job, copies_routing=False)
         try:
             yield attempt, lay_copper(prepared, choosy if attempts > 1 and not attempt else job)
         except Uncoupled:

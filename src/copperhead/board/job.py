@@ -46,6 +46,7 @@ class BoardJob:
     demands: Demands = field(default_factory=Demands)
     scope: Scope = Scope.ALL
     left_open: LeftOpen = field(default_factory=dict)
+    copies_routing: bool = True  # from one instance of a block to the others
 
 
 @dataclass(frozen=True)

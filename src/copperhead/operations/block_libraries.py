@@ -22,7 +22,11 @@ class BlockLibraries:
         self._stock = Libraries()
         self._symbols: dict[str, Symbol] = {}
         self._footprints: dict[str, Footprint] = {}
-        self.taken: dict[str, str] = {}  # the block's id for each one of the project's that it has taken in
+
+    @property
+    def names(self) -> list[str]:
+        """Of the symbols and the footprints that it has taken in."""
+        return [*self._symbols, *self._footprints]
 
     def take_symbol(self, symbol: Symbol) -> str:
         """Gives the id by which any project finds it."""
@@ -32,7 +36,7 @@ class BlockLibraries:
         known = (name for name, each in self._symbols.items() if each.lib_id == symbol.lib_id)
         name = next(known, "") or _choose_name(symbol.name, self._symbols)
         self._symbols[name] = symbol
-        return self._note(symbol.lib_id, name)
+        return f"{self.nickname}:{name}"
 
     def take_footprint(self, footprint: Footprint) -> str:
         """Likewise. One whose pads differ from KiCad's is taken in too, since the layout is made for it."""
@@ -43,7 +47,7 @@ class BlockLibraries:
         known = (name for name, each in self._footprints.items() if each.fp_id == footprint.fp_id)
         name = next(known, "") or _choose_name(footprint.name or footprint.fp_id, self._footprints)
         self._footprints[name] = footprint
-        return self._note(footprint.fp_id, name)
+        return f"{self.nickname}:{name}"
 
     def plan_writes(self, folder: Path) -> dict[Path, str]:
         """Plans its files, beside the block's."""
@@ -56,10 +60,6 @@ class BlockLibraries:
             renamed = Node([footprint.source[0], Quoted(name), *footprint.source[2:]])
             writes[folder / f"{self.nickname}.pretty" / (name + FOOTPRINT_SUFFIX)] = dump(renamed) + "\n"
         return writes
-
-    def _note(self, lib_id: str, name: str) -> str:
-        self.taken[lib_id] = f"{self.nickname}:{name}"
-        return self.taken[lib_id]
 
 
 def _is_stock(library: Library | None) -> bool:

@@ -107,7 +107,7 @@ def save_block(
     summary = _summarise(block.layout) if block.layout else None
     shown = [*map(project.relative, written)]
     return SavedBlock(
-        project.relative(path), group, cut.refs, block.ports, summary, [*own.taken], shown, warnings
+        project.relative(path), group, cut.refs, block.ports, summary, own.names, shown, warnings
     )
 
 

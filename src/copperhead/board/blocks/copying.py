@@ -22,8 +22,8 @@ from copperhead.geometry import merge_boxes
 from copperhead.kicad.pcb.items import Board, PlacedFootprint, Track
 from copperhead.kicad.project.rules import Rules
 
-# Joins the pads of these parts on these nets, and keeps out of the corridors.
-Router = Callable[[Board, Sequence[PlacedFootprint], Set[str], Sequence[Corridor]], Board]
+# Joins the pads of these parts to each other, and keeps out of the corridors.
+Router = Callable[[Board, Sequence[PlacedFootprint], Sequence[Corridor]], Board]
 
 _MARGIN = 0.8  # mm round an instance's parts, within which its tracks should stay
 _BEYOND = 5.0  # mm: the width of the corridor that keeps them there
@@ -51,9 +51,10 @@ def _share(
     if len(alike) < 2 or len(places) < 2 or any(map(find_ball_grid, own[lead])):  # balls are fanned out first
         return board, set()
     fellows = {path: map_nets(own[lead], own[path]) for path in alike}
-    routed = route(board, own[lead], fellows[lead].keys() - special, [*_fence(own[lead], board)])
+    routed = route(board, own[lead], [*_fence(own[lead], board)])
     there = {*list_wires(board)}
-    wires = [wire for wire in list_wires(routed) if wire not in there]
+    wires = [wire for wire in list_wires(routed) if wire not in there and wire.net not in special]
+    routed = with_wires(board, wires)
     copies = {
         move_wire(wire, alike[path].move, net): wire
         for path in alike

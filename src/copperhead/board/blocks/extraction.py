@@ -56,6 +56,9 @@ def extract_layout(board: Board, refs: Mapping[str, str], nets: Mapping[str, str
     """`refs` and `nets` give the block's name for each of the board's."""
     parts = [part for part in board.footprints if part.ref in refs]
     alone = isolate(board, parts)
+    local = tuple(_list_local_pours(board, alone))
+    planes = (zone for zone in alone.zones if is_plane(zone, board))
+    alone = without_loose_ends(replace(alone, zones=(*planes, *local)), lambda _: True, as_filled=False)
     origin = merge_boxes([*map(measure_box, parts)])
 
     def shift(point: Point) -> Point:
@@ -76,7 +79,7 @@ def extract_layout(board: Board, refs: Mapping[str, str], nets: Mapping[str, str
         {"net": nets[zone.net], "layer": layer, "outline": [*map(shift, zone.rings[0])]}
         | {"contact": zone.contact, "clearance": zone.clearance, "minThickness": zone.min_thickness or 0.2}
         | {"thermalGap": zone.thermal_gap, "spokeWidth": zone.spoke_width}
-        for zone in _list_local_pours(board, alone)
+        for zone in local
         for layer in zone.layers
         if zone.net in nets and layer in board.copper_layers
     ]
@@ -98,7 +101,7 @@ def _build_hull(parts: Sequence[PlacedFootprint]) -> BaseGeometry:
 
 
 def _list_local_pours(board: Board, alone: Board) -> Iterator[Zone]:
-    """Those that hold a pad or a via of the parts, cut off where they lead on to others."""
+    """Those that hold a pad or a via of the parts. One that leads on to others is cut off round its pads."""
     hull, refs = _build_hull(alone.footprints), {part.ref for part in alone.footprints}
     others = [pad for part in board.footprints if part.ref not in refs for pad in part.pads]
     for zone in sorted(alone.zones, key=lambda zone: zone.priority):
@@ -108,7 +111,7 @@ def _list_local_pours(board: Board, alone: Board) -> Iterator[Zone]:
             continue
         reach = _POUR_REACH if is_shared else _HEAT_REACH
         held = [build_pad_shape(pad) for pad in alone.pads if pad.net == zone.net]
-        held += [shapely.Point(via.at) for via in alone.vias if via.net == zone.net]
+        held += [shapely.Point(via.at) for via in alone.vias if via.net == zone.net and not is_shared]
         for piece in list_polygons(area.intersection(hull.buffer(reach, join_style="mitre"))):
             if shapely.intersects(piece, held).any():
                 yield replace(zone, rings=(tuple((x, y) for x, y in piece.exterior.coords[:-1]),))

@@ -10,6 +10,7 @@ from copperhead.board.blocks.extraction import isolate
 from copperhead.board.blocks.stamps import Stamp, review_layouts
 from copperhead.board.blocks.twins import Twins, find_alike, iter_outermost, list_twins, map_nets
 from copperhead.board.blocks.wiring import Wire, list_wires, move_wire
+from copperhead.board.zones.planes import list_plane_layers
 from copperhead.design.circuit import Circuit
 from copperhead.design.intent.layout_schema import LayoutIntent
 from copperhead.kicad.pcb.items import Board, PlacedFootprint, Track
@@ -57,7 +58,7 @@ def _compare_twins(twins: Twins, parts: Mapping[str, PlacedFootprint], board: Bo
     lead, found = find_alike(twins, parts)
     own, poured = [parts[ref] for ref in twins[lead]], {zone.net for zone in board.zones}
     tracks = [track for track in isolate(board, own).tracks if track.net not in poured]
-    same, notes = [], []
+    same, notes, nets_used = [], [], {pad.net for part in own for pad in part.pads if pad.net}
     for path, (move, places) in found.items():
         fellows = map_nets(own, [parts[ref] for ref in twins[path]])
         copies = [move_wire(track, move, fellows.get(track.net, "")) for track in tracks]
@@ -70,7 +71,9 @@ def _compare_twins(twins: Twins, parts: Mapping[str, PlacedFootprint], board: Bo
         else:
             same.append(path)
     if len(same) > 1:
-        yield f"{join_and(same, limit=8)} share one placement and one routing."
+        is_poured = any(not list_plane_layers(board, net) for net in nets_used & poured)
+        but = ", but for the nets that have pours of their own" if is_poured else ""
+        yield f"{join_and(same, limit=8)} share one placement and one routing{but}."
     yield from notes
 
 

@@ -13,6 +13,7 @@ from copperhead.board.blocks.stamps import Stamp
 from copperhead.board.blocks.wiring import keep_legal, list_wires, with_wires
 from copperhead.board.geometry.connectivity import find_islands
 from copperhead.board.geometry.shapes import build_area, build_pad_shape
+from copperhead.board.routing.model.corridors import Corridor
 from copperhead.board.zones.authorship import BLOCK_POUR
 from copperhead.board.zones.zone_filler import is_teardrop
 from copperhead.geometry import Point
@@ -48,6 +49,16 @@ def update_stamps(before: Board, board: Board, stamps: Sequence[Stamp], rules: R
     if stale:
         board = replace(board, zones=tuple(zone for zone in board.zones if zone not in stale))
     return with_stamps(board, arrived, rules)
+
+
+def list_pour_corridors(board: Board, rules: Rules) -> list[Corridor]:
+    """Lists the blocks' pours, which other tracks should not cut."""
+    pours = (zone for zone in board.zones if zone.name.startswith(BLOCK_POUR))
+    reach = rules.default.track_width / 2
+    return [
+        Corridor(build_area(it.rings).buffer(it.clearance + reach, 1), it.layers[0], frozenset({it.net}))
+        for it in pours
+    ]
 
 
 def number_joined_pads(board: Board, stamps: Sequence[Stamp]) -> dict[tuple[str, Point], int]:

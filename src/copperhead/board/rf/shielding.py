@@ -30,6 +30,16 @@ _BAR = "copperhead: under the feed"
 Router = Callable[[Board, Sequence[Corridor], Set[str]], Board]  # the nets are to have no vias
 
 
+def reserve_for_sensitive(
+    board: Board, circuit: Circuit, weights: RfWeights = RF_WEIGHTS
+) -> tuple[list[Corridor], set[str]]:
+    """Gives the corridors of the feeds and the crystals, and their nets, which are to have no vias."""
+    feeds, crystals = list_feeds(board, circuit), list_crystals(board, circuit)
+    corridors = [each for feed in feeds for each in reserve_for_feed(board, feed, weights)]
+    corridors += [each for crystal in crystals for each in reserve_for_crystal(board, crystal, weights)]
+    return corridors, {net for each in (*feeds, *crystals) for net in each.nets}
+
+
 def route_shielded(
     board: Board, circuit: Circuit, rules: Rules, route: Router, weights: RfWeights = RF_WEIGHTS
 ) -> Board:
@@ -42,9 +52,7 @@ def route_shielded(
         board = with_straight_feed(launches.with_solid_grounds(board, feed, weights), rules, feed)
         if not _is_open(board, feed):
             board = with_fence(board, rules, feed, weights, unrouted=True)
-    corridors = [each for feed in feeds for each in reserve_for_feed(board, feed, weights)]
-    corridors += [each for crystal in crystals for each in reserve_for_crystal(board, crystal, weights)]
-    via_free = {net for each in (*feeds, *crystals) for net in each.nets}
+    corridors, via_free = reserve_for_sensitive(board, circuit, weights)
     bars = [bar for feed in feeds for bar in _bar_tracks_beneath(board, feed, weights)]
     board = route(replace(board, zones=(*board.zones, *bars)), corridors, via_free)
     board = replace(board, zones=tuple(zone for zone in board.zones if zone.name != _BAR))

@@ -11,11 +11,15 @@ from copperhead.board.placement.fiducials import is_ours
 from copperhead.board.placement.model.netlist import PadNetlist
 from copperhead.board.placement.model.part_classes import find_key_cap, is_mounting_hole
 from copperhead.board.placement.model.part_geometry import Space
-from copperhead.board.placement.model.problem import Align
+from copperhead.board.placement.model.problem import Align, Macro
 from copperhead.board.placement.model.region import PlacementRegion
 from copperhead.board.placement.planning.array_detection import PartArray, find_arrays
 from copperhead.board.placement.planning.bypass_rows import line_up_capacitors
-from copperhead.board.placement.planning.channel_detection import find_channel_rows, find_instance_row
+from copperhead.board.placement.planning.channel_detection import (
+    ChannelRow,
+    find_channel_rows,
+    find_instance_row,
+)
 from copperhead.board.placement.planning.channel_rows import build_row_macros
 from copperhead.board.placement.planning.crystal_lanes import reserve_crystal_lanes
 from copperhead.board.placement.planning.edges import INWARD, EdgeSlot, assign_edges, measure_tabs
@@ -101,12 +105,17 @@ def plan_problem(
     plan.add_holes_and_fiducials()
     plan.add_single_parts()
     if not relaxed:
-        line_up_pairs(problem, constraints)
-        reserve_crystal_lanes(problem)
-        plan.macros[:] = [reserve_copper(macro, netlist, roominess) for macro in plan.macros]
+        _refine(problem, constraints)
         found.proximities += build_ergonomic_proximities(netlist, arrays, slots, weights)
-        line_up_capacitors(problem, constraints)
     return problem
+
+
+def _refine(problem: PlacementProblem, constraints: LayoutIntent) -> None:
+    """Joins to each macro what has a set place beside it, and the room that it needs."""
+    line_up_pairs(problem, constraints)
+    reserve_crystal_lanes(problem)
+    problem.macros[:] = [reserve_copper(it, problem.netlist, problem.roominess) for it in problem.macros]
+    line_up_capacitors(problem, constraints)
 
 
 class _Plan:
@@ -144,11 +153,28 @@ class _Plan:
             found, channels = self.problem.attractions, [refs for refs in channels if free.intersection(refs)]
             if not (row := find_instance_row(channels, netlist, found, self.constraints, self.slots, free)):
                 continue
-            made = build_row_macros(replace(row, macros=tuple(inner)), self.slots, self.problem)
+            made = build_row_macros(
+                replace(row, macros=self._join_within(row, inner)), self.slots, self.problem
+            )
             refs = {ref for macro in made for ref in macro.refs}
             if all(refs >= {*macro.refs} or refs.isdisjoint(macro.refs) for macro in inner):
                 self.macros[:] = [*(macro for macro in self.macros if refs.isdisjoint(macro.refs)), *made]
                 taken |= refs
+
+    def _join_within(self, row: ChannelRow, inner: list[Macro]) -> tuple[Macro, ...]:
+        """Gives the macros of a row's parts, with their capacitors, crystals and pairs as elsewhere."""
+        refs = [ref for parts in row.channels for ref in parts if ref not in self.slots]
+        single = (ref for ref in refs if not any(ref in macro.refs for macro in inner))
+        macros = [
+            *inner,
+            *(build_free_macro(arrange_part(ref, self.netlist, self.weights)) for ref in single),
+        ]
+        found = replace(self.problem.attractions, proximities=[])  # the whole board gets these later
+        _refine(
+            replace(self.problem, macros=macros, attractions=found),
+            self.constraints,
+        )
+        return tuple(it for it in macros if len(it.refs) > 1 or it.variants[0].reserved)
 
     def add_power_stages(self) -> None:
         free = (
