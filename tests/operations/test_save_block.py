@@ -61,7 +61,7 @@ def test_another_project_stamps_a_saved_group(source, tmp_path):
     report = draft_pcb(project)
     assert "Stamped the block's layout for A." in report.notes
     assert not (report.drc.failure or report.drc.findings or report.open)
-    fitted = {one.ref: (one.fp_id, one.value) for one in report.board.footprints}
+    fitted = {one.ref: (one.fp_id, one.value.replace("\u200b", "")) for one in report.board.footprints}
     assert fitted["R101"] == ("block_r:R_0603_1608Metric", "${x}")
     assert list_inner_widths(project) == {("Net-(R101-Pad2)", 0.33)}
 

@@ -60,7 +60,12 @@ def parts(**second):
         (layout(layers=4), RULES, {}, "it needs 4 layers, and the board has 2"),
         (layout(), Rules(Limits(min_track_width=0.5)), {}, "a track of 0.4 mm, and the rules ask for 0.5"),
         (layout(), Rules(default=NetClass(clearance=1.3)), {}, "nearer to other copper than the rules allow"),
-        (layout(tracks=[track((1, 0), (1, 15))]), RULES, {"nets": {"M1": {"width": 1}}}, "tracks of M1 are thinner"),
+        (
+            layout(tracks=[track((1, 0), (1, 15))]),
+            RULES,
+            {"nets": {"M1": {"width": 1}}},
+            "tracks of M1 are thinner",
+        ),
         (
             layout(parts=parts(side="back")),
             RULES,
