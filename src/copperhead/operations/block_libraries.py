@@ -42,7 +42,7 @@ class BlockLibraries:
         """Likewise. One whose pads differ from KiCad's is taken in too, since the layout is made for it."""
         stock = self._stock.footprint(footprint.fp_id)
         is_shipped = stock and _is_stock(self._stock.footprint_origin(footprint.fp_id))
-        if stock and is_shipped and sorted(_list_pads(stock)) == sorted(_list_pads(footprint)):
+        if stock and is_shipped and has_same_pads(stock, footprint):
             return footprint.fp_id
         known = (name for name, each in self._footprints.items() if each.fp_id == footprint.fp_id)
         name = next(known, "") or _choose_name(footprint.name or footprint.fp_id, self._footprints)
@@ -60,6 +60,11 @@ class BlockLibraries:
             renamed = Node([footprint.source[0], Quoted(name), *footprint.source[2:]])
             writes[folder / f"{self.nickname}.pretty" / (name + FOOTPRINT_SUFFIX)] = dump(renamed) + "\n"
         return writes
+
+
+def has_same_pads(one: Footprint, other: Footprint) -> bool:
+    """Tells whether a layout for the one suits the other."""
+    return sorted(_list_pads(one)) == sorted(_list_pads(other))
 
 
 def _is_stock(library: Library | None) -> bool:

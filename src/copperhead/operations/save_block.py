@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from copperhead.board.blocks.extraction import extract_layout
 from copperhead.design.blocks.from_group import Cut, cut_group, escape_formulas
 from copperhead.design.blocks.layout import BlockLayout
@@ -20,10 +22,11 @@ from copperhead.design.importing.description import describe
 from copperhead.design.intent.groups import find_group
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.schematic.freshness import explain_missing_schematic
+from copperhead.kicad.library.footprints import Footprint
 from copperhead.kicad.pcb.footprint_extracting import extract_footprint
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board
-from copperhead.operations.block_libraries import BlockLibraries
+from copperhead.operations.block_libraries import BlockLibraries, has_same_pads
 from copperhead.operations.schematic.rescue import RescuingLibraries, require_annotated
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
@@ -91,7 +94,9 @@ def save_block(
             part["libId"] = own.take_symbol(symbol)
         laid = layout["parts"].get(part["ref"], {}) if layout else {}
         fp_id = laid.get("footprint") or part.get("footprint", "")
-        if found := extract_footprint(board, fp_id, project.board) or footprints.footprint(fp_id):
+        if found := _choose_footprint(
+            footprints.footprint(fp_id), extract_footprint(board, fp_id, project.board)
+        ):
             part["footprint"] = laid["footprint"] = own.take_footprint(found)
         elif fp_id:
             warnings.append(
@@ -169,10 +174,20 @@ def _take_layout(board: Board, cut: Cut, warnings: list[str]) -> Json | None:
             "Run `copperhead draft pcb`, and save it again."
         )
     else:
-        return extract_layout(board, cut.refs, dict(pairs)).model_dump(
-            mode="json", by_alias=True, exclude_none=True
-        )
+        try:
+            layout = extract_layout(board, cut.refs, dict(pairs))
+            return layout.model_dump(mode="json", by_alias=True, exclude_none=True)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            warnings.append(
+                f"The block has no layout, since none can hold its {fault['loc'][0]}: {fault['msg']}."
+            )
     return None
+
+
+def _choose_footprint(in_library: Footprint | None, on_board: Footprint | None) -> Footprint | None:
+    """The board's bears that board's lettering, so it is taken only for its pads."""
+    return on_board if on_board and not (in_library and has_same_pads(in_library, on_board)) else in_library
 
 
 def _format(data: Json, layout: Json | None) -> str:

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 
-from copperhead.board.blocks.stamps import Stamp, carry_pose, list_stamps
+from copperhead.board.blocks.stamps import list_stamps
 from copperhead.board.geometry.shapes import build_outline_shape
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.annealing.multistart import Placement, search_placement
@@ -30,6 +30,7 @@ from copperhead.board.placement.planning.macros import turn_member
 from copperhead.board.placement.planning.planner import plan_problem
 from copperhead.board.placement.planning.power.tabs import list_heat_sinks
 from copperhead.board.placement.planning.power.weights import POWER_WEIGHTS
+from copperhead.board.placement.planning.stamps import follow_given_part
 from copperhead.board.placement.weights import DEFAULT_WEIGHTS, PlacementWeights
 from copperhead.board.placement.whole_cards import with_card_placed
 from copperhead.design.circuit import Circuit, natural_key
@@ -37,7 +38,7 @@ from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import MAX_LENGTH, LayoutIntent
 from copperhead.errors import CopperheadError
 from copperhead.geometry import Box, Point, merge_boxes
-from copperhead.kicad.pcb.footprint_placing import Move, move_footprint
+from copperhead.kicad.pcb.footprint_placing import move_footprint
 from copperhead.kicad.pcb.items import Board, PlacedFootprint, Pose
 from copperhead.kicad.project.rules import Rules
 from copperhead.words import join_and
@@ -89,7 +90,9 @@ def place(
     stamps = [
         each for each in list_stamps(board, circuit, constraints, rules) if each.poses.keys() <= movable
     ]
-    constrained = _follow_stamps(constrained, stamps) | constrained
+    staying = {ref: _to_region(each.pose, region) for ref, each in footprints.items() if ref not in movable}
+    for stamp in stamps:
+        constrained |= follow_given_part(stamp, constrained | staying, footprints, region)
     geometry = {
         name: replace(
             _build_geometry(each, name in movable, constrained.get(name), constraints, region),
@@ -169,16 +172,6 @@ def _find_constrained_poses(
             for ref in (ref for ref in grid.parts if ref in movable and ref not in known):
                 at = (x + (cells[ref][1] - column) * across, y + (cells[ref][0] - row) * down)
                 poses[ref] = known[first]._replace(at=at)
-    return poses
-
-
-def _follow_stamps(constrained: Mapping[str, Pose], stamps: Iterable[Stamp]) -> dict[str, Pose]:
-    """A part whose place is given takes the rest of its block's layout along."""
-    poses = {}
-    for stamp in stamps:
-        for ref in [ref for ref in stamp.poses if ref in constrained][:1]:
-            move = Move(stamp.poses[ref], constrained[ref])
-            poses |= {} if move.flips else {own: carry_pose(at, move) for own, at in stamp.poses.items()}
     return poses
 
 

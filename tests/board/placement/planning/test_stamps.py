@@ -61,6 +61,13 @@ def test_a_fixed_part_takes_its_layout_along():
     assert far.pose.at == pytest.approx((board.extent.left + 28, board.extent.top + 24))
 
 
+def test_a_fixed_part_takes_nothing_off_the_board():
+    fixed = {"J1": {"at": (30, 20), "angle": 270}}
+    board, (parts,), (stamp,) = place_inputs(1, LAYOUT, fixed=fixed, outline={"size": (40, 40)})
+    assert stamp is None
+    assert all(board.extent.holds(one.pose.at) for one in parts)
+
+
 def test_a_layout_gives_way_to_a_board_that_is_too_small():
     _, _, (stamp,) = place_inputs(1, LAYOUT, outline={"size": (20, 20)})
     assert stamp is None

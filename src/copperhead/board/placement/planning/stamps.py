@@ -12,12 +12,14 @@ from dataclasses import replace
 
 import shapely
 
-from copperhead.board.blocks.stamps import Stamp
+from copperhead.board.blocks.stamps import Stamp, carry_pose
+from copperhead.board.geometry.measures import measure_box
 from copperhead.board.geometry.shapes import build_area, build_track_shape, build_via_shape
 from copperhead.board.placement.annealing.arrays import GRID
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.model.boxes import cover_with_boxes, transform_box, transform_point
 from copperhead.board.placement.model.problem import Align, Macro, Member, Variant
+from copperhead.board.placement.model.region import PlacementRegion
 from copperhead.board.placement.planning.channel_rows import measure_side
 from copperhead.board.placement.planning.edges import EDGES, EdgeSlot
 from copperhead.board.placement.planning.macros import measure_style, round_up_to_grid, turn_member
@@ -25,7 +27,8 @@ from copperhead.board.placement.planning.variants import align_to_edge, measure_
 from copperhead.design.circuit import natural_key
 from copperhead.geometry import Box, merge_boxes, rotate_point
 from copperhead.grouping import split_evenly
-from copperhead.kicad.pcb.items import Pose, Track
+from copperhead.kicad.pcb.footprint_placing import Move, move_footprint
+from copperhead.kicad.pcb.items import PlacedFootprint, Pose, Track
 
 _COPPER_ROOM = 0.2  # mm round its copper
 _GAP = 2.0  # mm between the instances of a row, for tracks and references
@@ -49,6 +52,21 @@ def build_stamp_macros(slots: Mapping[str, EdgeSlot], tidy: Set[str], board: Pla
                 Macro(tuple(_line_up(it, board) for it in zip(*(m.variants for m in run), strict=True)))
             )
     return rows
+
+
+def follow_given_part(
+    stamp: Stamp, given: Mapping[str, Pose], parts: Mapping[str, PlacedFootprint], region: PlacementRegion
+) -> dict[str, Pose]:
+    """Gives the poses of the rest of a layout with one part placed, if there is room for them."""
+    anchors = [ref for ref in stamp.poses if ref in given]
+    if len(anchors) != 1 or (move := Move(stamp.poses[anchors[0]], given[anchors[0]])).flips:
+        return {}
+    poses = {ref: carry_pose(pose, move) for ref, pose in stamp.poses.items() if ref not in given}
+    room = region.outline or shapely.box(0, 0, *region.most)
+    taken = [measure_box(move_footprint(parts[ref], given[ref])) for ref in given.keys() - anchors]
+    boxes = (measure_box(move_footprint(parts[ref], pose)) for ref, pose in poses.items())
+    is_free = all(room.covers(shapely.box(*box)) and not any(map(box.overlaps, taken)) for box in boxes)
+    return poses if is_free else {}
 
 
 def _choose_step(variant: Variant, board: PlacementProblem) -> tuple[bool, float]:
