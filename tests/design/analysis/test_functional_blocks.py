@@ -89,3 +89,17 @@ def test_each_part_is_in_one_block_and_no_two_blocks_share_a_name(seed):
     blocks = divide_group(analyse(circuit), "Main")
     assert sorted(ref for block in blocks for ref in block.refs) == (sorted(circuit.part) if blocks else [])
     assert len({block.name for block in blocks}) == len(blocks)
+
+
+def test_a_chip_is_named_by_its_library_before_the_words_of_its_description():
+    board, _ = build_controller_board()
+    clock = board.add("Timer_RTC:DS3232M", "DS3232M", pins={"2": "+5V", "5": "GND", "7": "SDA", "8": "SCL"})
+    assert clock in blocks_of(board.intent())["Real-time clock"]
+
+
+def test_a_connector_on_a_rail_of_another_group_is_no_inlet():
+    board, made = build_controller_board()
+    for part in board.parts:
+        part["group"] = "Power" if part["ref"] in made["inlet"] + made["5 V"] else "Main"
+    outlet = board.header("+5V", "GND")
+    assert blocks_of(board.intent())["Connector"] == {outlet}

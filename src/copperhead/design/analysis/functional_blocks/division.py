@@ -17,6 +17,7 @@ from copperhead.design.analysis.functional_blocks.supplies import Supplies
 from copperhead.design.circuit import natural_key
 
 _LEAST = 12  # parts; with fewer, even a controller and its supply stay in one box
+_BUSY = 16  # parts; likewise, a controller and another chip
 _READ_AT_A_GLANCE = 20  # parts; any other group with no more stays whole
 _WORTH_A_BOX = 12  # pins; a group needs two blocks with as many
 _MOSTLY = 0.85  # share of the parts: a group with as many in one block is that function
@@ -42,7 +43,8 @@ def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
     sizes = [len(block.parts) for block in working]
     worthy = sum(sum(len(part.pins) for part in block.parts) >= _WORTH_A_BOX for block in working)
     places = {place for place, _ in named.values()}
-    is_board = Place.CONTROLLER in places and min(places) <= Place.SUPPLY
+    has_peripheral = len(parts) >= _BUSY and sum(bool(block.chips) for block in working) > 1
+    is_board = Place.CONTROLLER in places and (min(places) <= Place.SUPPLY or has_peripheral)
     is_large = len(parts) > _READ_AT_A_GLANCE and worthy > 1 and max(sizes) < _MOSTLY * sum(sizes)
     if not (is_large or (is_board and len(working) > 2)):
         return []

@@ -32,7 +32,7 @@ class Place(IntEnum):
     HARDWARE = 8
 
 
-# By what a symbol says of itself; the first that matches. Model-written, after KiCad's library names.
+# By what a symbol says of itself. Model-written, after KiCad's library names.
 _CHIPS = (
     (r"^FPGA|\bFPGA\b", "FPGA", Place.CONTROLLER),
     (r"^CPLD|\bCPLD\b", "CPLD", Place.CONTROLLER),
@@ -71,9 +71,10 @@ _CHIPS = (
     (r"^Timer:.*55[56]", "Timer", Place.INPUT),
     (r"shift.register", "Shift register", Place.FUNCTION),
     (r"^(74x|4xxx).*counter", "Counter", Place.FUNCTION),
-    (r"^Display|7.?segment", "Display", Place.PANEL),
+    (r"^Display|7.?segment(?!.*(decoder|driver|latch))", "Display", Place.PANEL),
     (r"^LED:", "LEDs", Place.PANEL),
 )
+_MEMORY_PINS = ("A7", "[OW]E#?", "(DQ?|I/?O|Q)[01]")
 _COUNTABLE = ("er", "or", "ay", "bridge", "interface", "DC", "AC")
 _PLUGS = (
     (r"usb", "USB", "USB ports"),
@@ -106,7 +107,7 @@ def name_block(partition: Partition, block: Gathering, is_inlet: bool) -> tuple[
 
 
 def name_part(part: Device) -> str:
-    """Names a part by its value, or by its reference where the value is only a symbol's name."""
+    """Names a part by its value, or by its reference where that is too long or odd for a caption."""
     is_telling = re.fullmatch(rf"[\w .+/-]{{2,{_LONGEST}}}", part.value)
     return part.value if is_telling else part.ref
 
@@ -128,16 +129,11 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     lead = block.lead
     if lead.is_logic and block.count(Role.CRYSTAL):
         return Place.SUPPORT, "Oscillator"
-    for pattern, name, place in _CHIPS:
-        if lead.says(pattern) and (place is Place.CONTROLLER or not (lead.is_processor and is_hub(lead))):
-            several = sum(chip.value == lead.value for chip in block.chips) > 1
-            return place, f"{name}s" if several and name.endswith(_COUNTABLE) else name
-    if (
-        lead.named("A7")
-        and lead.named("[OW]E#?")
-        and lead.named("(DQ?|I/?O|Q)[01]")
-        and not lead.is_processor
-    ):
+    if known := _look_up(lead):
+        place, name = known
+        several = sum(chip.value == lead.value for chip in block.chips) > 1
+        return place, f"{name}s" if several and name.endswith(_COUNTABLE) else name
+    if all(map(lead.named, _MEMORY_PINS)) and not lead.is_processor:
         return Place.SUPPORT, "Memory"
     if lead.is_logic:
         buffers = all(
@@ -148,6 +144,18 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     if is_analogue(lead) and not lead.says("compar"):
         return Place.FUNCTION, "Amplifier" if lead.says("ampl|op.?amp") else name_part(lead)
     return Place.CONTROLLER if is_hub(lead) else Place.FUNCTION, name_part(lead)
+
+
+def _look_up(chip: Device) -> tuple[Place, str] | None:
+    """Its library decides. Words do only if they agree: a clock may have memory, and mention an MCU."""
+    is_controller = chip.is_processor and is_hub(chip)
+    rows = [
+        (pattern, place, name)
+        for pattern, name, place in _CHIPS
+        if chip.says(pattern) and (is_hub(chip) if place is Place.CONTROLLER else not is_controller)
+    ]
+    by_library = [row for row in rows if chip.says(f"^(?:{row[0]})")]
+    return (by_library or rows)[0][1:] if by_library or len(rows) == 1 else None
 
 
 def _brings_signals(partition: Partition, block: Gathering) -> bool:
@@ -162,13 +170,10 @@ def _name_connectors(block: Gathering) -> tuple[Place, str]:
     plugs = block.anchors
     for pattern, one, several in _PLUGS:
         if all(plug.says(pattern) for plug in plugs):
-            return (
-                (Place.CONNECTOR, several)
-                if plugs[1:]
-                else (Place.INPUT if one == "USB" else Place.CONNECTOR, one)
-            )
-    if block.count(Role.TRANSISTOR) > 1:
-        return Place.FUNCTION, "Transistor stages"
+            name = several if plugs[1:] else one
+            return Place.INPUT if name == "USB" else Place.CONNECTOR, name
+    if block.count(Role.TRANSISTOR):
+        return Place.FUNCTION, _name_stages(block)
     return Place.CONNECTOR, "Connectors" if plugs[1:] else "Connector"
 
 
@@ -186,15 +191,14 @@ def _name_network(block: Gathering) -> tuple[Place, str]:
     if switches > lamps:
         is_matrix = switches > 3 and 2 * block.count(Role.DIODE) > switches
         return Place.PANEL, "Key matrix" if is_matrix else "Switches" if switches > 1 else "Switch"
-    if transistors := block.count(Role.TRANSISTOR):
-        return (
-            Place.FUNCTION,
-            "LED drivers"
-            if lamps >= transistors > 1
-            else "Transistor stages"
-            if transistors > 1
-            else "Transistor stage",
-        )
+    if block.count(Role.TRANSISTOR):
+        return Place.FUNCTION, _name_stages(block)
     if lamps:
         return Place.PANEL, "Switches and LEDs" if switches else "LEDs" if lamps > 1 else "LED"
     return Place.PANEL, "Other parts"
+
+
+def _name_stages(block: Gathering) -> str:
+    transistors = block.count(Role.TRANSISTOR)
+    name = "LED driver" if sum(map(is_lamp, block.parts)) >= transistors else "Transistor stage"
+    return f"{name}s" if transistors > 1 else name

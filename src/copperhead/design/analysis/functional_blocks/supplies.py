@@ -80,11 +80,17 @@ class Supplies:
         partition, block = self.partition, self.partition.of[plug]
         rails = partition.rails(block)
         made = [self.source[net] for net in rails if net in self.source]
-        if not made:
+        if not made and not self._is_outlet(plug, rails):
             self._inlets.append(plug)
             self.source |= dict.fromkeys(rails, plug)
-        elif len(rails) == 1 and not block.chips and not partition.neighbours(block):
+        elif made and len(rails) == 1 and not block.chips and not partition.neighbours(block):
             partition.join([partition.of[made[0]], block])
+
+    def _is_outlet(self, plug: Device, rails: list[str]) -> bool:
+        """By its value, or since another group or a large chip makes its rail."""
+        made = {net for each in self.analysis.supply_chips.values() for net in each.outputs}
+        made |= {each.output for each in self.analysis.converters}
+        return plug.is_connector and (not made.isdisjoint(rails) or "OUT" in plug.value.upper())
 
     def _list_loose(self) -> list[Gathering]:
         partition = self.partition
