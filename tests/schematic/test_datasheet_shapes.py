@@ -46,10 +46,11 @@ def test_an_amplifiers_stages_stand_on_one_baseline_under_one_rail(sheet):
     assert is_wired(drawing, "R1.1", "R4.1", "R8.1", "Q3.3")
 
 
-def test_a_fuzz_pedal_runs_left_to_right_with_no_wire_round_it(sheet):
-    drawing = sheet(textbook.add_fuzz_pedal)
+@pytest.mark.parametrize("far_end", ["SW1.1", "J1.1"])
+def test_a_fuzz_pedal_runs_left_to_right_with_no_wire_round_it(sheet, far_end):
+    drawing = sheet(textbook.add_fuzz_pedal, far_end == "SW1.1")
     assert rises(xs(drawing, "C1.1", "Q1.2", "Q2.2", "RV2.2"))
-    assert not is_wired(drawing, "C1.1", "SW1.1")
+    assert not is_wired(drawing, "C1.1", far_end)
     assert is_wired(drawing, "R1.1", "R3.1")
 
 
@@ -89,6 +90,13 @@ def test_a_boost_runs_from_its_inlet_and_clamp_to_its_output_with_level_capacito
     assert is_even(ys(drawing, "C1.1", "C2.1", "C3.1", "C4.1"))
     assert is_even(xs(drawing, "R1.1", "RV1.1", "RV1.3", "R2.2"))
     assert is_wired(drawing, "D2.1", "R1.1", "C3.1", "J2.1")
+
+
+def test_a_rectifier_and_a_buck_run_from_the_inlet_to_the_output_capacitor(sheet):
+    drawing = sheet(textbook.add_mains_supply)
+    assert rises(xs(drawing, "J1.1", "D1.1", "C1.1", "U1.1", "D2.1", "L1.1", "L1.2", "C2.1"))
+    assert is_even(ys(drawing, "U1.2", "L1.1", "L1.2"))
+    assert is_wired(drawing, "D1.1", "C1.1", "U1.1")
 
 
 def test_a_charger_has_its_capacitors_on_its_wires_and_its_power_path_leads_to_the_regulator(sheet):

@@ -33,12 +33,15 @@ def add_amplifier(board):
     board.header(output, "GND", value="OUT")
 
 
-def add_fuzz_pedal(board):
-    """C1, Q1, Q2 and the volume RV2, round a bypass switch. The output jack has the first reference."""
+def add_fuzz_pedal(board, has_switch=True):
+    """C1, Q1, Q2 and the volume RV2, with both ends at a bypass switch or at one header."""
     send, back, jack_in, jack_out, bypass, base, first, second, emitter, tap, gain, volume = nodes(board, 12)
-    for name, tip in (("OUT", jack_out), ("IN", jack_in)):
-        board.add("Connector_Audio:AudioJack2", name, pins={"T": tip, "S": "GND"})
-    board.add("Switch:SW_Push_DPDT", "BYPASS", send, jack_in, bypass, back, jack_out, bypass)
+    if has_switch:
+        for name, tip in (("OUT", jack_out), ("IN", jack_in)):
+            board.add("Connector_Audio:AudioJack2", name, pins={"T": tip, "S": "GND"})
+        board.add("Switch:SW_Push_DPDT", "BYPASS", send, jack_in, bypass, back, jack_out, bypass)
+    else:
+        board.header(send, "GND", back, "+12V")
     board.add("C", "2.2u", send, base)
     bipolar(board, first, base, "GND")
     bipolar(board, second, first, emitter)
@@ -127,6 +130,18 @@ def add_boost(board):
         board.add("C", "22u", rail, "GND")
         board.add("C", "100n", rail, "GND")
     board.header("+12V", "GND", value="OUT")
+
+
+def add_mains_supply(board):
+    """J1, the rectifier D1, C1, and the buck U1 with L1 and C2. U1 senses its output directly."""
+    live, neutral, switch = nodes(board, 3)
+    board.header(live, neutral, value="AC")
+    board.add("Device:D_Bridge_+AA-", "DF04", "+12V", live, neutral, "GND")
+    board.add("Regulator_Switching:LM2596S-5", "LM2596S-5", "+12V", switch, "GND", "+5V", "GND")
+    board.add("D_Schottky", "SS34", switch, "GND")
+    board.add("L", "33u", switch, "+5V")
+    for rail in ("+12V", "+5V"):
+        board.add("C_Polarized", "470u", rail, "GND")
 
 
 def add_charger(board):

@@ -1,36 +1,45 @@
-"""A regulator whose symbol takes its supply from above."""
+"""A regulator or a rectifier whose symbol takes its supply from above or below."""
 
 from __future__ import annotations
 
-from copperhead.geometry import LEFT, UP
+from collections.abc import Set
+
+from copperhead.geometry import LEFT
 from copperhead.schematic.figures.cells import plus
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import DrawingContext, Port, Shape
+from copperhead.schematic.figures.units import Unit, UnitTerminal
 from copperhead.schematic.patterns.single import Single
 
-_MOST_RISE = 12  # steps, over the text and other pins' symbols
+_MOST_RISE = 12  # steps, past the text and other pins' symbols
 
 
-class TopFedRegulator(Single):
+class Regulator(Single):
+    def __init__(self, unit: Unit, entries: Set[UnitTerminal]) -> None:
+        super().__init__(unit)
+        self.entries = entries
+
     def draw_shapes(self, context: DrawingContext) -> list[Shape]:
-        """Leads the input over the body, so that the supply line comes from the left."""
-        shapes = super().draw_shapes(context)
-        for shape in shapes:
-            for index, port in enumerate(shape.ports):
-                if port.outward == UP and not context.carriers.isdisjoint(port.terminals):
-                    shape.ports[index] = _lead_left(shape.figure, port)
-        return [Shape(shape.figure, shape.ports, shape.cost) for shape in shapes]
+        """Leads its entries past the body, so that the supply line comes from the left."""
+        found = []
+        for shape in super().draw_shapes(context):
+            figure = Figure().add(shape.figure)
+            ports = [
+                p if self.entries.isdisjoint(p.terminals) else _lead_left(figure, p) for p in shape.ports
+            ]
+            found.append(Shape(figure, ports, shape.cost))
+        return found
 
 
 def _lead_left(figure: Figure, port: Port) -> Port:
+    net = port.net.name
     for rise in range(_MOST_RISE):
-        corner = plus(port.at, UP, rise)
-        end = (min(figure.boxes[0][0], corner[0] - 2), corner[1])
-        lanes = (
-            Figure().wire(port.net.name, plus(corner, UP, -dy), (figure.bounds[0], end[1] + dy))
-            for dy in (0, 1)
-        )
-        if all(lane.is_clear_of(figure, port.net.name) for lane in lanes):
-            figure.wire(port.net.name, port.at, corner, end)
+        x, y = corner = plus(port.at, port.outward, rise)
+        lane = Figure().wire(net, port.at, corner)
+        for row in (y, y - port.outward[1]):
+            lane.wire(net, (x, row), (figure.bounds[0], row))
+        if lane.is_clear_of(figure, net):
+            end = (min(figure.boxes[0][0], x - 2), y)
+            figure.wire(net, port.at, corner, end)
             return port._replace(at=end, outward=LEFT)
     return port

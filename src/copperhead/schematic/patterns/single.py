@@ -152,6 +152,8 @@ class Single(Element):
         if role == Role.IC or pins > 4:
             wired = any(terminal in context.wired for terminal in self.terminals)
             mirror = weights.reversed_ic if on_line else weights.mirrored_ic
+            if on_line and any(t.net.is_ground and t.pin.outward == UP for t in self.terminals):
+                return {flipped: 0}  # a negative regulator, like the positive one
             return {plain: 0, mirrored: mirror} if wired else {plain: 0}
         clamps = sum(net.is_rail for net in self.nets) > 1
         rotated = weights.rotated_potentiometer if role == Role.POTENTIOMETER else weights.rotated_part

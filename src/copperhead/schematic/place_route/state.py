@@ -18,7 +18,7 @@ from copperhead.schematic.figures.cells import (
     span,
 )
 from copperhead.schematic.figures.figure import Figure, Wire
-from copperhead.schematic.figures.junctions import find_arms
+from copperhead.schematic.figures.junctions import find_arms, find_connected
 from copperhead.schematic.figures.occupancy import BOX, FENCE, OccupancyGrid
 from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.figures.units import UnitTerminal
@@ -70,7 +70,7 @@ class LayoutState:
         ends = {plus(cell, at) for cell in [*(port.at for port in shape.ports), *shape.open_ends]}
         ports = [port.moved(at) for port in shape.ports if not port.spare]
         for port in sorted(ports, key=lambda port: -port.outward[0]):
-            cells = _find_connected(
+            cells = find_connected(
                 port.at, find_arms(wire for wire in figure.wires if wire.net == port.net.name)
             )
             foreign = [wire.rect for wire in figure.wires if wire.net != port.net.name]
@@ -152,14 +152,3 @@ def trace_straight(island: WireIsland, start: Cell, way: Direction) -> list[Cell
 def measure_extent(islands: list[WireIsland]) -> Rect:
     """Gives the islands' bounding box."""
     return enclose(span(cell, cell) for island in islands for cell in island.cells)
-
-
-def _find_connected(start: Cell, cells: dict[Cell, set[Direction]]) -> dict[Cell, set[Direction]]:
-    found, waiting = {start: cells[start]}, [start]
-    while waiting:
-        cell = waiting.pop()
-        for onward in (plus(cell, way) for way in sorted(cells[cell])):
-            if onward not in found:
-                found[onward] = cells[onward]
-                waiting.append(onward)
-    return found

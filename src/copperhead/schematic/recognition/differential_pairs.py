@@ -48,7 +48,8 @@ def match_differential_pairs(
 
 def _enter(first: Element, net: DrawnNet, members: Members, conductors: dict[Element, Element]) -> list[Step]:
     """The way from `net` into an emitter, directly or through a resistor of its own."""
-    link, steps = conductors[first], []
+    link = conductors[first]
+    steps: list[Step] = []
     if link.roles == {Role.RESISTOR}:
         steps, net = [(link, link.pole_on(net))], link.far_net(net)
         beyond = [each for each in members[net] if each is not first and each in conductors]

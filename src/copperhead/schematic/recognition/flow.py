@@ -98,6 +98,8 @@ def find_facings(singles: list[Element], supply: SupplyLine, upstream: bool) -> 
         feeds = bool(supply.made) and not supply.terminals.isdisjoint(plug.terminals)
         supplies = any(terminal.pin.type == "power_out" for terminal in plug.terminals)
         driven = any(net.driver_groups for net in plug.nets if net.is_rail) and not supplies
-        source = (feeds and not driven) or supplies or upstream or plug.units[0].part.ref in supply.inlets
+        source = (
+            (feeds and not driven) or supplies or upstream or supply.stages.get(plug.units[0].part.ref) == 0
+        )
         found[plug.units[0].part.ref] = RIGHT if source else LEFT
     return found

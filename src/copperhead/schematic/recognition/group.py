@@ -136,10 +136,13 @@ def _build_clusters(parts: _TracedUnits, serves: Mapping[str, str], context: Dra
 
 
 def _rank(cluster: Cluster, supply: SupplyLine, weights: SchematicWeights) -> tuple[int, int]:
-    """Reading order: the supply line, then the circuits from the largest down, then what only stands by."""
+    """Reading order: the supply from its inlet on, circuits from the largest down, what stands by."""
     first = cluster.elements[0]
-    if not supply.terminals.isdisjoint(cluster.wired) and cluster.bulk < weights.max_leading_supply_bulk:
-        return 0, 0
+    refs = [unit.part.ref for element in cluster.elements for unit in element.units]
+    stages = [supply.stages[ref] for ref in refs if ref in supply.stages]
+    is_supply = 0 in stages or not supply.terminals.isdisjoint(cluster.wired)
+    if is_supply and cluster.bulk < weights.max_leading_supply_bulk:
+        return 0, min(stages, default=len(supply.stages))
     if any(net.is_wired for element in cluster.elements for net in element.nets) or not first.terminals:
         return (4, 0) if first.roles <= {Role.MECHANICAL} else (1, -cluster.bulk // 4)
     return (3 if isinstance(first, DecouplingBank) else 2), 0

@@ -43,13 +43,21 @@ def _find_opposite_pairs(unit: Unit) -> list[tuple[UnitTerminal, UnitTerminal]]:
 
 
 def find_bypass_terminals(singles: list[Element]) -> set[UnitTerminal]:
-    """Finds a bypass switch's pins at the two ends of a line of stages, which wires would circle."""
+    """Finds a bypass switch's or a header's pins at both ends of an amplifier, which wires would circle."""
     members, found = group_by_net(singles), set[UnitTerminal]()
-    for switch in (each for each in singles if each.roles == {Role.SWITCH} and each.is_hub):
-        met = {t: find_coupled_pin(t.net, members)[0] for t in switch.terminals if not t.net.is_rail}
-        plugged = any(Role.CONNECTOR in each.roles for terminal in met for each in members[terminal.net])
-        if plugged and len({pin.is_input for pin in met.values() if pin}) == 2:
-            found.update(terminal for terminal, pin in met.items() if pin)
+    transistors = {t for each in singles if each.roles == {Role.TRANSISTOR} for t in each.terminals}
+    for hub in (each for each in singles if each.is_hub and each.roles <= {Role.SWITCH, Role.CONNECTOR}):
+        met = {t: find_coupled_pin(t.net, members) for t in hub.terminals if not t.net.is_rail}
+        if not any(Role.CONNECTOR in each.roles for terminal in met for each in members[terminal.net]):
+            continue
+        is_switch = Role.SWITCH in hub.roles
+        ends = {
+            t: pin
+            for t, (pin, blocked) in met.items()
+            if pin and (is_switch or (blocked and pin in transistors))
+        }
+        if len({pin.is_input for pin in ends.values()}) == 2:
+            found.update(ends)
     return found
 
 

@@ -13,7 +13,7 @@ from copperhead.design.analysis.parts.roles import Role, infer_polarity
 from copperhead.design.analysis.parts.values import parse_farads, parse_ohms
 from copperhead.design.analysis.supply_stages import list_supply_steps
 from copperhead.design.analysis.support_parts import BULK_FARADS
-from copperhead.geometry import UP
+from copperhead.geometry import LEFT, UP
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.decoupling_bank import is_decoupling
@@ -30,20 +30,22 @@ _PASSING = {Role.FUSE, Role.INDUCTOR, Role.DIODE, Role.SWITCH, Role.JUMPER, Role
 class SupplyLine:
     terminals: set[UnitTerminal] = field(default_factory=set)  # of the parts that carry the current
     shunts: set[UnitTerminal] = field(default_factory=set)  # on a rail, of the parts that hang from the line
+    entries: set[UnitTerminal] = field(default_factory=set)  # regulators' inputs on top or below
     regulators: list[Element] = field(default_factory=list)
     made: set[DrawnNet] = field(default_factory=set)  # rails that have their source in this group
     divided: set[DrawnNet] = field(default_factory=set)  # those of them that a divider makes, as a bias
-    inlets: set[str] = field(default_factory=set)  # the connectors from which regulators are fed
+    stages: dict[str, int] = field(default_factory=dict)  # of parts that power passes, how far from an inlet
 
 
 def trace_supply(elements: list[Element], group: str, analysis: Analysis) -> SupplyLine:
     """Finds the group's supply line, and what hangs from it."""
     members = group_by_net(elements)
     line = SupplyLine(regulators=[each for each in elements if _is_drawn_in_line(each, analysis)])
-    line.inlets = {pin.device.ref for pin, _ in list_supply_steps(analysis) if pin.device.is_connector}
+    line.stages = _count_stages(members, line.regulators, analysis)
     for regulator in line.regulators:
-        line.terminals |= {t for t in regulator.terminals if t.net.level and t.pin.outward[0]}
-        line.terminals |= _find_top_inputs(regulator, analysis)
+        line.terminals |= _find_side_pins(regulator, analysis)
+        line.entries |= _find_entries(regulator, analysis)
+    line.terminals |= {terminal for terminal in line.entries if terminal.net.level}
     for rail in (net for net in members if net.level and net.is_rail):
         for path in _paths(rail, members, line.regulators, []):
             line.terminals.update(path)
@@ -84,9 +86,42 @@ def find_feeders(
     return (feeders[0], feeders[1]) if is_path and rail.level > 0 else None
 
 
-def _find_top_inputs(regulator: Element, analysis: Analysis) -> set[UnitTerminal]:
-    """Its supply pins on top, unless the supply also enters at a side."""
+def _count_stages(members: Members, regulators: list[Element], analysis: Analysis) -> dict[str, int]:
+    steps = [(feeder.device.ref, fed.device.ref) for feeder, fed in list_supply_steps(analysis)]
+    # The analysis knows no inlet that brings two rails, or alternating current.
+    for regulator in regulators:
+        ref = regulator.units[0].part.ref
+        is_rectifier = analysis.device[ref].is_bridge
+        entries = (
+            t for t in regulator.terminals if (not t.net.is_rail if is_rectifier else t.pin.outward == LEFT)
+        )
+        for net in (terminal.net for terminal in entries if not terminal.net.driver_groups):
+            plugs = (each for each in members[net] if each.roles == {Role.CONNECTOR})
+            steps += [
+                (plug.units[0].part.ref, ref)
+                for plug in plugs
+                if is_rectifier or (net.level and all(each.is_rail for each in plug.nets))
+            ]
+    stages = {ref: 0 for step in steps for ref in step}
+    for _ in range(_LONGEST_PATH):
+        for feeder, fed in steps:
+            stages[fed] = max(stages[fed], stages[feeder] + 1)
+    return stages
+
+
+def _find_side_pins(regulator: Element, analysis: Analysis) -> set[UnitTerminal]:
+    """Those on a supply. A buck only senses its output, whose line goes on from the inductor."""
     ref = regulator.units[0].part.ref
+    sensed = {c.output for c in analysis.converters if c.chip and c.chip.ref == ref and not c.steps_up}
+    own = (t for t in regulator.terminals if t.net.level and t.pin.outward[0])
+    return {t for t in own if t.net.name not in sensed or not t.net.is_rail or t.pin.type == "power_out"}
+
+
+def _find_entries(regulator: Element, analysis: Analysis) -> set[UnitTerminal]:
+    """Its supply pins on top, unless the supply also enters at a side; or a rectifier's two."""
+    ref = regulator.units[0].part.ref
+    if analysis.device[ref].is_bridge:
+        return {t for t in regulator.terminals if t.pin.outward[1] and not t.net.is_rail}
     inputs = {each.input for each in analysis.converters if each.chip and each.chip.ref == ref}
     inputs.update(analysis.supply_chips[ref].inputs if ref in analysis.supply_chips else ())
     own = [t for t in regulator.terminals if t.net.name in inputs and t.net.level > 0]
@@ -104,15 +139,14 @@ def _divider(rail: DrawnNet, members: list[Element]) -> set[UnitTerminal]:
 
 
 def _is_drawn_in_line(element: Element, analysis: Analysis) -> bool:
-    """A chip that the supply passes through, if its symbol is small and takes the supply at its sides."""
+    """A chip or a rectifier that the supply passes through, if it is small and has the supply at a side."""
     unit = element.units[0]
     switches = any(
         converter.chip and converter.chip.ref == unit.part.ref for converter in analysis.converters
     )
     sideways = (terminal for terminal in element.terminals if terminal.pin.outward[0])
-    passes = unit.part.ref in analysis.supply_chips and any(
-        terminal.net.level or terminal.pin.type == "power_out" for terminal in sideways
-    )
+    is_stage = unit.part.ref in analysis.supply_chips or analysis.device[unit.part.ref].is_bridge
+    passes = is_stage and any(terminal.net.level or terminal.pin.type == "power_out" for terminal in sideways)
     return unit.pin_count <= _LARGEST_REGULATOR and (switches or passes)
 
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from copperhead.design.analysis.parts.roles import Role
-from copperhead.geometry import UP
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, Matches, Members, list_elements
 from copperhead.schematic.patterns.power_path import PowerPath
-from copperhead.schematic.patterns.regulator import TopFedRegulator
+from copperhead.schematic.patterns.regulator import Regulator
 from copperhead.schematic.patterns.series import Column
 from copperhead.schematic.patterns.shunt_row import ShuntRow
 from copperhead.schematic.patterns.tone_control import match_track
@@ -15,10 +14,10 @@ from copperhead.schematic.recognition.supply import SupplyLine, find_feeders, me
 
 
 def match_regulators(line: SupplyLine) -> Matches:
-    """Matches the regulators that the line enters from above."""
+    """Matches the regulators that the line enters from above or below."""
     for regulator in line.regulators:
-        if any(terminal in line.terminals and terminal.pin.outward == UP for terminal in regulator.terminals):
-            yield [regulator], [TopFedRegulator(regulator.units[0])]
+        if entries := line.entries.intersection(regulator.terminals):
+            yield [regulator], [Regulator(regulator.units[0], entries)]
 
 
 def match_power_paths(members: Members, line: SupplyLine) -> Matches:
@@ -72,7 +71,7 @@ def match_shunt_rows(members: Members, line: SupplyLine) -> Matches:
             and each.far_net(rail).is_ground
             and each.roles in ({Role.CAPACITOR}, {Role.DIODE})
         ]
-        if len(shunts) > 1 and rail.level > 0 and rail not in line.divided:
+        if len(shunts) > 1 and rail not in line.divided:
             yield shunts, [ShuntRow(rail, sorted(shunts, key=_rank))]
 
 
