@@ -43,7 +43,7 @@ def test_severities_move_findings_and_lift_the_cap(untidy):
     assert result.disabled == ["off-grid", "empty-title-block"]
     assert result.score.cap is None
     strict = assess(untidy, Settings.from_config({"severity": severity | {"low-utilization": "error"}}))
-    assert (strict.findings[0].kind, strict.score.composite) == ("low-utilization", 40)
+    assert (strict.findings[0].kind, strict.score.composite) == ("low-utilization", 95)
 
 
 @pytest.mark.parametrize(

@@ -9,13 +9,13 @@ from pathlib import Path
 from support.demos import demo
 
 from copperhead.design.intent.schematic_parser import parse_intent
+from copperhead.design.intent.validation import build_circuit
 from copperhead.gates.schematic.legibility import assess_legibility
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.operations.schematic.import_ import import_schematic
 from copperhead.operations.schematic.revise import plan_revision
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.loading import kicad_cache
-from copperhead.project.loading.circuit import build_intent_circuit
 from copperhead.project.project import Project
 
 _COLLISIONS = ("symbol-overlap", "text-collision", "wire-through-symbol", "out-of-frame", "group-overlap")
@@ -51,7 +51,7 @@ class Editor:
 
     def apply(self):
         libraries = ProjectLibraries(self.project)
-        circuit = build_intent_circuit(self.project, parse_intent(json.dumps(self.intent)), libraries)
+        circuit = build_circuit(parse_intent(json.dumps(self.intent)), libraries, title="")
         planned = plan_revision(self.project, circuit)
         for path, text in planned.writes.items():
             path.write_bytes(text.encode())

@@ -13,8 +13,7 @@ _ORDER = ("title", "date", "rev", "company", "comment")
 def update_title_block(document: Document, wanted: TitleBlock) -> None:
     """Sets what the intent states and the root has otherwise. A child follows if it had the same."""
     root = document.root.top.child("title_block")
-    title = "" if wanted.title == document.root.file.stem else wanted.title  # which stands for no title
-    stated = {"title": title, "date": wanted.date, "rev": wanted.revision, "company": wanted.company}
+    stated = {"title": wanted.title, "date": wanted.date, "rev": wanted.revision, "company": wanted.company}
     for head, text in stated.items():
         was = root.value(head)
         if not text or "${" in was or text == " ".join(unescape_text(was).split()):
