@@ -158,3 +158,14 @@ def test_a_long_daisy_chain_runs_in_even_rows(tmp_path):
 def test_kicad_reads_copies_of_any_circuit_as_they_were_meant(tmp_path, seed):
     drawing = draw_project(tmp_path, circuits.build_random_repeats(seed).intent())
     assert drawing.legibility_errors() == []
+
+
+def test_a_part_between_two_copies_is_drawn_once(tmp_path):
+    board = Breadboard()
+    for index in range(3):
+        board.header("+5V", f"?data{index}", f"?id{index}", "GND")
+        board.add("R", "22", f"DATA{index}", f"?data{index}")
+    link = board.add("C", "1n", "?id0", "?id1")
+    board.group = "Host"
+    board.header("DATA0", "DATA1", "DATA2")
+    assert len(draw(tmp_path, board.intent()).units(link)) == 1

@@ -125,7 +125,7 @@ def add_cell_ladder(board, cells):
 
 
 def build_random_repeats(seed):
-    """Copies of a random circuit, with their own values, names and turned resistors, beside an untidy matrix."""
+    """Copies of a random circuit, with their own values and turned resistors, beside an untidy matrix."""
     chance, board = random.Random(seed), Breadboard()
     places = ["in", "out", "a", "b", "c", "GND", "+5V", "COMMON"]
     symbols = {"R": 2, "C": 2, "L": 2, "LED": 2, "D": 2, "Switch:SW_Push": 2, "Transistor_BJT:BC847": 3}

@@ -40,8 +40,9 @@ def find_repeats(singles: list[Element], circuit: Circuit, weights: SchematicWei
         converts = any(each.units[0].part.ref in analysis.supply_chips for each in copies[0])
         if converts or any(each in taken for parts in copies for each in parts):
             continue
-        inside = taken.union(*copies)
-        grown = [[*parts, *_find_extras(parts, inside, members, weights)] for parts in copies]
+        grown: Copies = []
+        for parts in copies:
+            grown.append([*parts, *_find_extras(parts, taken.union(*copies, *grown), members, weights)])
         if _stands_apart(copies, grown, members, weights):
             found.append(_sort_copies(grown, members))
             taken.update(*grown)
@@ -109,17 +110,15 @@ def _stands_apart(copies: Copies, grown: Copies, members: Members, weights: Sche
     uses = Counter(net for nets in leaving for net in nets)
     outside = {net: [each for each in members[net] if each not in inside] for net in uses}
     shared = [net for net in uses if uses[net] > 1]
+    # Labels are usual at a hub, but between small parts they tear a circuit.
     torn = [net for net in uses if len(net.groups) == 1 and not any(e.is_hub for e in outside[net])]
     if not any(outside.values()) and not torn:
         return True
     first, many = copies[0], len(copies) > 2
-    if any(
-        each.is_stage and not each.roles & {Role.TRANSISTOR} and _listens(each, net)
-        for net in shared
-        for each in outside[net]
-    ):
-        return False  # a summing node
+    if any(_is_summing_node(net, outside[net]) for net in shared):
+        return False
     if all(each.roles <= _SUPPORT for each in first):
+        # Only like filters on several lines are a bank. Other such parts each serve their own pin.
         values = {tuple(each.units[0].part.value for each in parts) for parts in copies}
         if not many or torn or len(values) > 1 or len(leaving[0]) < 2:
             return False
@@ -140,8 +139,9 @@ def _stands_apart(copies: Copies, grown: Copies, members: Members, weights: Sche
     return not (stacks and any(_is_row(hub, leaving, gap) for hub in hubs))
 
 
-def _listens(stage: Element, net: DrawnNet) -> bool:
-    return any(t.net is net and t.pin.name == "-" for t in stage.terminals) and not net.driver_groups
+def _is_summing_node(net: DrawnNet, others: list[Element]) -> bool:
+    pins = (t.pin.name for each in others if each.is_stage for t in each.terminals if t.net is net)
+    return "-" in pins and not net.driver_groups
 
 
 def _is_row(hub: Element, leaving: list[list[DrawnNet]], gap: int) -> bool:
