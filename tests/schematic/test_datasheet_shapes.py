@@ -39,8 +39,9 @@ def is_wired(drawing, first, *others):
     return all(drawing.wire_length(first, other) < math.inf for other in others)
 
 
-def test_an_amplifiers_stages_stand_on_one_baseline_under_one_rail(sheet):
-    drawing = sheet(textbook.add_amplifier)
+@pytest.mark.parametrize("has_feedback", [False, True])
+def test_an_amplifiers_stages_stand_on_one_baseline_under_one_rail(sheet, has_feedback):
+    drawing = sheet(textbook.add_amplifier, has_feedback)
     assert is_even(ys(drawing, "Q1.2", "Q2.2", "Q3.2"))
     assert rises(xs(drawing, "J1.1", "Q1.2", "Q2.2", "Q3.2", "J2.1"))
     assert is_wired(drawing, "R1.1", "R4.1", "R8.1", "Q3.3")

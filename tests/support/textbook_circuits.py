@@ -15,8 +15,8 @@ def nodes(board, count):
     return [board.node() for _ in range(count)]
 
 
-def add_amplifier(board):
-    """J1 in, two common emitters, a follower, J2 out."""
+def add_amplifier(board, has_feedback=False):
+    """J1 in, two common emitters, a follower, J2 out. Feedback runs from collector to base."""
     signal = board.node()
     board.header(signal, "GND", value="IN")
     for is_follower in (False, False, True):
@@ -28,6 +28,8 @@ def add_amplifier(board):
         board.add("R", "1k", emitter, "GND")
         if not is_follower:
             board.add("R", "4k7", "+12V", collector)
+        if has_feedback and not is_follower:
+            board.add("C", "470p", base, collector)
         signal = emitter if is_follower else collector
     board.add("C", "10u", signal, output := board.node())
     board.header(output, "GND", value="OUT")

@@ -91,9 +91,16 @@ class Series(SeriesLine):
 class Column(SeriesLine):
     """One path of direct current, from its highest net down."""
 
-    def __init__(self, steps: Sequence[Step], tapped: Set[DrawnNet], outlet: DrawnNet | None = None) -> None:
+    def __init__(
+        self,
+        steps: Sequence[Step],
+        tapped: Set[DrawnNet],
+        outlet: DrawnNet | None = None,
+        drives: bool = False,
+    ) -> None:
         super().__init__(steps, tapped)
-        self.outlet = outlet  # the tap that is coupled to a further stage
+        self.drives = drives  # a further stage, which has to come on its right
+        self.outlet = outlet  # the tap that does so through a capacitor
 
     @cached_property
     def joined(self) -> list[UnitTerminal]:
@@ -110,7 +117,7 @@ class Column(SeriesLine):
     def draw_shapes(self, context: DrawingContext) -> list[Shape]:
         """Draws it with taps to either side. A transistor's text goes on the side away from its base."""
         left = context.weights.mirrored_stage if self.is_stage else context.weights.column_text_left
-        ways = [(RIGHT, TextSide.RIGHT, 0), (LEFT, TextSide.LEFT, left)]
+        ways = [(RIGHT, TextSide.RIGHT, 0)] + ([] if self.drives else [(LEFT, TextSide.LEFT, left)])
         if not self.is_stage:
             ways += [(LEFT, TextSide.RIGHT, 0), (RIGHT, TextSide.LEFT, left)]
         found = []

@@ -47,6 +47,8 @@ def _level(figure: Figure, rail: DrawnNet, points: list[Cell], weights: Schemati
         moved = [at for at in near if _is_free(_without_symbols(figure, rail, [at]), rail, at, y)]
         if len(moved) < 2:
             return None
+        if not rail.is_ground and any(moved[0] < at < moved[-1] and at not in moved for at in points):
+            return None  # the rail would pass over a symbol of its own
         rest, added = _without_symbols(figure, rail, moved), Figure()
         ends = [(x, y) for x, _ in moved]
         for at, end in zip(moved, ends, strict=True):

@@ -37,9 +37,22 @@ def match_legs(
             joints = (pole.net for _, pole in steps[1:])
             tapped = [net for net in joints if not _is_private(net, members)]
             alone = sum(isinstance(link, Channel) for link, _ in steps) == 1 and len(channel.nets) == 3
-            coupled = {net: find_coupled_pin(net, members, transistor) for net in tapped if alone}
-            outlets = (net for net, (pin, blocked) in coupled.items() if pin and pin.is_input and blocked)
-            yield old, [Column(steps, set(tapped), next(outlets, None))]
+            onward = dict(_list_couplings(channel, tapped, members)) if alone else {}
+            outlet = next((net for net, blocked in onward.items() if blocked), None)
+            yield old, [Column(steps, set(tapped), outlet, drives=bool(onward))]
+
+
+def _list_couplings(
+    stage: Channel, taps: list[DrawnNet], members: Members
+) -> Iterator[tuple[DrawnNet, bool]]:
+    """The taps that drive a further stage, and if by a capacitor. A multivibrator has no further stage."""
+    for net in taps:
+        pin, blocked = find_coupled_pin(net, members, stage.transistor)
+        if pin and pin.is_input:
+            driven = next(each for each in members[pin.net] if pin in each.terminals)
+            outputs = (t.net for t in driven.terminals if not t.is_input and not t.net.is_rail)
+            if all(find_coupled_pin(each, members, driven) != (stage.control, blocked) for each in outputs):
+                yield net, blocked
 
 
 def find_conductors(elements: list[Element], height: Mapping[DrawnNet, float]) -> dict[Element, Element]:
