@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from support.breadboard import stock
 from support.projects import EXAMPLES
 
+from copperhead.design.importing.grouping import find_group_tag
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.kicad.cli import kicad_cli
@@ -122,9 +123,11 @@ class Drawing:
         found = [
             (unit.ref, unit.unit)
             for caption, sheet, box in self.boxes()
+            for tag in [find_group_tag(sheet, box)]
             for unit in sheet.parts
             if box.holds(unit.at)
-            if caption.startswith(part[unit.ref].group) or len(unit.symbol.units) > 1
+            if (unescape_text(tag.text) if tag else caption).startswith(part[unit.ref].group)
+            or len(unit.symbol.units) > 1
         ]
         wanted = [(ref, unit) for ref in part for unit in part[ref].symbol.units]
         return [unit for unit in wanted if found.count(unit) != 1]

@@ -16,7 +16,7 @@ from copperhead.schematic.weights import SchematicWeights
 _FLOW = {"input": LEFT, "output": RIGHT}  # the side that a label belongs to, whichever way it was drawn
 _RISER = 4  # the most steps between a rail's symbol and its line
 _OVERHANG = 12  # how far a last capacitor and its text may stand beyond a rail's symbol
-_RAIL_PLAY = 16  # steps that two panels leave their middles for a rail, which shows little of the flow
+_MOST_SHIFT = 16  # steps that two panels leave their middles for a rail or a bus, which shows little flow
 _LEAST_LINE = 5  # a shorter run is only the stub of a supply pin
 
 
@@ -115,7 +115,10 @@ def place_panels(tiles: list[Tile], weights: SchematicWeights) -> list[Cell]:
         if (
             drop is not None
             and line
-            and (line.signals or measure_off_centre(tiles[index], tiles[index + 1], drop) <= _RAIL_PLAY)
+            and (
+                0 < line.signals <= 2
+                or measure_off_centre(tiles[index], tiles[index + 1], drop) <= _MOST_SHIFT
+            )
         ):
             shift = run_of[index][index] + drop
             run = run_of[index] | {later: offset + shift for later, offset in run_of[index + 1].items()}
