@@ -117,6 +117,7 @@ class SchematicWeights:
     reversal: int = 320  # cost: likewise, for a part that turns the line round
     rail_short_of_end: int = 4  # cost per step: a power symbol at the line's end, against nearer
     shunt_offset: int = 30  # cost per step: a shunt close to its line, against room
+    shunt_out_of_row: int = 120  # cost: like shunts in one level row, against shorter wires
     shunt_wrong_side: int = 500  # cost: a shunt on its rail's side of the line, against room
     off_line: int = 450  # cost: a divider's tap or a flat part on the line, against room
     rung: int = 190  # cost: a vertical part between two lines, against one that ends them
@@ -146,6 +147,7 @@ class SchematicWeights:
     max_bends: int = 3
     max_crossings: int = 3
     max_detour: int = 30  # steps beyond the shortest way
+    max_strap_detour: int = 15  # likewise, between two pins on one side of a hub
     max_setback: int = 8  # steps behind a hub's pin, on a way round the hub
     max_bent_wire: int = 70  # steps, with more than one bend
     loop_allowance: int = 1  # further bends, crossings and detours, away from large hubs

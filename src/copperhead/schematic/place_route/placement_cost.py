@@ -201,7 +201,7 @@ def _score_offset(
     drop = (stem.port.at[1] - ys - entry.at[1]) * entry.outward[1]
     in_row = np.isin(ys, [twin.at[1] for twin in twins])
     cost = np.where(drop < 0, weights.shunt_wrong_side, 0) + np.where(
-        in_row, 0, weights.shunt_offset * abs(drop)
+        in_row, 0, weights.shunt_offset * abs(drop) + weights.shunt_out_of_row * bool(twins)
     )
     if stem.is_lane:
         end = trace_straight(stem, stem.port.at, stem.port.outward)[-1]

@@ -128,6 +128,7 @@ def _is_tangled(
     allowance = 0 if hubs else weights.loop_allowance
     bends = sum(is_corner(arms[cell]) for cell in link.cells)
     detour = len(link.cells) - 1 - sum(map(abs, minus(a.tip, b.tip)))
+    is_strap = a.element is b.element and a.outward == b.outward
     return (
         any(_circles(hub, link, weights) for hub in hubs)
         or (any(hub.outward[0] for hub in hubs) and any(_hooks(pin, link, bends) for pin in link.ends))
@@ -135,7 +136,7 @@ def _is_tangled(
         or crossings > weights.max_crossings + allowance
         or bends + crossings > weights.max_bends + 1 + 2 * allowance
         or (bool(hubs) and bends > 1 and len(link.cells) > weights.max_bent_wire)
-        or detour > weights.max_detour * (1 + allowance)
+        or detour > (weights.max_strap_detour if is_strap else weights.max_detour * (1 + allowance))
     )
 
 
@@ -167,6 +168,9 @@ def _split(links: list[_Link], cut: _Link) -> list[list[_Pin]]:
 
 def _choose_labelled(sides: list[list[_Pin]]) -> set[UnitTerminal]:
     """The smaller side gives up its wire. Its small parts stay with the net, if it has any other pin."""
+    served = [pin for side in sides for pin in side if not pin.element.only_hangs]
+    if len(served) == 1 and served[0].element.is_hub:
+        return {served[0].terminal}  # a filter or a reset circuit moves away in one piece
     for side in sorted(sides, key=lambda side: (len(side), sum(pin.element.is_passive for pin in side))):
         free = [pin for pin in side if pin.terminal not in pin.element.joined]
         if chosen := [pin for pin in free if not pin.element.is_passive] or free:

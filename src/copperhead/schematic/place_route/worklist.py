@@ -81,7 +81,7 @@ class Worklist:
         if element.only_hangs and not element.is_passive:
             return SHUNT  # a test point
         others = [net for net in element.nets if net not in nets]
-        if on_line or any(net in context.outputs for net in others) or not element.is_passive:
+        if on_line or any(net in context.outputs for net in others) or not element.poles:
             return LINE_END + (2 if on_line else 0)
         is_shunt = any(net.is_rail or net.is_bias for net in others)
         return SHUNT + 0.01 * (0 if element.in_line else len(element.units)) if is_shunt else SIDE_BRANCH
@@ -98,8 +98,7 @@ class Worklist:
         found = {}
         for net in self.problem.nets(hub):
             tasks, islands = self.tasks[net], self.state.islands[net]
-            hanging = (task.element for task in tasks if task.element and task.rank < SIDE_BRANCH)
-            shunts = [each for each in hanging if len(each.nets) < 3]
+            shunts = [task.element for task in tasks if task.element and task.rank < SIDE_BRANCH]
             alone = len(islands) == 1 and len(self.problem.members[net]) == len(shunts) + 1
             if shunts and alone and [task.rank for task in tasks if not task.element] == [TAG]:
                 found[islands[0].port] = shunts
