@@ -124,7 +124,7 @@ class SchematicWeights:
     crowding: int = 16  # cost per step: room for what follows, against a shorter wire
     room_per_part: int = 11  # steps: how much room that is for each part, against slack
     max_room: int = 48  # steps: and the most of it
-    sight: int = 44  # steps: further from its net's other pins, a part seems to serve none
+    sight: int = 54  # steps: further from its net's other pins, a part seems to serve none
     out_of_sight: int = 260  # cost: a part within that distance, against room
     upstream: int = 30  # hops: reaching parts along the signal, against through feedback
     via_rail: int = 12  # hops: likewise, against through a rail

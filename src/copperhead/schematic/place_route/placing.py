@@ -90,7 +90,9 @@ class ElementPlacement(NamedTuple):
 
 def place(state: LayoutState, request: PlacementRequest) -> ElementPlacement | None:
     """Finds the cheapest shape, place and wires; None if no wire can reach it."""
-    reach = enclose(measure_extent(islands) for islands in request.joins.values())
+    ports = (islands[0].port for islands in request.joins.values())
+    beyond = (_find_clearing(state, port) for port in ports if port.outward[0])
+    reach = enclose([*map(measure_extent, request.joins.values()), *(span(at, at) for at in beyond)])
     wide, high = (max(measure(shape.bounds)[axis] for shape in request.shapes) for axis in (0, 1))
     best = None
     for rounds, margin in enumerate(state.weights.search_margins, 2):
@@ -101,6 +103,13 @@ def place(state: LayoutState, request: PlacementRequest) -> ElementPlacement | N
         if best and best.cost < state.weights.fair_place + state.weights.fair_wire * len(request.joins):
             break
     return best
+
+
+def _find_clearing(state: LayoutState, port: Port) -> Cell:
+    """Where the port's line has passed all that stands beside it, so that a part can move out to there."""
+    ahead = (plus(port.at, port.outward, steps) for steps in range(state.weights.max_room, 0, -4))
+    beside = (span((x - 2, y - _LANE_AHEAD), (x + 2, y + _LANE_AHEAD)) for x, y in ahead)
+    return next(((rect[0] + 2, port.at[1]) for rect in beside if state.grid.any(rect, BOX)), port.at)
 
 
 class _PlacementSearch:
