@@ -99,3 +99,14 @@ def test_an_op_amp_with_open_offset_pins_keeps_its_feedback_wired():
     board.add("R", "10k", "FB", "OUT")
     board.add("R", "1k", "FB", "GND")
     assert list_labels(draw_figure(board, amplifier), {"FB", "OUT"}) == []
+
+
+def test_a_filter_on_a_top_pin_stands_apart_in_one_piece_without_its_pull_ups():
+    board = Breadboard()
+    board.kinds["FILTERED"] = "signal"
+    chip = add_chip(board, {20: "FILTERED", 2: "SENSE"})
+    parts = {board.add("C", value, "FILTERED", "GND") for value in ("100nF", "10uF")}
+    parts.add(board.add("L", "10uH", "+5V", "FILTERED"))
+    pull_up = board.add("R", "10k", "FILTERED", "SENSE")
+    assert set(locate_units(draw_figure(board, chip))) == {chip, pull_up}
+    assert set(locate_units(draw_figure(board, "L1"))) == parts

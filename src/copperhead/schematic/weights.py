@@ -136,7 +136,7 @@ class SchematicWeights:
     stack_off_centre: int = 8  # cost per half step: a centred stack, against parts in sight
     stack_detour: int = 30  # cost per step: rows entered straight, against customary shapes
     max_comb: int = 3  # lanes: labels in one column, against shunts that cross no lane
-    comb_margin: int = 4  # steps: room for shunts beside a hub's labels, against short lanes
+    comb_margin: int = 8  # steps: room for shunts beside a hub's labels, against short lanes
     max_subcircuit: int = 16  # elements: drawn alone and alike, against fitted in one by one
     max_subcircuit_stems: int = 4  # nets: likewise, by its wires to the hub
     subcircuit_facing_away: int = 450  # cost: its pins towards the hub, against its customary shape

@@ -62,7 +62,7 @@ def find_tangles(figure: Figure, owners: Owners, weights: SchematicWeights) -> T
         links = list(_list_links(pins, arms[net.name]))
         for link in links:
             a, b = (pin.element for pin in link.ends)
-            if (a is not b or a.is_hub) and (link.cells or (a.is_hub and b.is_hub)):
+            if a is not b or a.is_hub:
                 crossings = sum(users[cell] > 1 for cell in link.cells)
                 is_tangled = not link.cells or _is_tangled(link, pins, arms[net.name], crossings, weights)
                 bundles[frozenset((a, b))].append(_Verdict(is_tangled, crossings, _split(links, link)))

@@ -65,10 +65,19 @@ def find_wirable_terminals(singles: list[Element]) -> set[UnitTerminal]:
         smalls = [each for each in members if not each.is_hub]
         capacitors = sum(each.only_hangs and Role.CAPACITOR in each.roles for each in smalls)
         if capacitors > 1 or (net.is_local_supply and (capacitors or len(smalls) > 1)):
-            own = [(each, t) for each, t in own if not (each.is_hub and t.pin.outward[1])]
-            own = own if len(own) > 1 else []
+            rest = [(each, t) for each, t in own if not (each.is_hub and t.pin.outward[1])]
+            if len(rest) < len(own) and not net.is_rail:  # straps and pull-ups would drag it among the pins
+                rest = [(each, t) for each, t in rest if _supplies(each, t)]
+            own = rest if len(rest) > 1 else []
         found.update(t for _, t in own)
     return found - find_bypass_terminals(singles)
+
+
+def _supplies(element: Element, terminal: UnitTerminal) -> bool:
+    """Whether it feeds or smooths the supply at this terminal, rather than only drawing on it."""
+    if element.is_hub:
+        return terminal.pin.type in ("output", "power_out")
+    return element.only_hangs or not element.roles <= {Role.RESISTOR, Role.CAPACITOR}
 
 
 def find_clusters(
