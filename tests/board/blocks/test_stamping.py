@@ -11,11 +11,15 @@ from copperhead.board.blocks.stamping import number_joined_pads, update_stamps, 
 from copperhead.board.blocks.stamps import list_stamps
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.design.blocks.layout import BlockLayout
+from copperhead.design.demands.model import Demands
 from copperhead.kicad.pcb.items import Pose, Track
 from copperhead.kicad.pcb.reader import build_board
 from copperhead.kicad.pcb.writer import write_board
 from copperhead.kicad.project.rules import Limits, NetClass, Rules
 from copperhead.kicad.sexpr import parse
+from copperhead.operations.board.settings import plan_settings
+from copperhead.project.project import Project
+from copperhead.project.state.board_record import BoardRecord
 
 POUR = {"net": "R2.2", "layer": "F.Cu", "outline": rectangle(5.4, 1, 8, 3), "contact": "solid"}
 
@@ -109,3 +113,12 @@ def test_a_saved_layout_has_no_track_that_leads_to_other_parts():
     assert [(one.net, one.width) for one in saved.tracks] == [("MID", 0.4)] * 2
     assert [(one.net, one.contact) for one in saved.pours] == [("OUT", "solid")]
     assert saved.tracks[0].start == (saved.parts["R1"].at[0] + 0.9125, saved.parts["R1"].at[1])
+
+
+@pytest.mark.parametrize(("y", "clearance"), [(0.97, 0.15), (1.2, 0.25)])
+def test_the_standard_rules_widen_only_if_the_layout_allows(tmp_path, y, clearance):
+    board, circuit = dividers(Pose((5, 5)), laid=layout(tracks=[track((-1, y), (1, y), width=0.2)]))
+    settings = plan_settings(
+        Project(tmp_path), board, circuit, constraints_of(), BoardRecord(), Demands(), new=True
+    )
+    assert settings.rules.default.clearance == clearance

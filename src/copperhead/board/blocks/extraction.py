@@ -20,7 +20,7 @@ from copperhead.board.zones.planes import is_plane
 from copperhead.board.zones.zone_filler import is_teardrop
 from copperhead.design.blocks.layout import BlockLayout
 from copperhead.geometry import Point, merge_boxes
-from copperhead.kicad.pcb.items import BACK, FRONT, Board, PlacedFootprint, Zone
+from copperhead.kicad.pcb.items import BACK, FRONT, Board, PlacedFootprint, Track, Zone
 
 _TRACK_REACH = 2.0  # mm round the parts, within which a port's copper is theirs
 _POUR_REACH = 1.0
@@ -30,7 +30,10 @@ _HEAT_REACH = 10.0  # of a pour that cools one of them
 def isolate(board: Board, parts: Sequence[PlacedFootprint]) -> Board:
     """Gives a board of these parts alone, with the copper that is theirs and the pours of their nets."""
     refs, nets = {part.ref for part in parts}, {pad.net for part in parts for pad in part.pads} - {""}
-    ports = {pad.net for part in board.footprints if part.ref not in refs for pad in part.pads}
+    others = [
+        pad for part in board.footprints if part.ref not in refs for pad in part.pads if pad.net in nets
+    ]
+    ports = {pad.net for pad in others}
     ports |= {zone.net for zone in board.zones if is_plane(zone, board)}
     hull = _build_hull(parts)
     near = hull.buffer(_TRACK_REACH)
@@ -38,7 +41,13 @@ def isolate(board: Board, parts: Sequence[PlacedFootprint]) -> Board:
     def is_theirs(net: str, shape: BaseGeometry) -> bool:
         return net in nets and (net not in ports or near.covers(shape))
 
-    tracks = tuple(track for track in board.tracks if is_theirs(track.net, build_track_line(track)))
+    foreign = shapely.STRtree([*map(build_pad_shape, others)])
+
+    def leaves(track: Track) -> bool:
+        reached = (others[at] for at in foreign.query(build_track_line(track), "intersects"))
+        return any(pad.net == track.net and track.layer in pad.layers for pad in reached)
+
+    tracks = tuple(it for it in board.tracks if is_theirs(it.net, build_track_line(it)) and not leaves(it))
     ends = shapely.MultiPoint([end for track in tracks for end in (track.start, track.end)])
     vias = tuple(
         via

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from copperhead.board.blocks.wiring import Wire, find_illegal, move_wire, with_wires
+from copperhead.board.geometry.least_features import measure_least_gap
 from copperhead.board.geometry.shapes import build_courtyard_shape
 from copperhead.board.rules.net_classes import map_board_nets
 from copperhead.board.rules.sizes import resolve_sizes
@@ -181,4 +182,8 @@ def _find_breaches(stamp: Stamp, alone: Board, constraints: LayoutIntent, rules:
                 yield f"the courtyards of {a} and {b} overlap in it"
     for wire in find_illegal(alone, stamp.wires, rules):
         what = "track" if isinstance(wire, Track) else "via"
-        yield f"a {what} of {wire.net} in it is nearer to other copper than the rules allow"
+        gap, asked = measure_least_gap(wired), rules.clearance(wire.net)
+        figures = (
+            f" (its least gap is {gap:.3g} mm, and they ask for {asked:g} mm)" if gap and gap < asked else ""
+        )
+        yield f"a {what} of {wire.net} in it is nearer to other copper than the rules allow{figures}"

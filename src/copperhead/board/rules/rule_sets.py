@@ -42,11 +42,11 @@ def derive_limits(constraints: LayoutIntent) -> Limits:
     )
 
 
-def build_base_rules(constraints: LayoutIntent, board: Board) -> Rules:
+def build_base_rules(constraints: LayoutIntent, board: Board, *, widens: bool = True) -> Rules:
     """Builds the rules of a new board: wider tracks where parts are large, and their small holes allowed."""
     limits, default = derive_limits(constraints), RULE_SETS[constraints.rules].default
     finest = min((min(pad.size) for pad in board.pads if pad.net and pad.shape != "custom"), default=0)
-    roomy = next(((track, gap) for pad, track, gap in _ROOMY if finest >= pad), None)
+    roomy = next(((track, gap) for pad, track, gap in _ROOMY if widens and finest >= pad), None)
     track, gap = (
         roomy if constraints.rules == "standard" and roomy else (default.track_width, default.clearance)
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import astuple, dataclass, replace
 from typing import Any
 
+from copperhead.board.blocks.stamps import list_stamps
 from copperhead.board.escape_rules import fit_rule_set
 from copperhead.board.power.job import PowerJob
 from copperhead.board.power.track_widths import choose_track_widths
@@ -55,7 +56,10 @@ def plan_settings(
     stored = load_settings(project)
     settings = stored
     if _takes_rule_set(stored, constraints, record, new):
-        base = build_base_rules(fit_rule_set(constraints, board), board)
+        fitted = fit_rule_set(constraints, board)
+        # Room that nobody asked for is not worth a block's layout.
+        options = (build_base_rules(fitted, board, widens=widens) for widens in (True, False))
+        base = max(options, key=lambda rules: len(list_stamps(board, circuit, constraints, rules)))
         settings = with_base_rules(stored, base.limits, base.default)
         record = replace(record, rule_set=_rule_set(constraints), rules=_figures(settings))
     plain = parse_rules(with_own_classes(settings, {}), {pad.net for pad in board.pads})
