@@ -171,9 +171,8 @@ def _route_open(board: Board, job: BoardJob) -> Board:
 
 
 def _route_rest(job: BoardJob, board: Board, reserved: Sequence[Corridor], via_free: Set[str]) -> Board:
-    weights = job.routing_weights, job.zone_weights
-    plan = _plan_routing(board, job, reserved, via_free)
-    return route(board, job.rules, job.progress, *weights, list_pairs(board, job), *plan)
+    plan, pairs = _plan_routing(board, job, reserved, via_free), list_pairs(board, job)
+    return route(board, job.rules, job.progress, job.routing_weights, job.zone_weights, pairs, *plan)
 
 
 def _plan_routing(

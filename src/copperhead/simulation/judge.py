@@ -101,7 +101,7 @@ class _Trial:
             raise SimulationError(f"{found}, but {caveats[0]}")
         if (
             probe.unit == "dB"
-            and find_peak(self._corners.cases) < probe.expected.low - 40
+            and find_peak(self._corners.cases) < max(probe.expected.low, 0) - 40
             and scope.is_biased_from_outside()
         ):
             raise SimulationError(f'{found}, with no bias at {probe.wanted.input}. State one in "signals"')

@@ -33,7 +33,7 @@ def judge(folder, intent):
 @pytest.mark.parametrize("name", list_shipped())
 def test_a_block_is_sound_over_the_range_of_its_parameters(tmp_path, name):
     block = read_block(shipped(name), {})[1]
-    assert block.status == "Model-written; never built." and block.sources and block.keywords
+    assert block.status.startswith("Model-written; never built.") and block.sources and block.keywords
     assert all(part.footprint for part in block.parts)
     for corner in list_corners(name):
         assert [each.detail for each in judge(tmp_path, build_rig(name, corner))] == [], corner

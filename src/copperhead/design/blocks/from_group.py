@@ -59,7 +59,9 @@ def cut_group(intent: Json, members: Collection[str]) -> Cut:
     before = [net["pins"] for net in nets]
     renumber_intent(data, refs)
     names = {
-        pin: net.get("name") or net["pins"][0] for pins, net in zip(before, nets, strict=True) for pin in pins
+        pin: str(net.get("name") or net["pins"][0])
+        for pins, net in zip(before, nets, strict=True)
+        for pin in pins
     }
     return Cut({key: value for key, value in data.items() if value}, refs, names)
 

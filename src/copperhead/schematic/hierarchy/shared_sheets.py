@@ -47,7 +47,8 @@ def regroup(circuit: Circuit, families: list[Family]) -> tuple[Circuit, list[str
         return circuit, []
     moved = {ref for family in families for use in family.uses for ref in use.parts.values()}
     staying = {part.group for part in circuit.parts if part.ref not in moved}
-    groups, group_of = [], {}
+    groups = []
+    group_of: dict[str, str] = {}
     heirs: dict[str, list[str]] = {}
     for family in families:
         refs = [ref for use in family.uses for ref in use.parts.values()]

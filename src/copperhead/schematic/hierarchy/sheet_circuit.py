@@ -58,12 +58,12 @@ def build_sheet_circuit(whole: Circuit, family: Family, order: list[str]) -> She
         sides={ref: side for ref, side in whole.sides.items() if ref in inside},
     )
     ports = []
-    for net, own in nets.items():
-        if own.kind == "signal" and family.find_inner_name(net) is None:
+    for net, drawn in nets.items():
+        if drawn.kind == "signal" and family.find_inner_name(net) is None:
             types = {pins[pin].type for pin in net.pins}
-            leaves = _is_leaving(whole, family, net, own.name, types, order)
+            leaves = _is_leaving(whole, family, net, drawn.name, types, order)
             shape = "bidirectional" if "bidirectional" in types else "output" if leaves else "input"
-            ports.append(SheetPort(own.name, shape, leaves, net.nets))
+            ports.append(SheetPort(drawn.name, shape, leaves, net.nets))
     listed = list(family.uses[0].ports)
     ports.sort(key=lambda port: listed.index(port.net) if port.net in listed else len(listed))
     return SheetCircuit(circuit, {ref: key for key, ref in refs.items()}, ports)

@@ -90,7 +90,7 @@ def _is_symmetrical(single: Element) -> bool:
     return (
         bool(single.poles)
         and len(single.terminals) == 2
-        and plus(*(t.at for t in single.terminals)) == (0, 0)
+        and plus(single.terminals[0].at, single.terminals[1].at) == (0, 0)
     )
 
 

@@ -79,8 +79,8 @@ def _choose_host(partition: Partition, network: Gathering) -> Gathering | None:
     for net in partition.signals(network):
         hosts = [block for block in partition.blocks_on(net) if block.anchors or block.is_fixed]
         # What twins share goes to none of them, if another will have it.
-        for host in [each for each in hosts if not each.is_fixed or len(hosts) <= 2] or hosts:
-            votes[host] += 1 / len(hosts) ** 2
+        for voted in [each for each in hosts if not each.is_fixed or len(hosts) <= 2] or hosts:
+            votes[voted] += 1 / len(hosts) ** 2
     protects = any(part.is_protection or part.role is Role.FUSE for part in network.parts)
     has_clock, starts = network.count(Role.CRYSTAL) > 0, _starts_up(partition, network)
 
