@@ -17,7 +17,7 @@ from itertools import combinations
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Direction, reverse_direction
 from copperhead.schematic.figures.cells import Cell, Rect, enclose, minus, overlaps, plus
 from copperhead.schematic.figures.figure import Figure, LabelMark, PowerMark
-from copperhead.schematic.figures.junctions import find_arms, find_connected
+from copperhead.schematic.figures.junctions import find_arms, find_connected, split_at_junctions
 from copperhead.schematic.figures.marks import (
     draw_global_label,
     draw_local_label,
@@ -140,7 +140,7 @@ class Canvas:
             figure.add(piece)
         if any(_collide(a, b) for a, b in combinations(self.pieces, 2)) or not self._is_sound(figure):
             raise NoRoomError
-        return Shape(figure, self.ports)
+        return Shape(_join_at_crossings(figure), self.ports)
 
     def _add(self, piece: Figure) -> None:
         if piece.wires or piece.boxes:
@@ -174,6 +174,17 @@ class Canvas:
                 return False
             left -= island.keys()
         return True
+
+
+def _join_at_crossings(figure: Figure) -> Figure:
+    """A pin's stub may end just where another net crosses, and there a wire has to run through."""
+    ends = {
+        end
+        for wire in figure.wires
+        for end in (wire.a, wire.b)
+        if not overlaps([(*end, *end)], [other.rect for other in figure.wires if other.net != wire.net])
+    }
+    return replace(figure, wires=split_at_junctions(figure.wires, ends, set())[0])
 
 
 def _collide(a: Figure, b: Figure) -> bool:
