@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from functools import cache
 from typing import NamedTuple
 
 from copperhead.design.analysis.net_names import is_given
@@ -75,6 +76,7 @@ def is_negative(name: str) -> bool:
     return GROUND.is_above(parse_named_level(name)) or bool(re.match(r"-|VEE|.*_N(EG)?$", _bare(name)))
 
 
+@cache
 def parse_named_level(name: str) -> Level:
     """Reads the range of voltage that a name allows."""
     bare = _bare(name)

@@ -105,7 +105,8 @@ class Device:
 
     def named(self, pattern: str) -> list[DevicePin]:
         """Lists the pins whose whole name matches."""
-        return [pin for pin in self.pins if re.fullmatch(pattern, pin.name)]
+        matches = re.compile(pattern).fullmatch
+        return [pin for pin in self.pins if matches(pin.name)]
 
     @cached_property
     def is_resistor(self) -> bool:
