@@ -169,3 +169,19 @@ def test_a_part_between_two_copies_is_drawn_once(tmp_path):
     board.group = "Host"
     board.header("DATA0", "DATA1", "DATA2")
     assert len(draw(tmp_path, board.intent()).units(link)) == 1
+
+
+def test_like_bands_in_a_feedback_loop_stay_wired(tmp_path):
+    board = Breadboard()
+    board.header("?in", "GND")
+    amplifier = board.add("Amplifier_Operational:LM321", "LM321", "GND", "-12V", "?sum", "?out", "+12V")
+    board.header("?out", "GND")
+    paths = []
+    for kind, value in (("R", "10k"), ("C", "22n"), ("C_Small", "4n7")):
+        left, wiper, right = (board.node() for _ in range(3))
+        pot = board.add("R_Potentiometer", "100k", left, wiper, right)
+        board.add("R", "10k", "?in", left)
+        arm, tail = board.add("R", "10k", right, "?out"), board.add(kind, value, wiper, "?sum")
+        paths += [(f"{pot}.2", f"{tail}.1"), (f"{tail}.2", f"{amplifier}.3"), (f"{arm}.2", f"{amplifier}.4")]
+    drawing = draw(tmp_path, board.intent())
+    assert all(drawing.wire_length(*path) < math.inf for path in paths)

@@ -117,6 +117,8 @@ def _stands_apart(copies: Copies, grown: Copies, members: Members, weights: Sche
     first, many = copies[0], len(copies) > 2
     if any(_is_summing_node(net, outside[net]) for net in shared):
         return False
+    if any(_leads_to_stage(outside[net], members) for net in torn if net not in shared):
+        return False
     if all(each.roles <= _SUPPORT for each in first):
         # Only like filters on several lines are a bank. Other such parts each serve their own pin.
         values = {tuple(each.units[0].part.value for each in parts) for parts in copies}
@@ -142,6 +144,12 @@ def _stands_apart(copies: Copies, grown: Copies, members: Members, weights: Sche
 def _is_summing_node(net: DrawnNet, others: list[Element]) -> bool:
     pins = (t.pin.name for each in others if each.is_stage for t in each.terminals if t.net is net)
     return "-" in pins and not net.driver_groups
+
+
+def _leads_to_stage(others: list[Element], members: Members) -> bool:
+    """Tells whether one of the parts is a stage, or a link to one, whose chain or loop a label would cut."""
+    onward = (members[net] for each in others if each.poles for net in each.nets if not net.is_rail)
+    return any(each.is_stage for listed in (others, *onward) for each in listed)
 
 
 def _is_row(hub: Element, leaving: list[list[DrawnNet]], gap: int) -> bool:
