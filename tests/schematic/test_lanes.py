@@ -93,6 +93,15 @@ def test_a_capacitor_on_a_top_supply_pin_is_joined_by_symbols():
     assert set(locate_units(draw_figure(board, chip))) == {chip}
 
 
+def test_a_capacitor_on_a_top_signal_pin_needs_no_loop():
+    board = Breadboard()
+    chip = board.add("Timer:NE555P", "NE555P", pins={1: "GND", 8: "+5V", 5: "CV"})
+    capacitor = board.add("C", "10nF", "CV", "GND")
+    figure = draw_figure(board, chip)
+    assert capacitor in locate_units(figure)
+    assert count_bends(figure, "CV") == 1
+
+
 def test_an_op_amp_with_open_offset_pins_keeps_its_feedback_wired():
     board = Breadboard()
     amplifier = board.add("Amplifier_Operational:LM741", "LM741", pins={2: "FB", 3: "GND", 6: "OUT"})

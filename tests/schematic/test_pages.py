@@ -73,7 +73,14 @@ def test_past_a3_come_further_sheets_and_a_group_too_large_for_one_continues_on_
     assert drawing.misplaced_units() == drawing.wires_out_of_their_box() == []
 
     def pages(group):
-        return [drawing.sheets.index(sheet) for name, sheet, _ in drawing.boxes() if name.startswith(group)]
+        """A box names its group in its caption or, if it is a functional block, in its corner."""
+        named = (
+            sheet
+            for _, sheet, box in drawing.boxes()
+            for text in sheet.texts
+            if box.holds(text.at) and text.text.startswith(group)
+        )
+        return sorted({drawing.sheets.index(sheet) for sheet in named})
 
     first, *others = pages("Bank 2")
     assert others

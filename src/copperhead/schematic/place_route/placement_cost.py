@@ -11,6 +11,7 @@ import numpy as np
 from copperhead.schematic.figures.cells import Cell, Rect, minus, plus
 from copperhead.schematic.figures.figure import LabelMark, PowerMark, UnitMark
 from copperhead.schematic.figures.shape import Port, Shape
+from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element
 from copperhead.schematic.place_route.placing import CostFunction, ElementPlacement, Numbers
@@ -44,10 +45,12 @@ class PlacementCosts:
         self.weights = weights
         self.twins: dict[Hashable, list[_Twin]] = defaultdict(list)
         self.symbols: list[PowerMark] = []
+        self.hub_pins: set[UnitTerminal] = set()
 
     def record(self, element: Element, placement: ElementPlacement) -> None:
         """Remembers a placement, for later ones to match."""
         self.twins[element.kind].append(_Twin(_get_appearance(placement.shape), placement.at))
+        self.hub_pins.update(element.terminals if element.is_hub else ())
         marks = (mark for mark in placement.shape.figure.marks if isinstance(mark, PowerMark))
         self.symbols += [mark._replace(at=plus(mark.at, placement.at)) for mark in marks if mark.direction[1]]
 
@@ -86,6 +89,8 @@ class PlacementCosts:
                     + _score_crowding(shape, stem, lookahead, is_onward, xs, weights)
                     + _score_offset(element, shape, stem, twins, xs, ys, weights)
                 )
+                if element.only_hangs and stem.terminals <= self.hub_pins:
+                    total += _score_u_turn(shape, stem, weights)
             elif element.poles:
                 total += _score_rung(shape, lines, lookahead.behind > 0, weights)
             for net, tips in (each for each in served if any(port.net is each[0] for port in shape.ports)):
@@ -207,6 +212,12 @@ def _score_offset(
         end = trace_straight(stem, stem.port.at, stem.port.outward)[-1]
         cost += np.where((xs + entry.at[0] - end[0]) * stem.sense >= 0, weights.off_line, 0)
     return np.asarray(cost)
+
+
+def _score_u_turn(shape: Shape, stem: WireIsland, weights: SchematicWeights) -> int:
+    """A shunt on a chip's top or bottom pin lies flat, if its wire would have to loop for it to stand."""
+    way = stem.port.outward
+    return weights.horizontal_shunt if way[1] and shape.port(stem.port.net).outward == way else 0
 
 
 def _score_rung(shape: Shape, lines: list[WireIsland], goes_on: bool, weights: SchematicWeights) -> int:
