@@ -128,6 +128,7 @@ class Drawing:
             if box.holds(unit.at)
             if (unescape_text(tag.text) if tag else caption).startswith(part[unit.ref].group)
             or len(unit.symbol.units) > 1
+            or len(self.circuit.groups) == 1  # its blocks do not name it
         ]
         wanted = [(ref, unit) for ref in part for unit in part[ref].symbol.units]
         return [unit for unit in wanted if found.count(unit) != 1]

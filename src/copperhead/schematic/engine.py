@@ -85,7 +85,7 @@ def _draw_shared_sheets(
     found: list[SharedSheet] = []
     for family in families:
         inside = build_sheet_circuit(circuit, family, flow)
-        divided = divide_groups(inside.circuit, weights)
+        divided = divide_groups(inside.circuit, weights, is_design=False)
         net_at = open_ports(classify_nets(divided.circuit, weights), inside.ports)
         order = [UPSTREAM, *(divided.circuit.group_order or divided.circuit.groups), DOWNSTREAM]
         panels = _draw_panels(divided, net_at, order, {UPSTREAM: [], DOWNSTREAM: []}, papers, weights)

@@ -217,12 +217,15 @@ class SchematicWeights:
     title_hole: int = 2500  # area: boxes round the title block, against bare paper there
     moved_panel: int = 1200  # area: flow order, against even filling
     sparse_page: float = 0.3  # share of the page: boxes in its middle, against out to the frame
+    snug_page: float = 0.85  # share of a page over A4: boxes from its top left, against out to the frame
+    snug_margin: int = 12  # steps added to such boxes' sides together: air, against compactness
     sparse_stretch: float = 1.25  # factor on such boxes' sides: air, against compactness
     edge_snap: int = 7  # steps: edges in one line, against even boxes
     twin_growth: float = 1.3  # factor on area: equal room for repeated groups, against paper
     max_panels: int = 20  # panels on a page: fewer sheets, against a crowded one
     extra_sheet: float = 0.1  # A4 areas: fewer sheets, against less paper
     parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
+    mixed_sheet: float = 0.9  # A4 areas: a divided group on sheets of its own, against less paper
     fullest_page: float = 0.88  # share of a page up to which a divided group is tried on it
     fitting_work: int = 40_000  # plans tried for that, times the square of its blocks
     max_sheet_move: int = 3  # sheets that a group may move: less paper, against flow order

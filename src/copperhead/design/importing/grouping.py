@@ -15,6 +15,7 @@ from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.schematic.items import PlacedSymbol, SheetText
 from copperhead.kicad.schematic.reader import Sheet
 
+_MAIN = "Main"
 _LONGEST_CAPTION = 40
 _CAPTION_REACH = 6  # mm around a box
 
@@ -27,6 +28,7 @@ def group_parts(sheets: list[Sheet], netlist: Netlist) -> dict[str, list[str]]:
     titles = _titles(sheets)
     tags = (find_group_tag(sheet, box) for sheet in sheets for box in sheet.rectangles)
     divided = {_words(tag.text) for tag in tags if tag}  # a revision may have added a plain box to one
+    divided |= {_MAIN for sheet in sheets if any(map(is_block_caption, sheet.texts))}
     groups: dict[str, list[str]] = {}
     for sheet in sheets:
         parts = {ref: part for ref, (home, part) in homes.items() if home is sheet and ref in netlist.parts}
@@ -46,7 +48,7 @@ def _titles(sheets: list[Sheet]) -> dict[str, str]:
     paths = {sheet.name: [_words(name) for name in sheet.name.strip("/").split("/")] for sheet in sheets}
     uses = Counter(path[-1] for path in paths.values())
     return {
-        name: " ".join(path[-1:] if uses[path[-1]] == 1 else path) or "Main" for name, path in paths.items()
+        name: " ".join(path[-1:] if uses[path[-1]] == 1 else path) or _MAIN for name, path in paths.items()
     }
 
 
@@ -60,7 +62,7 @@ def _on_sheet(sheet: Sheet, parts: dict[str, PlacedSymbol]) -> Iterator[tuple[st
     for box in sorted(sheet.rectangles, key=lambda box: box.width * box.height):
         inside = [ref for ref, part in left.items() if box.holds(part.at)]
         if inside and (caption := find_group_tag(sheet, box) or find_caption(sheet, box)):
-            yield _words(caption.text), inside
+            yield _MAIN if is_block_caption(caption) else _words(caption.text), inside
             left = {ref: part for ref, part in left.items() if ref not in inside}
     if left:
         yield "", list(left)
@@ -71,6 +73,12 @@ def find_group_tag(sheet: Sheet, box: Box) -> SheetText | None:
     tags = (text for text in sheet.texts if text.style.italic and text.style.align == "right")
     corner = box.right, box.top
     return next((t for t in tags if box.holds(t.at) and math.dist(t.at, corner) < _CAPTION_REACH), None)
+
+
+def is_block_caption(text: SheetText) -> bool:
+    """Tells whether it is written as the engine captions the blocks of a design's only group."""
+    style = text.style
+    return style.bold and style.italic and (style.align, style.baseline) == ("left", "center")
 
 
 def find_caption(sheet: Sheet, box: Box) -> SheetText | None:

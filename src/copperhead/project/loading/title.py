@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from copperhead.design.analysis.parts.roles import Role, infer_role
+from copperhead.design.analysis.analysis import analyse
 from copperhead.design.circuit import Circuit
 from copperhead.errors import CopperheadError
 from copperhead.project.documents.markdown import parse_sections
@@ -22,6 +22,7 @@ from copperhead.project.storage import files
 _FIRST_REVISION = "A"
 _LONGEST = 48  # characters that the title block holds
 _AFTER_CHIP = "{} board"
+_PLAIN = "Circuit diagram"
 _KIND = (
     r"(?:(?:product|project|design|hardware|technical|system) )?"
     r"(?:spec|specifications?|requirements|brief|subsystems|architecture|budgets|overview)"
@@ -30,9 +31,9 @@ _DOCUMENT_WORDS = re.compile(rf"^{_KIND}(?:$|\s*[:–—-]\s+| (?:of|for) )|[\s:
 
 
 def fill_title_block(project: Project, circuit: Circuit) -> Circuit:
-    """Names the circuit as the project does, or else after its largest chip, and gives it a revision."""
+    """Names the circuit as the project does, or else after its main chip, and gives it a revision."""
     block = circuit.title_block
-    title = block.title or _find_name(project) or _name_after_chip(circuit) or project.schematic.stem
+    title = block.title or _find_name(project) or _name_after_chip(circuit) or _PLAIN
     return replace(
         circuit, title_block=replace(block, title=title, revision=block.revision or _FIRST_REVISION)
     )
@@ -41,7 +42,10 @@ def fill_title_block(project: Project, circuit: Circuit) -> Circuit:
 def drop_defaults(project: Project, shown: Mapping[str, Any], intent: Mapping[str, Any]) -> dict[str, Any]:
     """Leaves out of the sheets' hints what a draft of the intent's data would write unasked."""
     chips = (_AFTER_CHIP.format(part.get("value")) for part in intent.get("parts", ()))
-    defaults = {"title": [_find_name(project), project.schematic.stem, *chips], "revision": [_FIRST_REVISION]}
+    defaults = {
+        "title": [_find_name(project), project.schematic.stem, _PLAIN, *chips],
+        "revision": [_FIRST_REVISION],
+    }
     stated = intent.get("hints", {})
     return {key: text for key, text in shown.items() if stated.get(key) or text not in defaults.get(key, ())}
 
@@ -63,9 +67,15 @@ def _read_headings(project: Project) -> Iterator[str]:
 
 
 def _name_after_chip(circuit: Circuit) -> str:
-    chips = (part for part in circuit.parts if infer_role(part) == Role.IC and part.value)
-    chip = max(chips, key=lambda part: len(part.symbol.pins), default=None)
-    return name if chip and _is_usable(name := _AFTER_CHIP.format(chip.value)) else ""
+    """The main chip is the only one, or the one processor if no chip is larger."""
+    chips = sorted(
+        (each for each in analyse(circuit).devices if each.is_chip), key=lambda each: -len(each.pins)
+    )
+    processors = [chip for chip in chips if chip.is_processor]
+    is_main = len(chips) == 1 or (len(chips) > 1 and processors == chips[:1])
+    return (
+        name if is_main and chips[0].value and _is_usable(name := _AFTER_CHIP.format(chips[0].value)) else ""
+    )
 
 
 def _is_usable(name: str) -> bool:

@@ -63,7 +63,7 @@ def _stroke(width: float, style: str = "solid") -> Node:
 
 @cache
 def _effects(justify: str = "center", *, size: float = SIZE, style: str = "", hidden: bool = False) -> Node:
-    font = node("font", node("size", size, size), node(style, True) if style else None)
+    font = node("font", node("size", size, size), *(node(word, True) for word in style.split()))
     justified = None if justify == "center" else node("justify", *justify.split())
     return node("effects", font, justified, node("hide", True) if hidden else None)
 
@@ -154,7 +154,7 @@ def build_hierarchical_label(text: str, at: Point, direction: Direction, shape: 
 def build_text(
     words: str, at: Point, justify: str, uuid: str, *, size: float = SIZE, style: str = ""
 ) -> Node:
-    """Builds free text, centred in height on `at`. `style` is "bold" or "italic"."""
+    """Builds free text, centred in height on `at`. `style` is "bold", "italic" or both."""
     effects = _effects(justify, size=size, style=style)
     lowered = _point("at", (at[0], at[1] + 0.2), 0)  # free text sits higher than a field does
     return _quoted("text", escape_text(words), _SIMULATED, lowered, effects, _quoted("uuid", uuid))

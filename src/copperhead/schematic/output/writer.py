@@ -168,15 +168,17 @@ class Writer:
         return number
 
 
-def build_caption(caption: str, box: Sequence[float], key: str = "") -> Node:
+def build_caption(caption: str, box: Sequence[float], key: str = "", style: str = "bold") -> Node:
     """Builds the caption in a group's box. Its uuid follows from `key`, or else from its words."""
     at, uuid = (box[0] + PADDING - 1, box[1] + 3), derive_uuid("caption", key or caption)
-    return syntax.build_text(caption, at, "left", uuid, size=CAPTION_SIZE, style="bold")
+    return syntax.build_text(caption, at, "left", uuid, size=CAPTION_SIZE, style=style)
 
 
 def _build_heading(panel: Panel, box: Sequence[float], key: str) -> list[Node]:
     if not panel.heading:
         return [build_caption(panel.caption, box, key)]
+    if not panel.heading.is_tagged:  # by the slant, an import knows that it is no group
+        return [build_caption(panel.title, box, key, "bold italic")]
     corner, uuid = (box[2] - PADDING + 1, box[1] + 3), derive_uuid("group", key)
     tag = syntax.build_text(panel.owner, corner, "right", uuid, style="italic")
     return [build_caption(panel.title, box, key), tag]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 
 from copperhead.schematic.figures.figure import Block
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.pages.buses import pack_with_buses
 from copperhead.schematic.pages.division import DividedCircuit
-from copperhead.schematic.pages.fitting import fit_blocks
+from copperhead.schematic.pages.fitting import fit_page
 from copperhead.schematic.pages.notes import add_notes
 from copperhead.schematic.pages.packing import pack
 from copperhead.schematic.pages.panel import Panel, add_padding
@@ -43,12 +43,13 @@ def _box_groups(
     weights: SchematicWeights,
     blocks: Mapping[str, list[Block]],
 ) -> list[Panel]:
-    circuit, headings = divided
+    circuit, headings, ordered = divided
 
     def box(group: str, room: Sequence[Paper]) -> list[Panel]:
         panels = add_notes(pack(group, blocks[group], room, weights), circuit.notes, room, weights)
         return [replace(panel, heading=headings.get(group)) for panel in panels]
 
+    @cache
     def list_shapes(first: Panel) -> list[Panel]:
         """Ever narrower ones, and ever lower ones."""
         found = {first.content: first}
@@ -63,9 +64,16 @@ def _box_groups(
                 last = found.setdefault(panels[0].content, panels[0])
         return list(found.values())
 
+    whole = [panel for group in blocks for panel in box(group, papers)]
+    if len({panel.owner for panel in whole}) > 1 and all(
+        p.caption == p.group and not p.sheets for p in whole
+    ):
+        fixed = [group for group in ordered if any(p.owner == group and p.figure.wires for p in whole)]
+        if fitted := fit_page(whole, list_shapes, papers, weights, fixed):
+            return fitted
     found: list[Panel] = []
-    for _, run in groupby((panel for group in blocks for panel in box(group, papers)), lambda p: p.owner):
+    for _, run in groupby(whole, lambda p: p.owner):
         own = list(run)
         is_free = all(panel.heading and panel.caption == panel.group for panel in own)
-        found += fit_blocks(own, list_shapes, papers, weights) if is_free else own
+        found += (is_free and fit_page(own, list_shapes, papers, weights)) or own
     return found

@@ -22,15 +22,18 @@ from copperhead.schematic.weights import SchematicWeights
 class DividedCircuit(NamedTuple):
     circuit: Circuit
     headings: dict[str, Heading]  # of the groups that are blocks
+    ordered: tuple[str, ...]  # the author's groups whose order the author chose
 
 
-def divide_groups(circuit: Circuit, weights: SchematicWeights, kept: Collection[str] = ()) -> DividedCircuit:
-    """Gives the circuit as it is drawn. The `kept` groups stay whole."""
+def divide_groups(
+    circuit: Circuit, weights: SchematicWeights, kept: Collection[str] = (), *, is_design: bool = True
+) -> DividedCircuit:
+    """Gives the circuit as it is drawn. The `kept` groups stay whole. A shared sheet is no whole design."""
     blocks = {
         group: [] if group in kept else divide_group(analyse(circuit), group) for group in circuit.groups
     }
     if not any(blocks.values()):
-        return DividedCircuit(circuit, {})
+        return DividedCircuit(circuit, {}, circuit.group_order)
     headings: dict[str, Heading] = {}
     homes: dict[str, str] = {}
     order: list[str] = []
@@ -40,7 +43,7 @@ def divide_groups(circuit: Circuit, weights: SchematicWeights, kept: Collection[
             name = f"{group}: {block.name}"
             while name in circuit.groups or name in headings:
                 name += "'"
-            headings[name] = Heading(group, block.name)
+            headings[name] = Heading(group, block.name, len(circuit.groups) > 1 or not is_design)
             homes |= dict.fromkeys(block.refs, name)
             order.append(name)
 
@@ -58,4 +61,4 @@ def divide_groups(circuit: Circuit, weights: SchematicWeights, kept: Collection[
         group_order=tuple(order),
         notes=tuple(map(move, circuit.notes)),
     )
-    return DividedCircuit(divided, headings)
+    return DividedCircuit(divided, headings, circuit.group_order)

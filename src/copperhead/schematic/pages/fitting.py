@@ -1,7 +1,7 @@
-"""Fits the blocks of a divided group to the smallest paper, by other shapes and small changes of order.
+"""Fits the panels of a design or of a divided group to the least paper, by other shapes and order.
 
-Ensures: the first block stays first, twins stay side by side and alike, and blocks that fit as they are stay
-as they are. The result depends on this group alone.
+Ensures: the first block stays first, twins stay side by side and alike, a group's blocks stay together, and
+panels that fit as they are stay as they are.
 """
 
 from __future__ import annotations
@@ -19,30 +19,47 @@ from copperhead.schematic.weights import SchematicWeights
 
 _GROWTH = 0.015  # of a page's sides, from one measure of excess to the next
 _MEASURES = 20
+_MOST_SHRINKING = 1.1  # factor on area that other shapes may save
 
 _Plan = tuple[tuple[int, int], ...]  # in order, each set of twins and its shape
 
 
-def fit_blocks(
+def fit_page(
     panels: list[Panel],
     list_shapes: Callable[[Panel], list[Panel]],
     papers: Sequence[Paper],
     weights: SchematicWeights,
+    fixed: Sequence[str] = (),
 ) -> list[Panel]:
-    """Chooses among each block's shapes, of which the first is the best by itself, and orders them."""
-    if len(panels) > weights.max_panels or fits(Tiler(papers[0], weights), tuple(panels)):
+    """Chooses among each block's shapes, of which the first is the best by itself, and orders them.
+
+    The `fixed` groups keep their order. Gives nothing if no page holds them all.
+    """
+    area = sum(panel.width * panel.height for panel in panels)
+    if len(panels) > weights.max_panels or area > _MOST_SHRINKING * measure_area(papers[-1]):
+        return []
+    if fits(Tiler(papers[0], weights), tuple(panels)):
         return panels
     shapes = [list_shapes(panel) for panel in panels]
-    sets = groupby(shapes, key=lambda own: [(panel.content, len(panel.refs)) for panel in own])
+    sets = groupby(
+        shapes,
+        key=lambda own: [(panel.content, len(panel.refs), panel.heading and panel.owner) for panel in own],
+    )
     choices = [list(zip(*twins, strict=True)) for _, twins in sets]
     least = sum(min(panel.width * panel.height for panel in own) for own in shapes)
     for paper in papers:
-        if least <= weights.fullest_page * measure_area(paper) and (run := _search(choices, paper, weights)):
+        if fits(Tiler(paper, weights), tuple(panels)):
+            return panels
+        if least <= weights.fullest_page * measure_area(paper) and (
+            run := _search(choices, paper, weights, fixed)
+        ):
             return list(run)
-    return panels
+    return []
 
 
-def _search(choices: list[list[PanelRun]], paper: Paper, weights: SchematicWeights) -> PanelRun:
+def _search(
+    choices: list[list[PanelRun]], paper: Paper, weights: SchematicWeights, fixed: Sequence[str]
+) -> PanelRun:
     """Goes on from the plan that overflows the page least, and of those from the one nearest to the flow."""
     widest = Tiler(_enlarge(paper, _MEASURES), weights)
     tilers = [copy(widest) for _ in range(_MEASURES)]  # they share what has been worked out
@@ -56,6 +73,10 @@ def _search(choices: list[list[PanelRun]], paper: Paper, weights: SchematicWeigh
         run = build(plan)
         return next((size + 1 for size in reversed(range(most)) if not fits(tilers[size], run)), 0)
 
+    def is_allowed(plan: _Plan) -> bool:
+        owners = [owner for owner, _ in groupby(panel.owner for panel in build(plan))]
+        return len(owners) == len(set(owners)) and [each for each in owners if each in fixed] == [*fixed]
+
     start = tuple((index, 0) for index in range(len(choices)))
     best, serial = measure(start, _MEASURES), count()
     waiting = [(best, 0.0, next(serial), start)]
@@ -63,7 +84,8 @@ def _search(choices: list[list[PanelRun]], paper: Paper, weights: SchematicWeigh
     trials = weights.fitting_work // len(build(start)) ** 2
     while best and waiting and len(seen) < trials:
         plan = heapq.heappop(waiting)[3]
-        for other in sorted(set(_list_changes(plan, choices)) - seen, key=lambda p: (_count_disorder(p), p)):
+        changes = filter(is_allowed, set(_list_changes(plan, choices)) - seen)
+        for other in sorted(changes, key=lambda p: (_count_disorder(p), p)):
             seen.add(other)
             excess = measure(other, min(best + 1, _MEASURES))
             heapq.heappush(waiting, (excess, _count_disorder(other), next(serial), other))

@@ -16,6 +16,8 @@ from copperhead.schematic.pages.paper import ORIGIN, Paper
 from copperhead.schematic.pages.tiling import Division, PanelRun, Region, Tiler, clamp_with_margin
 from copperhead.schematic.weights import SchematicWeights
 
+_LARGE = 1.5  # A4 areas
+
 
 def fits(tiler: Tiler, run: PanelRun) -> bool:
     """Tells whether the panels fit one page in this order."""
@@ -36,11 +38,15 @@ def list_orders(run: PanelRun, weights: SchematicWeights) -> list[PanelRun]:
 
 def lay_out(tiler: Tiler, runs: list[PanelRun]) -> list[Tile]:
     """Tiles a page. `runs` are orders of the same panels, the preferred first; one has to fit."""
-    divisions = list(_list_islands(tiler, runs[0])) or [
-        division._replace(cost=division.cost + (tiler.weights.moved_panel if run is not runs[0] else 0))
-        for run in runs
-        for division in _list_divisions(tiler, run)
-    ]
+    divisions = (
+        list(_list_islands(tiler, runs[0]))
+        or list(_list_corners(tiler, runs))
+        or [
+            division._replace(cost=division.cost + (tiler.weights.moved_panel if run is not runs[0] else 0))
+            for run in runs
+            for division in _list_divisions(tiler, run)
+        ]
+    )
     tiles = tiler.choose(divisions, tiler.weights.divisions_followed if len(runs[0]) <= 9 else 5).tiles
     for axis in (0, 1):
         tiles = _align_edges(tiles, axis, tiler.paper, tiler.weights)
@@ -62,6 +68,27 @@ def _list_islands(tiler: Tiler, run: PanelRun) -> Iterator[Division]:
             left, top = (wide - width) // 2, (low - height) // 2
             cost = width * height * 0.5 * abs(math.log(width * low / (height * wide)))
             yield Division(cost, [(run, (left, top, left + width, top + height))])
+
+
+def _list_corners(tiler: Tiler, runs: list[PanelRun]) -> Iterator[Division]:
+    """Boxes that need only a part of a large page stay close to their contents, from its top left."""
+    paper, weights = tiler.paper, tiler.weights
+    for run in runs if paper.a4s > _LARGE else ():
+        for least in (each for each in tiler.find_shapes(run) if paper.holds(*each)):
+            is_wide = least[1] <= paper.height_above_title
+            most = (
+                (paper.width, paper.height_above_title)
+                if is_wide
+                else (paper.width_beside_title, paper.height)
+            )
+            width, height = (
+                limit if extent + 2 * weights.snug_margin > limit else extent + weights.snug_margin
+                for extent, limit in zip(least, most, strict=True)
+            )
+            if width * height <= weights.snug_page * measure_area(paper):
+                skew = abs(math.log(width / height / weights.aspect))
+                cost = width * height * skew / 4 / paper.a4s + weights.moved_panel * (run is not runs[0])
+                yield Division(cost, [(run, (0, 0, width, height))])
 
 
 def _list_divisions(tiler: Tiler, run: PanelRun) -> Iterator[Division]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import product
 
 from copperhead.design.circuit import Circuit
 from copperhead.schematic.pages.page_plan import fits, lay_out, list_orders
@@ -33,8 +34,9 @@ def paginate(
     run = _equalise_twins(circuit, panels, papers[-1], weights)
     paginator = _Paginator(papers, circuit.group_order, weights)
     if len(run) <= weights.max_panels:
-        runs = list_orders(run, weights)
-        for tiler in paginator.tilers.values():
+        # Equal boxes for twins are not worth more paper.
+        for tiler, own in product(paginator.tilers.values(), dict.fromkeys((run, tuple(panels)))):
+            runs = list_orders(own, weights)
             if any(fits(tiler, each) for each in runs):
                 return [TiledPage(tiler.paper, lay_out(tiler, runs))]
     return [paginator.page(sheet) for sheet in paginator.split_run(run)]
@@ -76,6 +78,8 @@ class _Paginator:
                 # Of two splits on the same paper, the one that fills its pages more evenly wins.
                 fill = sum(panel.width * panel.height for panel in part) / (paper.width * paper.height)
                 cost += self.weights.parted_group * (start > 0 and run[start - 1].owner == part[0].owner)
+                if len({panel.owner for panel in part}) > 1 and any(panel.heading for panel in part):
+                    cost += self.weights.mixed_sheet
                 options.append((cost + paper.a4s + self.weights.extra_sheet + fill**2 / 100, [*sheets, part]))
             best.append(min(options, key=lambda option: option[0]))
         return best[-1][1]

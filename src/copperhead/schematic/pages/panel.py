@@ -31,6 +31,7 @@ class Heading(NamedTuple):
 
     group: str
     block: str
+    is_tagged: bool = True  # the only group of a design goes without saying
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +60,11 @@ class Panel:
 
     @cached_property
     def width(self) -> int:
-        tag = measure_text_width(escape_text(f"  {self.owner}")) if self.heading else 0
+        tag = (
+            measure_text_width(escape_text(f"  {self.owner}"))
+            if self.heading and self.heading.is_tagged
+            else 0
+        )
         caption = math.ceil((measure_text_width(escape_text(self.title), CAPTION_SIZE) + tag) / STEP)
         return max(add_padding(self.content)[0], caption + 2 * PADDING)
 

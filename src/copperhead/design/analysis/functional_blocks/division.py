@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from copperhead.design.analysis.analysis import Analysis
-from copperhead.design.analysis.functional_blocks.naming import Place, name_block, name_part
+from copperhead.design.analysis.functional_blocks.naming import Place, name_block, name_connector, name_part
 from copperhead.design.analysis.functional_blocks.partition import Gathering, Partition
 from copperhead.design.analysis.functional_blocks.signals import gather_by_signals, join_alike
 from copperhead.design.analysis.functional_blocks.supplies import Supplies
@@ -19,6 +19,7 @@ from copperhead.design.circuit import natural_key
 _LEAST = 12  # parts; with fewer, even a controller and its supply stay in one box
 _BUSY = 16  # parts; likewise, a controller and another chip
 _READ_AT_A_GLANCE = 20  # parts; any other group with no more stays whole
+_ONE_PATH = 40  # parts; likewise, one function between its connectors
 _WORTH_A_BOX = 12  # pins; a group needs two blocks with as many
 _MOSTLY = 0.85  # share of the parts: a group with as many in one block is that function
 
@@ -46,6 +47,8 @@ def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
     has_peripheral = len(parts) >= _BUSY and sum(bool(block.chips) for block in working) > 1
     is_board = Place.CONTROLLER in places and (min(places) <= Place.SUPPLY or has_peripheral)
     is_large = len(parts) > _READ_AT_A_GLANCE and worthy > 1 and max(sizes) < _MOSTLY * sum(sizes)
+    if len(parts) <= _ONE_PATH and sum(not block.lead.is_terminal for block in working) <= 1:
+        is_large = False
     if not (is_large or (is_board and len(working) > 2)):
         return []
     order = sorted(named, key=lambda b: (named[b][0], supplies.measure_depth(b), natural_key(b.lead.ref)))
@@ -72,6 +75,10 @@ def _name_blocks(partition: Partition, inlets: list[Gathering]) -> dict[Gatherin
 
 def _tell_apart(names: dict[Gathering, str]) -> dict[Gathering, str]:
     """Blocks of one name get their main part's value, or else its reference."""
+    names = {
+        block: name_connector(block.lead) or name if name == "Connector" else name
+        for block, name in names.items()
+    }
     for by_value in (True, False):
         uses = Counter(names.values())
         values = Counter((name, block.lead.value) for block, name in names.items())

@@ -76,6 +76,9 @@ _CHIPS = (
 )
 _MEMORY_PINS = ("A7", "[OW]E#?", "(DQ?|I/?O|Q)[01]")
 _COUNTABLE = ("er", "or", "ay", "bridge", "interface", "DC", "AC")
+_CONNECTOR_KIND = re.compile(
+    r"^conn|^(pin.?)?header|^socket|^screw|^terminal|male|^jst|^molex|^[SD]IL", re.IGNORECASE
+)
 _PLUGS = (
     (r"usb", "USB", "USB ports"),
     (r"\b(micro.?)?SD.card", "SD card", "SD cards"),
@@ -110,6 +113,15 @@ def name_part(part: Device) -> str:
     """Names a part by its value, or by its reference where that is too long or odd for a caption."""
     is_telling = re.fullmatch(rf"[\w .+/-]{{2,{_LONGEST}}}", part.value)
     return part.value if is_telling else part.ref
+
+
+def name_connector(part: Device) -> str:
+    """Gives a connector's value if that says what it is for, as MOTOR does, and not what it is."""
+    is_name = re.fullmatch(r"[A-Za-z]{3,}\d?([ _/-][A-Za-z]+\d?)*|I2[CS]", part.value)
+    is_own = part.value.casefold() != part.part.symbol.name.casefold() and not _CONNECTOR_KIND.search(
+        part.value
+    )
+    return part.value if is_name and is_own and len(part.value) <= _LONGEST else ""
 
 
 def _name_supply(partition: Partition, block: Gathering, is_inlet: bool) -> str:
