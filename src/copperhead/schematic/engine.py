@@ -56,23 +56,35 @@ def _draw_panels(
     ready: Mapping[str, list[Block]],
     papers: Sequence[Paper],
     weights: SchematicWeights,
+    arrays: bool = True,
 ) -> list[Panel]:
     """`ready` has the blocks of the groups whose parts are not to be drawn here."""
     circuit, room = divided.circuit, measure_room(papers[-1])
-    jobs = {
-        group: plan_jobs(recognise_group(circuit, group, net_at, order, weights), room)
+    groups = {
+        group: recognise_group(circuit, group, net_at, order, weights, arrays)
         for group in order
         if group not in ready
     }
+    jobs = {group: plan_jobs(recognised, room) for group, recognised in groups.items()}
     drawn = iter(workers.run([job for own in jobs.values() for job in own]))
     blocks = {
         group: ready[group] if group in ready else [block for _ in jobs[group] for block in next(drawn)]
         for group in order
     }
     # A global bus would join the uses of a shared sheet, and their symbols change how pages are filled.
-    return build_panels(
+    panels = build_panels(
         divided, blocks, list(dict.fromkeys(net_at.values())), papers, weights, buses=not ready
     )
+
+    def is_one_page(own: list[Panel]) -> bool:
+        return len(own) == 1 and papers[0].holds(own[0].width, own[0].height)
+
+    # A small circuit is wired from end to end, if setting its repeats apart takes larger paper.
+    is_small = len(order) == 1 and len(circuit.parts) <= weights.max_wired_through
+    if is_small and any(each.repeats for each in groups.values()) and not is_one_page(panels):
+        wired = _draw_panels(divided, net_at, order, ready, papers, weights, arrays=False)
+        return wired if is_one_page(wired) else panels
+    return panels
 
 
 def _draw_shared_sheets(

@@ -51,7 +51,10 @@ def test_an_analogue_chain_is_not_cut():
     chain = {
         part["ref"] for part in intent["parts"] if part["group"] in ("Microphone", "Amplifier", "Output")
     }
-    assert chain <= blocks_of(flattened(intent))["Amplifier"]
+    flat = flattened(intent)
+    holes = {"libId": "Mechanical:MountingHole", "value": "M3", "group": "Main"}
+    flat["parts"] += [holes | {"ref": f"H{n}"} for n in range(101, 121)]  # too many parts for one box
+    assert chain <= blocks_of(flat)["Amplifier"]
 
 
 def test_large_channels_get_a_block_each_with_the_same_parts():
@@ -103,3 +106,26 @@ def test_a_connector_on_a_rail_of_another_group_is_no_inlet():
         part["group"] = "Power" if part["ref"] in made["inlet"] + made["5 V"] else "Main"
     outlet = board.header("+5V", "GND")
     assert blocks_of(board.intent())["Connector"] == {outlet}
+
+
+def test_one_function_between_its_connectors_stays_whole():
+    board = Breadboard()
+    pins = {"14": "+5V", "7": "GND"}
+    for n, (enable, given, made) in enumerate([(1, 2, 3), (4, 5, 6), (10, 9, 8), (13, 12, 11)]):
+        pins |= {str(enable): "GND", str(given): f"A{n}", str(made): f"Y{n}"}
+        for outer, inner in ((f"IN{n}", f"A{n}"), (f"OUT{n}", f"Y{n}")):
+            board.add("R", "100", outer, inner)
+            board.add("C", "100p", inner, "GND")
+        board.add("R", "10k", f"A{n}", "+5V")
+    board.add("74xx:74LS125", "74LS125", pins=pins)
+    for end in ("IN", "OUT"):
+        board.header(*(f"{end}{n}" for n in range(4)), "+5V", *["GND"] * 7)
+    assert blocks_of(board.intent()) == {}
+
+
+@pytest.mark.parametrize(("value", "caption"), [("MOTOR", "MOTOR"), ("Conn_01x02", "Connector")])
+def test_a_connector_is_called_by_its_value_if_that_is_a_name(value, caption):
+    intent = flattened(example_intent("motor-driver"))
+    (plug,) = (part for part in intent["parts"] if part["value"] == "MOTOR")
+    plug["value"] = value
+    assert plug["ref"] in blocks_of(intent)[caption]

@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from support.breadboard import Breadboard
+from support.drawings import circuit_of
 from support.projects import blinker, drafted, edit
 
 from copperhead.design.intent.schematic_parser import parse_intent
@@ -11,6 +13,7 @@ from copperhead.kicad.schematic.reader import load_sheets
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.operations.schematic.take_in import update_intent
 from copperhead.project.loading.circuit import build_intent_circuit
+from copperhead.project.loading.title import fill_title_block
 from copperhead.project.project import Project
 
 
@@ -47,3 +50,12 @@ def test_a_default_neither_enters_the_intent_nor_replaces_a_persons_words(tmp_pa
     draft_schematic(project, intent_text=json.dumps(intent))
     block = load_sheets(project.schematic)[0].title_block
     assert (block.title, block.revision) == ("Night light", "C")
+
+
+def test_no_title_is_made_from_one_of_several_plain_chips(tmp_path):
+    board = Breadboard()
+    for _ in range(2):
+        board.add("74xx:74LS125", "74LS125", pins={"14": "+5V", "7": "GND"})
+    assert (
+        fill_title_block(Project(tmp_path), circuit_of(board.intent())).title_block.title == "Circuit diagram"
+    )

@@ -54,3 +54,14 @@ def test_import_gives_the_authors_groups_and_notes_back(drawn):
     read = json.loads(project.intent.read_text("utf-8"))
     assert {p["ref"]: p["group"] for p in read["parts"]} == {p["ref"]: p["group"] for p in intent["parts"]}
     assert read["notes"] == intent["notes"]
+
+
+def test_an_only_group_is_named_in_no_box_and_is_imported_whole(tmp_path):
+    drawing = draw_project(tmp_path, build_controller_board(relays=0)[0].intent())
+    assert len(list(drawing.boxes())) > 2
+    assert "Main" not in [text.text for sheet in drawing.sheets for text in sheet.texts]
+    project = Project(drawing.root.parent)
+    project.intent.unlink()
+    run(project, "import")
+    read = json.loads(project.intent.read_text("utf-8"))
+    assert {part["group"] for part in read["parts"]} == {"Main"} and not read.get("notes")

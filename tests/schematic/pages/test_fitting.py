@@ -32,3 +32,8 @@ def test_a_block_takes_another_shape_to_save_paper():
     (upright,) = panels_of((70, 100))
     fitted = fit_page(panels, lambda p: [p, upright] if p is panels[1] else [p], USUAL, DEFAULT_WEIGHTS)
     assert fitted == [panels[0], upright]
+
+
+def test_groups_keep_the_order_that_the_author_gave():
+    panels = panels_of((110, 55), (80, 100), (111, 55))
+    assert fit_page(panels, lambda panel: [panel], USUAL, DEFAULT_WEIGHTS, ["B0", "B1", "B2"]) == panels

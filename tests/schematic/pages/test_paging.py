@@ -123,3 +123,10 @@ def test_sheets_differ_in_name_and_file_whatever_their_groups_are_called():
     )
     assert len({child.name.casefold() for child in children}) == len({child.file for child in children}) == 4
     assert not any("/" in child.name + child.file for child in children)
+
+
+def test_boxes_that_just_miss_a4_stay_close_to_their_contents_from_the_top_left():
+    [page] = pages_of([block(name, 110, 60) for name in "ABCD"])
+    whole = enclose(boxes(page).values())
+    assert page.paper == A3 and whole[:2] == (ORIGIN, ORIGIN)
+    assert math.prod(measure(whole)) < 0.7 * A3.width * A3.height
