@@ -77,13 +77,13 @@ def _draw_panels(
     )
 
     def is_one_page(own: list[Panel]) -> bool:
-        return len(own) == 1 and papers[0].holds(own[0].width, own[0].height)
+        return [page.paper for page in paginate(circuit, own, papers, weights)] == [papers[0]]
 
-    # A small circuit is wired from end to end, if setting its repeats apart takes larger paper.
-    is_small = len(order) == 1 and len(circuit.parts) <= weights.max_wired_through
+    # A small design that misses the smaller paper may fit it with its repeats wired in.
+    is_small = len(circuit.parts) <= weights.max_small_design and not ready
     if is_small and any(each.repeats for each in groups.values()) and not is_one_page(panels):
-        wired = _draw_panels(divided, net_at, order, ready, papers, weights, arrays=False)
-        return wired if is_one_page(wired) else panels
+        tighter = _draw_panels(divided, net_at, order, ready, papers, weights, arrays=False)
+        return tighter if is_one_page(tighter) else panels
     return panels
 
 

@@ -225,7 +225,7 @@ class SchematicWeights:
     max_panels: int = 20  # panels on a page: fewer sheets, against a crowded one
     extra_sheet: float = 0.1  # A4 areas: fewer sheets, against less paper
     parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
-    max_wired_through: int = 40  # parts of a design: less paper, against its repeats in arrays
+    max_small_design: int = 40  # parts: a second drawing for the smaller paper, against time and arrays
     mixed_sheet: float = 0.9  # A4 areas: a divided group on sheets of its own, against less paper
     fullest_page: float = 0.88  # share of a page up to which a divided group is tried on it
     fitting_work: int = 40_000  # plans tried for that, times the square of its blocks

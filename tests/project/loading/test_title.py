@@ -4,7 +4,6 @@ import json
 
 import pytest
 from support.breadboard import Breadboard
-from support.drawings import circuit_of
 from support.projects import blinker, drafted, edit
 
 from copperhead.design.intent.schematic_parser import parse_intent
@@ -13,7 +12,6 @@ from copperhead.kicad.schematic.reader import load_sheets
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.operations.schematic.take_in import update_intent
 from copperhead.project.loading.circuit import build_intent_circuit
-from copperhead.project.loading.title import fill_title_block
 from copperhead.project.project import Project
 
 
@@ -56,6 +54,5 @@ def test_no_title_is_made_from_one_of_several_plain_chips(tmp_path):
     board = Breadboard()
     for _ in range(2):
         board.add("74xx:74LS125", "74LS125", pins={"14": "+5V", "7": "GND"})
-    assert (
-        fill_title_block(Project(tmp_path), circuit_of(board.intent())).title_block.title == "Circuit diagram"
-    )
+    intent = parse_intent(json.dumps(board.intent() | {"hints": {}}))
+    assert build_intent_circuit(Project(tmp_path), intent, Libraries()).title_block.title == "Circuit diagram"

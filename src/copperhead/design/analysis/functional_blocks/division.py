@@ -47,8 +47,8 @@ def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
     has_peripheral = len(parts) >= _BUSY and sum(bool(block.chips) for block in working) > 1
     is_board = Place.CONTROLLER in places and (min(places) <= Place.SUPPLY or has_peripheral)
     is_large = len(parts) > _READ_AT_A_GLANCE and worthy > 1 and max(sizes) < _MOSTLY * sum(sizes)
-    if len(parts) <= _ONE_PATH and sum(not block.lead.is_terminal for block in working) <= 1:
-        is_large = False
+    ends = [block for block in working if block.lead.is_terminal and named[block][0] is not Place.INLET]
+    is_large &= len(parts) > _ONE_PATH or len(working) - len(ends) > 1
     if not (is_large or (is_board and len(working) > 2)):
         return []
     order = sorted(named, key=lambda b: (named[b][0], supplies.measure_depth(b), natural_key(b.lead.ref)))
