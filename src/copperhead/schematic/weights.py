@@ -226,10 +226,10 @@ class SchematicWeights:
     extra_sheet: float = 0.1  # A4 areas: fewer sheets, against less paper
     parted_group: float = 0.95  # A4 areas: the boxes of a group on one sheet, against less paper
     max_small_design: int = 40  # parts: a second drawing for the smaller paper, against time and arrays
-    mixed_sheet: float = 0.9  # A4 areas: a divided group on sheets of its own, against less paper
+    large_group: float = 0.45  # A4 areas: a group on sheets of its own, against less paper
+    trifling_group: float = 0.06  # A4 areas: one that may join any sheet, against a bare sheet for it
     fullest_page: float = 0.88  # share of a page up to which a divided group is tried on it
     fitting_work: int = 40_000  # plans tried for that, times the square of its blocks
-    max_sheet_move: int = 3  # sheets that a group may move: less paper, against flow order
 
     # Sheets that are used several times.
     min_sheet_parts: int = 8  # parts of a repeated block: one sheet for all uses, against each in its group

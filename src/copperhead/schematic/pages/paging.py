@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import product
 
 from copperhead.design.circuit import Circuit
-from copperhead.schematic.pages.page_plan import fits, lay_out, list_orders
+from copperhead.schematic.pages.page_plan import fits, lay_out, list_orders, measure_area
 from copperhead.schematic.pages.panel import Panel, Tile, add_padding
-from copperhead.schematic.pages.paper import Paper, choose_paper
+from copperhead.schematic.pages.paper import USUAL, Paper, choose_paper
 from copperhead.schematic.pages.tiling import PanelRun, Tiler
 from copperhead.schematic.weights import SchematicWeights
 
@@ -32,7 +33,7 @@ def paginate(
     wired = {pin.ref for net in circuit.nets if net.kind != "ground" for pin in net.pins}
     panels = [replace(panel, isolated=wired.isdisjoint(panel.refs)) for panel in panels]
     run = _equalise_twins(circuit, panels, papers[-1], weights)
-    paginator = _Paginator(papers, circuit.group_order, weights)
+    paginator = _Paginator(papers, circuit.group_order, measure_groups(run), weights)
     if len(run) <= weights.max_panels:
         # Equal boxes for twins are not worth more paper.
         for tiler, own in product(paginator.tilers.values(), dict.fromkeys((run, tuple(panels)))):
@@ -42,9 +43,23 @@ def paginate(
     return [paginator.page(sheet) for sheet in paginator.split_run(run)]
 
 
+def measure_groups(panels: Iterable[Panel]) -> dict[str, float]:
+    """Gives the share of an A4 page that each of the author's groups takes."""
+    areas: Counter[str] = Counter()
+    for panel in panels:
+        areas[panel.owner] += panel.width * panel.height
+    return {group: area / measure_area(USUAL[0]) for group, area in areas.items()}
+
+
 class _Paginator:
-    def __init__(self, papers: Sequence[Paper], ordered: Sequence[str], weights: SchematicWeights) -> None:
-        self.weights = weights
+    def __init__(
+        self,
+        papers: Sequence[Paper],
+        ordered: Sequence[str],
+        sizes: dict[str, float],
+        weights: SchematicWeights,
+    ) -> None:
+        self.weights, self.sizes = weights, sizes
         self.tilers = {paper: Tiler(paper, weights) for paper in papers}
         self.ordered = set(ordered)  # the groups whose order the author chose
         self.paper = cache(self._paper)
@@ -62,7 +77,10 @@ class _Paginator:
         return TiledPage(paper, lay_out(self.tilers.get(paper) or Tiler(paper, self.weights), [run]))
 
     def _paper(self, run: PanelRun) -> Paper | None:
-        if len(run) > self.weights.max_panels:
+        """None if no page holds them, or if a large group would share its sheet with more than a trifle."""
+        sizes = [self.sizes[group] for group in {panel.owner for panel in run if not panel.isolated}]
+        sizes = [size for size in sizes if size > self.weights.trifling_group]
+        if len(run) > self.weights.max_panels or (len(sizes) > 1 and max(sizes) > self.weights.large_group):
             return None
         return next((paper for paper, tiler in self.tilers.items() if fits(tiler, run)), None)
 
@@ -78,8 +96,6 @@ class _Paginator:
                 # Of two splits on the same paper, the one that fills its pages more evenly wins.
                 fill = sum(panel.width * panel.height for panel in part) / (paper.width * paper.height)
                 cost += self.weights.parted_group * (start > 0 and run[start - 1].owner == part[0].owner)
-                if len({panel.owner for panel in part}) > 1 and any(panel.heading for panel in part):
-                    cost += self.weights.mixed_sheet
                 options.append((cost + paper.a4s + self.weights.extra_sheet + fill**2 / 100, [*sheets, part]))
             best.append(min(options, key=lambda option: option[0]))
         return best[-1][1]
@@ -100,7 +116,7 @@ class _Paginator:
         options = []
         for index, run in enumerate(sheets):
             distance = origin - 1 - index if index < origin else index - origin
-            if (panel.isolated or distance < self.weights.max_sheet_move) and (paper := self.paper(run)):
+            if (panel.isolated or distance == 0) and (paper := self.paper(run)):
                 for joined in ((*run, panel), (panel, *run))[:: 1 if index < origin else -1]:
                     if larger := self.paper(joined):
                         options.append((larger.a4s - paper.a4s, distance, index, joined))

@@ -10,8 +10,10 @@ from collections import Counter, defaultdict
 
 from copperhead.design.analysis.functional_blocks.partition import Partition, is_hub
 from copperhead.design.analysis.parts.devices import Device
+from copperhead.design.circuit import natural_key
 
 _REGULATOR_FARADS = 0.9e-6  # the least that a regulator asks for
+_PORT = 8  # pins of a connector that powers a module
 _BANK = 6  # so many that no pin asks for stand in a block of their own
 
 
@@ -21,7 +23,10 @@ def share_out(partition: Partition, rail: str, capacitors: list[Device], source:
     shares.follow_hints()
     shares.serve_twins()
     shares.serve_regulators(source)
+    shares.serve_inlet(source)
     shares.serve_chips()
+    shares.serve_ports()
+    shares.follow_numbers()
     shares.place_rest(source)
     for capacitor, host in shares.given.items():
         partition.join([partition.of[host], partition.of[capacitor]])
@@ -72,6 +77,12 @@ class _Shares:
                     chip
                 )
 
+    def serve_inlet(self, source: Device | None) -> None:
+        """The bulk capacitor stands where the rail enters."""
+        large = [each for each in self.free if _is_large(each)]
+        if source and source not in self.stages and large:
+            self.given[max(large, key=lambda each: each.farads or 0)] = source
+
     def serve_chips(self) -> None:
         """One for each supply pin, the smallest first, and in the order of the references."""
         had = Counter(self.given.values())
@@ -84,6 +95,30 @@ class _Shares:
         self.given |= zip(
             ceramic, sorted(takers[:small], key=self.chips.index) + takers[small:], strict=False
         )
+
+    def serve_ports(self) -> None:
+        """Like connectors that power modules get a small and a large one each, of those that are left."""
+        ports = [
+            part
+            for part in self.users
+            if part.is_connector and len(part.pins) >= _PORT and part.named("V(CC|DD)") and not is_hub(part)
+        ]
+        values = Counter(port.value for port in ports)
+        ports = [port for port in ports if values[port.value] > 1]
+        for is_large in (False, True):
+            spare = [each for each in self.free if _is_large(each) == is_large and not each.poles]
+            self.given |= zip(spare, ports, strict=False)
+
+    def follow_numbers(self) -> None:
+        """Authors number a part's capacitors in a run, so a spare large one goes where its neighbour is."""
+        every = sorted(
+            (part for part in self.partition.parts if part.is_capacitor), key=lambda p: natural_key(p.ref)
+        )
+        for at, each in enumerate(every):
+            if each in self.free and _is_large(each) and not each.poles:
+                near = every[at + 1 : at + 2] + every[max(at - 1, 0) : at]
+                if hosts := [self.given[other] for other in near if other in self.given]:
+                    self.given[each] = max(hosts, key=lambda host: host in self.stages)
 
     def place_rest(self, source: Device | None) -> None:
         """Large ones go to a converter on the rail or to its source, small ones to the largest chip."""

@@ -59,10 +59,12 @@ def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
 def _name_blocks(partition: Partition, inlets: list[Gathering]) -> dict[Gathering, tuple[Place, str]]:
     """Blocks with no chip become one if they are called alike, in the singular or the plural."""
     alike: dict[str, list[Gathering]] = defaultdict(list)
-    for block in partition.blocks:
-        place, name = name_block(partition, block, block in inlets)
+    named = {block: name_block(partition, block, block in inlets) for block in partition.blocks}
+    uses = Counter(named.values())
+    for block, (place, name) in named.items():
         if not (block.chips or block.is_fixed):
             is_bare = place is Place.CONNECTOR and len(block.parts) == len(block.anchors) == 1
+            is_bare &= uses[place, name] == 1
             alike[f"{place} {'Connector' if is_bare else re.sub('(?<=ch)es$|s$| ports$', '', name)}"].append(
                 block
             )

@@ -83,6 +83,10 @@ _PLUGS = (
     (r"usb", "USB", "USB ports"),
     (r"\b(micro.?)?SD.card", "SD card", "SD cards"),
     (r"\b(SWD|JTAG|ISP|ICSP|UPDI)\b", "Programming", "Programming"),
+    (r"(?<![A-Z])PMOD", "Pmod port", "Pmod ports"),
+    (r"mikro.?BUS", "mikroBUS socket", "mikroBUS sockets"),
+    (r"RJ.?45|8P8C", "RJ45 jack", "RJ45 jacks"),
+    (r"audio.?jack", "Audio jack", "Audio jacks"),
 )
 
 
@@ -141,6 +145,8 @@ def _name_chip(block: Gathering) -> tuple[Place, str]:
     lead = block.lead
     if lead.is_logic and block.count(Role.CRYSTAL):
         return Place.SUPPORT, "Oscillator"
+    if lead.is_logic and (Place.PANEL, "Display") in map(_look_up, block.chips):
+        return Place.FUNCTION, "Display"
     if known := _look_up(lead):
         place, name = known
         several = sum(chip.value == lead.value for chip in block.chips) > 1

@@ -53,6 +53,7 @@ def gather_by_signals(partition: Partition) -> None:
     for host, block in hosts:
         partition.join(next((each for each in apart if block in each), [host, block]))
     _join_chains(partition)
+    _mend_cuts(partition)
 
 
 def _keep_repeats_whole(partition: Partition) -> None:
@@ -138,9 +139,29 @@ def _join_chains(partition: Partition) -> None:
             is_aerial = is_plug and len(partition.signals(block)) == 1 and block.lead.says("coax|antenna")
             is_inlet = is_plug and block.lead.says("usb") and partition.rails(block)
             is_shared = is_plug and 2 * len({*partition.signals(block)} - {*others[0].nets}) > len(block.nets)
-            fans_out = is_plug and len(partition.signals(block)) >= _FEW and _is_gates(others[0])
-            if is_aerial or not (is_hub(others[0].lead) or is_inlet or is_shared or fans_out):
+            if is_aerial or not (is_hub(others[0].lead) or is_inlet or is_shared):
                 partition.join([others[0], block])
+
+
+def _mend_cuts(partition: Partition) -> None:
+    """Joins two blocks if labels between them would say nothing, or would part a driver from its load.
+
+    A large chip's pins are a good boundary, whatever their nets are called.
+    """
+    nets = partition.analysis.nets
+    links: dict[tuple[Gathering, ...], list[str]] = defaultdict(list)
+    for net in nets:
+        if not partition.is_rail(net) and len(pair := partition.blocks_on(net)) == 2:
+            links[tuple(sorted(pair, key=lambda block: block.lead.ref))].append(net)
+    unnamed = {ends: sum(not nets[net].named for net in own) for ends, own in links.items()}
+    for ends in sorted(links, key=lambda ends: -unnamed[ends]):
+        pair = [partition.of[block.parts[0]] for block in ends]
+        series = [far for _, far in partition.analysis.resistors(*links[ends]) if not partition.is_rail(far)]
+        is_apart = any(block.is_fixed or is_hub(block.lead) for block in pair)
+        is_apart |= any(map(partition.is_supply, pair)) and all(block.chips for block in pair)
+        is_small = sum(len(block.parts) for block in pair) <= _LONGEST_CHAIN
+        if (unnamed[ends] or len(series) >= _FEW) and is_small and not is_apart:
+            partition.join(pair)
 
 
 def _is_gates(block: Gathering) -> bool:

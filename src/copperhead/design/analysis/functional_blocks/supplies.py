@@ -47,6 +47,7 @@ class Supplies:
                 capacitors[rails[0]].append(block.lead)
             elif host := self._find_host(block, rails):
                 partition.join([host, block])
+        self._join_loads()
         for inlet in self.inlets:
             self._join_regulator(inlet)
         for rail, own in capacitors.items():
@@ -76,15 +77,26 @@ class Supplies:
         return bool(rails) and is_live and (is_power_only or is_small or is_inlet(self.analysis, plug))
 
     def _enter(self, plug: Device) -> None:
-        """A connector on a rail that is made here is an outlet, or a charger's battery."""
+        """A connector on a rail that is made here is an outlet, or a charger's battery: it ends the last stage."""
         partition, block = self.partition, self.partition.of[plug]
         rails = partition.rails(block)
         made = [self.source[net] for net in rails if net in self.source]
         if not made and not self._is_outlet(plug, rails):
             self._inlets.append(plug)
             self.source |= dict.fromkeys(rails, plug)
-        elif made and len(rails) == 1 and not block.chips and not partition.neighbours(block):
-            partition.join([partition.of[made[0]], block])
+        elif len(made) == len(rails) and not block.chips and not partition.neighbours(block):
+            if len(rails) == 1 or not partition.signals(block):
+                partition.join([max((partition.of[part] for part in made), key=self.measure_depth), block])
+
+    def _join_loads(self) -> None:
+        """A small connector stands with the regulator that is there for it alone."""
+        partition = self.partition
+        for chip, (_, made) in partition.stages.items():
+            loads = [each for each in partition.blocks_on(*filter(None, made)) if each.anchors]
+            loads = [each for each in loads if each is not partition.of[chip]]
+            if len(loads) == 1 and not (loads[0].chips or loads[0].is_fixed or loads[0] in self.inlets):
+                if len(loads[0].lead.pins) <= _SMALL_INLET and len(loads[0].parts) <= _BARE_INLET:
+                    partition.join([partition.of[chip], loads[0]])
 
     def _is_outlet(self, plug: Device, rails: list[str]) -> bool:
         """By its value, or since another group or a large chip makes its rail."""
@@ -136,6 +148,10 @@ class Supplies:
         partition = self.partition
         if self._leaves_group(block):
             return None
+        if len(block.parts) == 1 and block.lead.is_resistor:  # it pulls a gate that the rail drives
+            for pin in self.analysis.on(*rails):
+                if pin.device in partition.of and pin.device.role is Role.TRANSISTOR and pin.name == "G":
+                    return partition.of[pin.device]
         if source := next((self.source[net] for net in rails if net in self.source), None):
             return partition.of[source]
         rarest = min(rails, key=lambda net: len(self.analysis.on(net)))
