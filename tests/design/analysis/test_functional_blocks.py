@@ -126,3 +126,26 @@ def test_a_connector_is_called_by_its_value_if_that_is_a_name(value, caption):
     (plug,) = (part for part in intent["parts"] if part["value"] == "MOTOR")
     plug["value"] = value
     assert plug["ref"] in blocks_of(intent)[caption]
+
+
+@pytest.mark.parametrize(
+    ("name", "block", "refs"),
+    [
+        ("radio-node", "Battery charger", {"Q1", "R5"}),  # a gate's resistor, on a rail
+        ("radio-node", "Radio", {"C16", "C17"}),  # capacitors that are numbered in a run
+        ("radio-node", "+5V regulator", {"J3"}),  # a rail's only load
+        ("macropad", "USB", {"C1"}),  # the bulk capacitor
+        ("buck-5v", "+3V3 regulator", {"J2"}),  # an outlet of two rails
+        ("shift-display", "Display", {"U2", "R3", "DS1"}),  # a driver, its resistors and its load
+    ],
+)
+def test_related_parts_share_a_block(name, block, refs):
+    assert refs <= blocks_of(flattened(example_intent(name)))[block]
+
+
+def test_a_jumper_on_an_unnamed_net_stays_with_its_chip():
+    board, _ = build_controller_board()
+    board.symbols.append({"name": "XY9", "pins": [{"number": str(n), "name": f"S{n}"} for n in (1, 2, 3)]})
+    board.add("XY9", "XY9000", "KEY0", line := board.node(), "GND")
+    jumper = board.header("A", line, "B")
+    assert jumper in blocks_of(board.intent())["XY9000"]

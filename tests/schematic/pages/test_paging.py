@@ -97,10 +97,15 @@ def test_a_group_that_connects_to_nothing_moves_if_that_saves_paper():
     assert [page.paper for page in pages_of(blocks, loose=["Holes"])] == [A4]
 
 
-def test_groups_change_sheets_to_save_paper_only_if_the_author_gave_no_order():
+def test_a_large_group_keeps_its_own_sheet_though_another_would_fit_beside_it():
     blocks = [block("A", 200, 170), block("B", 290, 170), block("C", 80, 100)]
-    assert [list(boxes(page)) for page in pages_of(blocks)] == [["A"], ["B"], ["C"]]
-    assert [list(boxes(page)) for page in pages_of(blocks, ordered=False)] == [["A", "C"], ["B"]]
+    for ordered in (True, False):
+        assert [list(boxes(page)) for page in pages_of(blocks, ordered=ordered)] == [["A"], ["B"], ["C"]]
+
+
+def test_small_neighbours_share_a_sheet_that_is_named_after_them():
+    pages = pages_of([block("USB", 70, 50), block("Power", 70, 50), block("CPU", 290, 170)])
+    assert [child.name for child in name_children(pages, "board")] == ["USB, Power", "CPU"]
 
 
 def test_the_authors_paper_is_kept_unless_one_block_is_too_large_for_it():

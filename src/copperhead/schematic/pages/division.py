@@ -54,11 +54,13 @@ def divide_groups(
         refs = max(own, key=lambda refs: (len(words.intersection(refs)), len(refs)), default=())
         return replace(note, group=homes[refs[0]]) if refs else note
 
+    outlets = [ref for own in blocks.values() for block in own for ref in block.outlets]
     divided = replace(
         circuit,
         parts=tuple(replace(part, group=homes.get(part.ref, part.group)) for part in circuit.parts),
         groups=tuple(sorted(order, key=natural_key)),
         group_order=tuple(order),
+        sides=dict.fromkeys(outlets, "right") | circuit.sides,
         notes=tuple(map(move, circuit.notes)),
     )
     return DividedCircuit(divided, headings, circuit.group_order)

@@ -25,7 +25,7 @@ def share_out(partition: Partition, rail: str, capacitors: list[Device], source:
     shares.serve_regulators(source)
     shares.serve_inlet(source)
     shares.serve_chips()
-    shares.serve_ports()
+    shares.serve_ports(source)
     shares.follow_numbers()
     shares.place_rest(source)
     for capacitor, host in shares.given.items():
@@ -96,15 +96,18 @@ class _Shares:
             ceramic, sorted(takers[:small], key=self.chips.index) + takers[small:], strict=False
         )
 
-    def serve_ports(self) -> None:
+    def serve_ports(self, source: Device | None) -> None:
         """Like connectors that power modules get a small and a large one each, of those that are left."""
         ports = [
             part
             for part in self.users
-            if part.is_connector and len(part.pins) >= _PORT and part.named("V(CC|DD)") and not is_hub(part)
+            if part.is_connector
+            and part is not source
+            and not is_hub(part)
+            and (part.says("usb") or (len(part.pins) >= _PORT and part.named("V(CC|DD)")))
         ]
-        values = Counter(port.value for port in ports)
-        ports = [port for port in ports if values[port.value] > 1]
+        kinds = Counter(port.part.symbol.lib_id for port in ports)
+        ports = [port for port in ports if kinds[port.part.symbol.lib_id] > 1]
         for is_large in (False, True):
             spare = [each for each in self.free if _is_large(each) == is_large and not each.poles]
             self.given |= zip(spare, ports, strict=False)

@@ -27,6 +27,7 @@ _MOSTLY = 0.85  # share of the parts: a group with as many in one block is that 
 class FunctionalBlock(NamedTuple):
     name: str
     refs: tuple[str, ...]
+    outlets: tuple[str, ...] = ()  # connectors by which its supply leaves the board
 
 
 def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
@@ -53,7 +54,14 @@ def divide_group(analysis: Analysis, group: str) -> list[FunctionalBlock]:
         return []
     order = sorted(named, key=lambda b: (named[b][0], supplies.measure_depth(b), natural_key(b.lead.ref)))
     names = _tell_apart({block: named[block][1] for block in order})
-    return [FunctionalBlock(names[block], tuple(part.ref for part in block.parts)) for block in order]
+    return [
+        FunctionalBlock(
+            names[block],
+            tuple(part.ref for part in block.parts),
+            tuple(part.ref for part in block.parts if part in supplies.outlets),
+        )
+        for block in order
+    ]
 
 
 def _name_blocks(partition: Partition, inlets: list[Gathering]) -> dict[Gathering, tuple[Place, str]]:

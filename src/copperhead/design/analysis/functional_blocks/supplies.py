@@ -24,6 +24,7 @@ class Supplies:
         # A part of the block where each rail is made or enters.
         self.source = {net: chip for chip, (_, made) in partition.stages.items() for net in made if net}
         self._inlets: list[Device] = []
+        self.outlets: list[Device] = []  # connectors at the end of a stage that no supply line reaches
 
     @property
     def inlets(self) -> list[Gathering]:
@@ -77,16 +78,18 @@ class Supplies:
         return bool(rails) and is_live and (is_power_only or is_small or is_inlet(self.analysis, plug))
 
     def _enter(self, plug: Device) -> None:
-        """A connector on a rail that is made here is an outlet, or a charger's battery: it ends the last stage."""
+        """A connector on a rail that is made here is an outlet, or a charger's battery."""
         partition, block = self.partition, self.partition.of[plug]
         rails = partition.rails(block)
         made = [self.source[net] for net in rails if net in self.source]
+        is_alone = not block.chips and not partition.neighbours(block)
         if not made and not self._is_outlet(plug, rails):
             self._inlets.append(plug)
             self.source |= dict.fromkeys(rails, plug)
-        elif len(made) == len(rails) and not block.chips and not partition.neighbours(block):
-            if len(rails) == 1 or not partition.signals(block):
-                partition.join([max((partition.of[part] for part in made), key=self.measure_depth), block])
+        elif len(made) == len(rails) and is_alone and (len(rails) == 1 or not partition.signals(block)):
+            last = max((partition.of[part] for part in made), key=self.measure_depth)
+            partition.join([last, block])
+            self.outlets += [plug] if rails[1:] else []
 
     def _join_loads(self) -> None:
         """A small connector stands with the regulator that is there for it alone."""
@@ -94,9 +97,11 @@ class Supplies:
         for chip, (_, made) in partition.stages.items():
             loads = [each for each in partition.blocks_on(*filter(None, made)) if each.anchors]
             loads = [each for each in loads if each is not partition.of[chip]]
-            if len(loads) == 1 and not (loads[0].chips or loads[0].is_fixed or loads[0] in self.inlets):
-                if len(loads[0].lead.pins) <= _SMALL_INLET and len(loads[0].parts) <= _BARE_INLET:
-                    partition.join([partition.of[chip], loads[0]])
+            for load in loads if len(loads) == 1 else ():
+                is_small = len(load.lead.pins) <= _SMALL_INLET and len(load.parts) <= _BARE_INLET
+                if is_small and not (load.chips or load.is_fixed or load in self.inlets):
+                    self.outlets.append(load.lead)
+                    partition.join([partition.of[chip], load])
 
     def _is_outlet(self, plug: Device, rails: list[str]) -> bool:
         """By its value, or since another group or a large chip makes its rail."""
