@@ -102,6 +102,7 @@ def _count_stages(members: Members, regulators: list[Element], analysis: Analysi
                 for plug in plugs
                 if is_rectifier or (net.level and all(each.is_rail for each in plug.nets))
             ]
+    steps = [(b, a) if analysis.circuit.sides.get(a) == "right" else (a, b) for a, b in steps]  # an outlet
     stages = {ref: 0 for step in steps for ref in step}
     for _ in range(_LONGEST_PATH):
         for feeder, fed in steps:

@@ -97,7 +97,7 @@ class _Shares:
         )
 
     def serve_ports(self, source: Device | None) -> None:
-        """Like connectors that power modules get a small and a large one each, of those that are left."""
+        """Like connectors that power modules get a spare small one each, and share the large ones."""
         ports = [
             part
             for part in self.users
@@ -110,7 +110,8 @@ class _Shares:
         ports = [port for port in ports if kinds[port.part.symbol.lib_id] > 1]
         for is_large in (False, True):
             spare = [each for each in self.free if _is_large(each) == is_large and not each.poles]
-            self.given |= zip(spare, ports, strict=False)
+            rounds = max(1, len(spare) // len(ports)) if is_large and ports else 1
+            self.given |= zip(spare, ports * rounds, strict=False)
 
     def follow_numbers(self) -> None:
         """Authors number a part's capacitors in a run, so a spare large one goes where its neighbour is."""
