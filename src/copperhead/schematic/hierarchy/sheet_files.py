@@ -44,7 +44,7 @@ def write_sheets(
     else:
         if stacks:
             pages = paginate(circuit, [panel for panel in panels if not panel.sheets], papers, weights)
-        children = name_children(pages, name, [mark for panel in stacks for mark in panel.sheets])
+        children = name_children(pages, name, [mark for panel in stacks for mark in panel.sheets], weights)
         boxes = [*children, *(ChildSheet(panel.caption, "", "", [panel]) for panel in stacks)]
         paper, root.items, tiles = draw_block_diagram(circuit, boxes, nets, papers, name, weights)
         files.tally.pages += len(children)

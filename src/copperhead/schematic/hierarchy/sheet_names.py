@@ -18,7 +18,7 @@ from copperhead.schematic.hierarchy.listing import format_list
 from copperhead.schematic.output.syntax import derive_sheet_uuid
 from copperhead.schematic.pages.paging import TiledPage, measure_groups
 from copperhead.schematic.pages.panel import Panel
-from copperhead.schematic.weights import DEFAULT_WEIGHTS
+from copperhead.schematic.weights import DEFAULT_WEIGHTS, SchematicWeights
 
 _LONGEST_NAME = 40
 _TITLE_ROOM = 60  # mm at the usual text size, which the title block's larger letters turn into its width
@@ -31,14 +31,19 @@ class ChildSheet(NamedTuple):
     panels: list[Panel]
 
 
-def name_children(pages: list[TiledPage], stem: str, others: Sequence[SheetMark] = ()) -> list[ChildSheet]:
+def name_children(
+    pages: list[TiledPage],
+    stem: str,
+    others: Sequence[SheetMark] = (),
+    weights: SchematicWeights = DEFAULT_WEIGHTS,
+) -> list[ChildSheet]:
     """Names each sheet after its groups. Trifling ones come and go without changing its UUID."""
     children: list[ChildSheet] = []
     sheets = Counter(group for page in pages for group in {tile.panel.owner for tile in page.tiles})
     for page in pages:
         panels = [tile.panel for tile in page.tiles]
         sizes = measure_groups([panel for panel in panels if not panel.isolated] or panels)
-        groups = [group for group in sizes if sizes[group] > DEFAULT_WEIGHTS.trifling_group] or [*sizes]
+        groups = [group for group in sizes if sizes[group] > weights.trifling_group] or [*sizes]
         caption = _join_names(
             [_name_portion(group, panels) if sheets[group] > 1 else group for group in groups]
         )
