@@ -141,3 +141,11 @@ def test_the_checker_loads_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "copperhead.legibility.score" in loaded.split()
     assert {"numpy", "shapely", "pydantic", "rich"}.isdisjoint(loaded.split())
+
+
+def test_a_sheet_that_is_used_twice_gives_each_advisory_once(untidy):
+    root = Sketch().child("A", untidy.name).child("B", untidy.name, at=(101.6, 25.4))
+    findings = assess(root.save(untidy.with_name("root.kicad_sch"))).findings
+    assert [each.sheet for each in findings if each.kind == "low-utilization" and each.sheet != "/"] == [
+        "/A/"
+    ]

@@ -119,3 +119,16 @@ def test_a_filter_on_a_top_pin_stands_apart_in_one_piece_without_its_pull_ups():
     pull_up = board.add("R", "10k", "FILTERED", "SENSE")
     assert set(locate_units(draw_figure(board, chip))) == {chip, pull_up}
     assert set(locate_units(draw_figure(board, "L1"))) == parts
+
+
+def test_no_branch_may_start_under_text_that_lies_on_a_stub():
+    board = Breadboard()
+    resistors = [board.add("R", "220K", f"A{n}", f"B{n}") for n in range(4)]
+    add_chip(board, {pin: f"A{n}" for n, pin in enumerate(PORT_D[:4])})
+    board.group = "Port"
+    board.header(*(f"B{n}" for n in range(4)))
+    figure = draw_figure(board, resistors[0])
+    for mark in (mark for mark in figure.marks if isinstance(mark, UnitMark) and mark.ref in resistors):
+        assert mark.value.offset[1] == -1
+        x, y = mark.at[0] + round(mark.value.offset[0]) + 1, mark.at[1]
+        assert any(left <= x <= right and top == y == bottom for left, top, right, bottom in figure.fences)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from copperhead.findings import Finding, Severity
+from copperhead.geometry import Point
 from copperhead.kicad.schematic.reader import Sheet, load_sheets, name_file_in_errors
 from copperhead.legibility import attachment, collisions, standard
 from copperhead.legibility.display import Display
@@ -97,9 +98,14 @@ def assess(root: Path, settings: Settings = _DEFAULTS, sheets: Sequence[Sheet] =
     by_kind: dict[str, Counter[str]] = {ERROR: Counter(), ADVISORY: Counter()}
     for severity, tally in by_kind.items():
         for kind in (kind for kind in KINDS if settings.severity_of(kind) == severity):
+            seen: set[tuple[Path, Point]] = set()  # a sheet that is used again shows the same faults again
             for page in pages:
                 sheet = page.sheet
-                faults = sorted(_RULES[kind](page, settings))
+                faults = sorted(
+                    one for one in _RULES[kind](page, settings) if (sheet.file, one.at) not in seen
+                )
+                if severity == ADVISORY:
+                    seen.update((sheet.file, fault.at) for fault in faults)
                 tally.update(kind for _ in faults)
                 for fault in faults[: settings.family_cap]:
                     words = describe_defect(kind, fault, drafted=sheet.generator == "copperhead")

@@ -199,6 +199,9 @@ class SchematicWeights:
     bank_corners: tuple[float, ...] = (1.03, 1.02, 1.1)  # for decoupling right below, low and high beside
     bank_overhang: float = 0.4  # factor per share of the width that it adds
     flag_detour: int = 3  # steps for each of a flag's spur: standing on the line, against beside it
+    flag_air: int = 2  # steps round a flag's name within which other ink crowds it
+    flag_crowding: int = 24  # steps for each thing that crowds it: air, against a short spur
+    flag_reversed: int = 24  # steps: a flag that points as its rail's symbol does, against a short spur
     flag_elsewhere: int = 80  # steps for each circuit: a flag on the supply line, against a better seat
     other_shapes: int = 3  # narrower shapes of a block, and lower ones: less paper, against time
     flag_corners: tuple[float, ...] = (1.03, 1.06)  # factors for power flags right below, low beside

@@ -122,7 +122,11 @@ def group_numbered(names: Iterable[str]) -> dict[tuple[str, str], list[int]]:
 def find_buses(graph: CircuitGraph) -> list[list[str]]:
     """Finds the sets of signals that are named alike but for a number."""
     series = group_numbered(net for net in graph.nets if is_given(net) and not graph.is_rail(net))
-    buses = ([f"{stem}{number}{tail}" for number in numbers] for (stem, tail), numbers in series.items())
+    buses = (
+        [f"{stem}{number}{tail}" for number in numbers]
+        for (stem, tail), numbers in series.items()
+        if "/" not in tail  # CH1/OUT and CH2/OUT are one net in two uses of a block or sheet
+    )
     return [bus for bus in buses if len(bus) >= LEAST_BUS]
 
 

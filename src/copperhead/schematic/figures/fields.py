@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from copperhead.geometry import Orientation
-from copperhead.schematic.figures.cells import Rect, enclose
+from copperhead.schematic.figures.cells import Rect, enclose, overlaps, span
 from copperhead.schematic.figures.figure import Figure, TextPlace, UnitMark
 from copperhead.schematic.figures.marks import find_text_rect, measure_text
 from copperhead.schematic.figures.shape import Shape, TextSide
@@ -33,8 +33,17 @@ def place_fields(
                     note = tuple(zip(unit.note, texts[2:], strict=True))
                     mark = UnitMark((0, 0), unit.part.ref, unit.number, orientation, texts[0], texts[1], note)
                     figure = Figure([mark], boxes=boxes).add(bare.figure)
+                    if place == TextSide.INLINE:
+                        figure.fences += _fence_stubs(lines, bare)
                     return Shape(figure, bare.ports, bare.cost + weights.text_gap * gap)
     return None
+
+
+def _fence_stubs(lines: list[Rect], bare: Shape) -> list[Rect]:
+    """Keeps branches off the wire under a text, where a junction's dot would touch the letters."""
+    ports = [span(port.at, port.at) for port in bare.ports]
+    under = [(left, top + 1, right, top + 1) for left, top, right, _ in lines]
+    return [rect for rect in under if not overlaps([rect], ports)]
 
 
 def _list_positions(place: TextSide, figure: Figure, lines: int, gap: int) -> Iterator[list[TextPlace]]:

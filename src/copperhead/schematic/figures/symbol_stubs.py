@@ -184,6 +184,9 @@ def _terminate(groups: list[_PinGroup], shape: Shape, context: DrawingContext, i
         held = Figure(posts=find_lanes(shape.ports)).add(shape.figure)
         for _, piece in waiting:
             held.add(piece)
+        if group.net.is_rail and group.outward[1]:  # air between its name and a neighbour's wire
+            beside = find_lanes([port for port in shape.ports if port.outward == group.outward])
+            held.posts += [(left - 1, top + 2, right + 1, bottom - 2) for left, top, right, bottom in beside]
         ways = (
             _list_rail_options(group, weights) if group.net.is_rail else _list_label_options(group, context)
         )
@@ -211,7 +214,9 @@ def _list_rail_options(group: _PinGroup, weights: SchematicWeights) -> Iterator[
     net, outward, wanted = group.net, group.outward, get_rail_direction(group.net)
     if outward[0]:
         start = group.exits[-1 if wanted == DOWN else 0]
-        for reach in range(5):
+        # A supply's name is wider than its symbol, and would crowd a small part's own text.
+        is_near_text = wanted == UP and group.terminals[0].pin.type == "passive"
+        for reach in (2, 3, 4, 1, 0) if is_near_text else range(5):
             corner = plus(start, outward, reach)
             at = plus(corner, wanted)
             yield draw_power_symbol(net, at, wanted).wire(net.name, start, corner, at), weights.turned_rail

@@ -15,7 +15,8 @@ from copperhead.design.circuit import Circuit, Endpoint, Net, Part, natural_key
 from copperhead.kicad.font import measure_text_width
 from copperhead.kicad.library.symbols import Pin
 from copperhead.schematic.hierarchy.families import Family, SheetNet
-from copperhead.schematic.nets.net_styles import DrawnNet, generate_name
+from copperhead.schematic.nets.made_up_names import name_after_pins
+from copperhead.schematic.nets.net_styles import DrawnNet
 
 # Groups that stand for the parent: what feeds the sheet, and what it feeds. No intent's group is blank.
 UPSTREAM, DOWNSTREAM = " ", "  "
@@ -106,7 +107,7 @@ def _choose_names(family: Family, pins: dict[Endpoint, Pin]) -> list[str]:
             outer = [each.name if each and each.named else "" for each in net.nets]
             offers = [*_list_port_names(family, net), *(outer[:1] if len(set(outer)) == 1 else ())]
             free = (offer for offer in offers if offer and offer.casefold() not in taken)
-            name = next(free, "") or generate_name(net.pins, pins, taken)
+            name = next(free, "") or name_after_pins(net.pins, pins, taken)
             taken.add(name.casefold())
         names.append(name)
     return names

@@ -5,9 +5,7 @@ Ensures: every net has a text that no other net's label or power symbol uses, in
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from copperhead.design.analysis.analysis import analyse
@@ -16,6 +14,7 @@ from copperhead.design.analysis.parts.values import parse_ohms
 from copperhead.design.analysis.voltages import is_main_rail_name, is_negative
 from copperhead.design.circuit import Circuit, Endpoint, Net
 from copperhead.kicad.library.symbols import Pin
+from copperhead.schematic.nets.made_up_names import find_links, make_up_names
 from copperhead.schematic.nets.unit_groups import choose_group
 from copperhead.schematic.weights import SchematicWeights
 
@@ -35,7 +34,7 @@ class DrawnNet:
     groups: frozenset[str]
     driver_groups: frozenset[str]  # where an output pin drives it
     flag_group: str | None  # where its power flag stands, if it needs one
-    listener_groups: frozenset[str] = frozenset()  # where an input pin is on it
+    listener_groups: frozenset[str] = frozenset()  # where an input pin is on it, or it arrives by label
     is_passing: bool = False  # the stretch from a connector to a part that the line passes through
 
     @property
@@ -58,28 +57,42 @@ def classify_nets(circuit: Circuit, weights: SchematicWeights) -> dict[Endpoint,
             for each in part.symbol.unit_pins(unit):
                 groups_of[Endpoint(part.ref, each.number)].add(group)
     switched = {converter.switch_node for converter in analyse(circuit).converters}
-    taken = {net.name.casefold() for net in circuit.nets}
+    made_up = make_up_names(circuit, pins, roles)
     found: dict[Endpoint, DrawnNet] = {}
     for net in circuit.nets:
         types = {pins[pin].type for pin in net.pins}
         is_rail = net.named and net.kind != "signal" and (net.kind_stated or net.name not in switched)
         needs_flag = (is_rail or "power_in" in types) and "power_out" not in types
+        groups = frozenset(group for pin in net.pins for group in groups_of[pin])
+        listeners = frozenset(min(groups_of[pin]) for pin in net.pins if pins[pin].type == "input")
+        senders = {min(groups_of[pin]) for pin in _find_driven_ends(circuit, net, pins, roles)} - listeners
         drawn = DrawnNet(
             name=net.name,
-            text=net.name if net.named else generate_name(net.pins, pins, taken),
+            text=made_up.get(net.name, net.name),
             named=net.named or circuit.is_one_stack(net.pins),  # no wire would show such a net
             is_rail=is_rail,
             is_local_supply=is_rail and _is_local_supply(net, weights),
             is_ground=is_rail and net.kind == "ground",
             is_bias=not is_rail and _is_bias(circuit, net, roles),
             level=0 if net.kind != "power" else -1 if is_negative(net.name) else 1,
-            groups=frozenset(group for pin in net.pins for group in groups_of[pin]),
+            groups=groups,
             driver_groups=frozenset(min(groups_of[pin]) for pin in net.pins if pins[pin].type in _DRIVING),
-            listener_groups=frozenset(min(groups_of[pin]) for pin in net.pins if pins[pin].type == "input"),
+            listener_groups=groups - senders if senders else listeners,
             flag_group=min(groups_of[_find_feeder(circuit, net, roles)]) if needs_flag else None,
         )
         found.update(dict.fromkeys(net.pins, drawn))
     return found
+
+
+def _find_driven_ends(
+    circuit: Circuit, net: Net, pins: dict[Endpoint, Pin], roles: dict[str, Role]
+) -> list[Endpoint]:
+    """The pins of the series parts through which an output drives the net."""
+    return [
+        link.pin
+        for link in find_links(circuit, net, pins, roles)
+        if roles[link.pin.ref] != Role.IC and any(pins[pin].type == "output" for pin in link.far.pins)
+    ]
 
 
 def _is_local_supply(net: Net, weights: SchematicWeights) -> bool:
@@ -147,18 +160,3 @@ def _find_feeder(circuit: Circuit, net: Net, roles: dict[str, Role]) -> Endpoint
         return (0, order, likely.index(role)) if passes and role in likely else (1, order, 0)
 
     return min(net.pins, key=rank)
-
-
-def generate_name(ends: Sequence[Endpoint], pins: dict[Endpoint, Pin], taken: set[str]) -> str:
-    """Names an unnamed net that has to be labelled: U1_SDA says more than Net-(R4-Pad2)."""
-    telling = (pin for pin in ends if len(pins[pin].name) > 1 and not pins[pin].name.startswith("Pin_"))
-    pin, word = next(((pin, pins[pin].name) for pin in telling), (ends[0], ends[0].pin))
-    stem = name = re.sub(r"[^\w+-]", "", f"{pin.ref}_{word.split('/')[0]}")
-    if name.casefold() in taken:
-        stem = name = re.sub(r"[^\w+-]", "", f"{stem}_{pin.pin}")
-    count = 1
-    while name.casefold() in taken:
-        count += 1
-        name = f"{stem}_{count}"
-    taken.add(name.casefold())
-    return name

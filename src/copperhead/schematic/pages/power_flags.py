@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from copperhead.geometry import DOWN, LEFT, RIGHT, UP
-from copperhead.schematic.figures.cells import Cell, enclose, inflate, measure, overlaps, plus
+from copperhead.schematic.figures.cells import Cell, enclose, inflate, measure, overlaps, plus, span
 from copperhead.schematic.figures.figure import Block, BlockKind, Figure, PowerMark
 from copperhead.schematic.figures.marks import draw_power_flag
 from copperhead.schematic.nets.net_styles import DrawnNet
@@ -45,13 +45,17 @@ def _find_seat(figure: Figure, net: DrawnNet, weights: SchematicWeights) -> tupl
     own = [wire for wire in figure.wires if wire.net == net.name]
     ends = Counter(end for wire in own for end in (wire.a, wire.b))
     symbols = {mark.at for mark in figure.marks if isinstance(mark, PowerMark)}
+    sideways = [mark.at for mark in figure.marks if isinstance(mark, PowerMark) and mark.direction[0]]
     bounds, options = figure.bounds, []
     for wire in own:
         left, top, right, bottom = wire.rect
         for at in ((x, y) for x in range(left, right + 1) for y in range(top, bottom + 1)):
             away = (at[0] - bounds[0]) / weights.flag_detour
             crowded = sum(ends[plus(at, way)] > 1 for way in (LEFT, RIGHT, UP, DOWN))
-            if ends[at] < 3:
+            away += weights.flag_crowding * any(
+                y == at[1] and abs(x - at[0]) < _REACHES[0] for x, y in sideways
+            )
+            if ends[at] < 3 and not overlaps([span(plus(at, LEFT), plus(at, RIGHT))], figure.fences):
                 options += [
                     (away + cost + weights.flag_detour * (crowded + (at in symbols)), path)
                     for cost, path in _list_paths(at, top == bottom, net, weights)
@@ -63,7 +67,8 @@ def _find_seat(figure: Figure, net: DrawnNet, weights: SchematicWeights) -> tupl
         flag = draw_power_flag(net, path[-1], UP if path[-1][1] < path[-2][1] else DOWN).wire(net.name, *path)
         cost += sum(measure(enclose([bounds, flag.bounds]))) - sum(measure(bounds))
         if (not best or cost < best[0]) and _has_room(figure, flag, path):
-            best = cost, flag
+            cost += weights.flag_crowding * _count_crowding(figure, flag, path, weights)
+            best = (cost, flag) if not best or cost < best[0] else best
     return best
 
 
@@ -72,11 +77,18 @@ def _list_paths(
 ) -> Iterator[tuple[float, tuple[Cell, ...]]]:
     """The wires from a point to a flag. It points as its rail's symbol does, if it can."""
     for way in (UP, DOWN):
-        cost = weights.flag_detour * 3 * ((way == UP) != (net.level > 0))
+        cost = weights.flag_reversed * ((way == UP) != (net.level > 0))
         if is_level:
             yield from ((cost + rise, (at, plus(at, way, rise))) for rise in _RISES)
         for corner in (plus(at, side, reach) for side in (LEFT, RIGHT) for reach in _REACHES):
             yield cost + weights.flag_detour * abs(corner[0] - at[0]), (at, corner, plus(corner, way))
+
+
+def _count_crowding(figure: Figure, flag: Figure, path: tuple[Cell, ...], weights: SchematicWeights) -> int:
+    """Counts the things near to the flag's name, and a wire that runs close beside its spur."""
+    air = [inflate(flag.boxes[1], weights.flag_air)]
+    beside = [inflate(span(corner, corner), weights.flag_air) for corner in path[1:-1]]
+    return sum(overlaps(air, [box]) for box in figure.boxes) + overlaps(beside, figure.lines)
 
 
 def _has_room(figure: Figure, flag: Figure, path: tuple[Cell, ...]) -> bool:

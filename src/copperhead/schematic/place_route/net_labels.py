@@ -46,7 +46,13 @@ def _draw_labels(net: DrawnNet, context: DrawingContext) -> list[Shape]:
     if wrong:
         costs[wrong] += context.weights.label_against_flow
     shape = context.choose_label_shape(net)
-    return [_put_on_stub(net, draw_global_label(net, _ORIGIN, way, shape), way, costs[way]) for way in costs]
+    found = []
+    for way, cost in costs.items():
+        label = draw_global_label(net, _ORIGIN, way, shape)
+        if way[0]:  # the outline's lower corner, which a name on the next wire would touch
+            label.fences.append(span(DOWN, minus(DOWN, way)))
+        found.append(_put_on_stub(net, label, way, cost))
+    return found
 
 
 def _draw_rails(net: DrawnNet, weights: SchematicWeights) -> list[Shape]:
