@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from copperhead.design.circuit import Circuit, Endpoint
 from copperhead.schematic import workers
+from copperhead.schematic.figures.cells import measure
 from copperhead.schematic.figures.figure import Block
 from copperhead.schematic.hierarchy.families import find_families
 from copperhead.schematic.hierarchy.shared_sheets import (
@@ -57,6 +58,7 @@ def _draw_panels(
     papers: Sequence[Paper],
     weights: SchematicWeights,
     arrays: bool = True,
+    row_width: int | None = None,
 ) -> list[Panel]:
     """`ready` has the blocks of the groups whose parts are not to be drawn here."""
     circuit, room = divided.circuit, measure_room(papers[-1])
@@ -65,7 +67,7 @@ def _draw_panels(
         for group in order
         if group not in ready
     }
-    jobs = {group: plan_jobs(recognised, room) for group, recognised in groups.items()}
+    jobs = {group: plan_jobs(recognised, room, row_width) for group, recognised in groups.items()}
     drawn = iter(workers.run([job for own in jobs.values() for job in own]))
     blocks = {
         group: ready[group] if group in ready else [block for _ in jobs[group] for block in next(drawn)]
@@ -79,11 +81,16 @@ def _draw_panels(
     def is_one_page(own: list[Panel]) -> bool:
         return [page.paper for page in paginate(circuit, own, papers, weights)] == [papers[0]]
 
-    # A small design that misses the smaller paper may fit it with its repeats wired in.
-    is_small = len(circuit.parts) <= weights.max_small_design and not ready
-    if is_small and any(each.repeats for each in groups.values()) and not is_one_page(panels):
-        tighter = _draw_panels(divided, net_at, order, ready, papers, weights, arrays=False)
-        return tighter if is_one_page(tighter) else panels
+    # A small design that misses the smaller paper may fit it in shorter rows, or with its repeats wired in.
+    if len(circuit.parts) > weights.max_small_design or ready or row_width or is_one_page(panels):
+        return panels
+    width = measure_room(papers[0])[0]
+    is_wide = any(measure(block.figure.bounds)[0] > width for own in blocks.values() for block in own)
+    for keeps_arrays, may_help in ((True, is_wide), (False, any(each.repeats for each in groups.values()))):
+        if may_help:
+            tighter = _draw_panels(divided, net_at, order, ready, papers, weights, keeps_arrays, width)
+            if is_one_page(tighter):
+                return tighter
     return panels
 
 

@@ -89,6 +89,10 @@ class Element(ABC):
         """Roughly the paper that it takes, in small parts."""
         return sum(1 + unit.pin_count // 4 for unit in self.units)
 
+    def listens_at(self, terminal: UnitTerminal) -> bool:
+        """Tells whether the signal comes in by this terminal."""
+        return terminal.is_input
+
     def other_pole(self, pole: UnitTerminal) -> UnitTerminal:
         """Gives a link's opposite end."""
         assert self.poles
@@ -113,7 +117,7 @@ Matches = Iterator[tuple[list[Element], list[Element]]]  # the elements that go,
 
 def is_driver(element: Element, net: DrawnNet) -> bool:
     """Tells whether the element is a stage with an output on the net."""
-    return element.is_stage and any(t.net is net and not t.is_input for t in element.terminals)
+    return element.is_stage and any(t.net is net and not element.listens_at(t) for t in element.terminals)
 
 
 def group_by_net(elements: Iterable[Element]) -> Members:

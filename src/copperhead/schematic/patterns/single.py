@@ -69,6 +69,17 @@ class Single(Element):
     def is_stage(self) -> bool:
         return self.is_amplifier or self.unit.role == Role.TRANSISTOR
 
+    @cached_property
+    def loop(self) -> list[UnitTerminal]:
+        """A follower's output and the input that it is tied to."""
+        outputs = [t for t in self.terminals if t.pin.type == "output" and self.is_amplifier]
+        tied = [t for t in self.terminals if t.pin.outward == LEFT and any(t.net is o.net for o in outputs)]
+        return outputs + tied if tied else []
+
+    @cached_property
+    def joined(self) -> list[UnitTerminal]:
+        return self.loop  # even if it makes a rail
+
     @property
     def is_passive(self) -> bool:
         return self.poles is not None

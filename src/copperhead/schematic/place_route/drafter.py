@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from copperhead.schematic.figures.cells import Cell, measure, minus
@@ -24,15 +24,19 @@ from copperhead.schematic.place_route.drawing import NoShapeError, draw_cluster
 from copperhead.schematic.place_route.multistart import UnroutedPinsError
 from copperhead.schematic.recognition.bundles import Bundles, find_odd_wires
 from copperhead.schematic.recognition.clusters import Cluster, find_clusters
+from copperhead.schematic.recognition.folding import Fold, find_fold
 from copperhead.schematic.recognition.group import RecognisedGroup, Repeat
 from copperhead.schematic.workers import DrawingJob
 
 _PIECE_GAP = 4
 
 
-def plan_jobs(group: RecognisedGroup, room: Cell) -> list[DrawingJob]:
-    """Lists the jobs that draw a group's blocks, in reading order. `room` is the most that one may take."""
-    drafter = _Drafter(group.context, group.pin_counts, group.bundles, room)
+def plan_jobs(group: RecognisedGroup, room: Cell, row_width: int | None = None) -> list[DrawingJob]:
+    """Lists the jobs that draw a group's blocks, in reading order. `room` is the most that one may take.
+
+    A line of stages that is wider than `row_width` goes on in a second row.
+    """
+    drafter = _Drafter(group.context, group.pin_counts, group.bundles, room, row_width or room[0])
     shares = _assign_flags(group.clusters, group.flags)
     most = group.context.weights.max_cluster_bulk
     jobs = [
@@ -81,6 +85,7 @@ class _Drafter:
     pin_counts: Counter[str]
     bundles: Bundles
     room: Cell
+    row_width: int
 
     def draw(self, cluster: Cluster, flags: list[DrawnNet], most: int) -> list[Block]:
         """Draws a cluster. `flags` are the nets whose power flags stand in it, or beside it."""
@@ -105,6 +110,8 @@ class _Drafter:
             kept = wired - error.terminals
             return self._redraw(elements, kept - find_odd_wires(elements, kept, self.bundles), flags, most)
         width, height = measure(figure.bounds)
+        if width > self.row_width and (fold := find_fold(cluster)):
+            return self._draw_rows(fold, flags, most)
         smaller = min(most, cluster.bulk) * 3 // 5
         too_large = width > self.room[0] or height > self.room[1]
         if too_large and len(elements) > 1 and max(element.bulk for element in elements) < 2 * smaller:
@@ -114,12 +121,17 @@ class _Drafter:
         )
         return [Block(figure, kind), *(_draw_flag(net) for net in flags if net not in nets)]
 
+    def _draw_rows(self, fold: Fold, flags: list[DrawnNet], most: int) -> list[Block]:
+        context, (first, second) = self.context, _share_flags([fold.before, fold.after], flags)
+        before = replace(self, context=replace(context, outputs={*context.outputs, fold.net}))
+        after = replace(self, context=replace(context, inputs={*context.inputs, fold.net}))
+        return before.draw(fold.before, first, most) + after.draw(fold.after, second, most)
+
     def _redraw(
         self, elements: list[Element], wirable: set[UnitTerminal], flags: list[DrawnNet], most: int
     ) -> list[Block]:
         clusters = find_clusters(elements, wirable, most, self.context.weights)
-        shares = _assign_flags(clusters, flags)
-        shares[0] += [net for net in flags if not any(net in share for share in shares)]
+        shares = _share_flags(clusters, flags)
         return [
             block
             for cluster, share in zip(clusters, shares, strict=True)
@@ -141,6 +153,13 @@ def _assign_flags(clusters: list[Cluster], flags: list[DrawnNet]) -> list[list[D
             if any(t.net is net for t in each.wired)
         )
         next(wiring_it, []).append(net)
+    return shares
+
+
+def _share_flags(clusters: list[Cluster], flags: list[DrawnNet]) -> list[list[DrawnNet]]:
+    """Gives out all the flags: the first cluster takes those that none wires."""
+    shares = _assign_flags(clusters, flags)
+    shares[0] += [net for net in flags if not any(net in share for share in shares)]
     return shares
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.shape import DrawingContext
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.patterns.element import Element, Members
+from copperhead.schematic.patterns.element import Element
 from copperhead.schematic.place_route.multistart import find_best_layout
 from copperhead.schematic.place_route.problem import ClusterProblem
 from copperhead.schematic.place_route.rail_line import draw_rail_lines
@@ -30,10 +30,7 @@ def draw_cluster(
 ) -> Figure:
     """Draws a cluster, or raises NoShapeError, NoLabelRoomError or UnroutedPinsError to simplify it."""
     context = replace(context, wired=cluster.wired)
-    members: Members = {}
-    for element in cluster.elements:
-        for net in dict.fromkeys(terminal.net for terminal in element.terminals if terminal in cluster.wired):
-            members.setdefault(net, []).append(element)
+    members = cluster.members
     root = choose_seed(cluster.elements, members, context)
     free = replace(context, facing=context.hinted)
     shapes = {

@@ -13,6 +13,7 @@ from copperhead.schematic.figures.occupancy import BOX, FENCE, HORIZONTAL, VERTI
 from copperhead.schematic.figures.shape import Port, Shape
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element, is_driver
+from copperhead.schematic.patterns.series import Column
 from copperhead.schematic.place_route.placement_cost import Lookahead
 from copperhead.schematic.place_route.problem import ClusterProblem, TagKind
 from copperhead.schematic.place_route.spanning_tree import build_tree
@@ -80,11 +81,18 @@ class Worklist:
             return ONWARD + self.tree.weight[element] + (50 if on_line else 0)
         if element.only_hangs and not element.is_passive:
             return SHUNT  # a test point
+        if isinstance(element, Column) and element.is_passive and not on_line and self._has_branch(nets[0]):
+            return SHUNT  # the line goes on through its tap
         others = [net for net in element.nets if net not in nets]
         if on_line or any(net in context.outputs for net in others) or not element.poles:
             return LINE_END + (2 if on_line else 0)
         is_shunt = any(net.is_rail or net.is_bias for net in others)
         return SHUNT + 0.01 * (0 if element.in_line else len(element.units)) if is_shunt else SIDE_BRANCH
+
+    def _has_branch(self, net: DrawnNet) -> bool:
+        """Whether a part in series leads from the net to a label."""
+        ends = (each for each in self.problem.members[net] if len(self.waiting.get(each, ())) == 1)
+        return any(each.poles and not each.only_hangs for each in ends)
 
     def _tags(self, net: DrawnNet) -> list[PlacementTask]:
         kind = self.problem.choose_tag_kind(net)

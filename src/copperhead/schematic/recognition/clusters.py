@@ -14,8 +14,8 @@ from itertools import combinations, pairwise
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import UnitTerminal
 from copperhead.schematic.nets.net_styles import DrawnNet
-from copperhead.schematic.patterns.element import Element, group_by_net, is_driver
-from copperhead.schematic.recognition.splitting import find_bypass_terminals
+from copperhead.schematic.patterns.element import Element, Members, group_by_net, is_driver
+from copperhead.schematic.recognition.splitting import find_bypass_terminals, find_twin_terminals
 from copperhead.schematic.weights import SchematicWeights
 
 Pins = dict[DrawnNet, dict[Element, list[UnitTerminal]]]
@@ -29,6 +29,11 @@ class Cluster:
     @property
     def bulk(self) -> int:
         return sum(element.bulk for element in self.elements)
+
+    @property
+    def members(self) -> Members:
+        """The elements that each net's wires join."""
+        return {net: list(listed) for net, listed in _group_terminals(self.elements, self.wired).items()}
 
 
 class _DisjointSets:
@@ -70,7 +75,7 @@ def find_wirable_terminals(singles: list[Element]) -> set[UnitTerminal]:
                 rest = [(each, t) for each, t in rest if _supplies(each, t)]
             own = rest if len(rest) > 1 else []
         found.update(t for _, t in own)
-    return found - find_bypass_terminals(singles)
+    return found - find_bypass_terminals(singles) - find_twin_terminals(singles)
 
 
 def _supplies(element: Element, terminal: UnitTerminal) -> bool:

@@ -76,7 +76,8 @@ def estimate_heights(singles: list[Element], leak: float = 0) -> dict[DrawnNet, 
     With a `leak`, a net rises with its distance from ground even where no current flows.
     """
     neighbours: Neighbours = defaultdict(list)
-    for element in singles:
+    clamps = _find_clamps(singles)
+    for element in (each for each in singles if each not in clamps):
         unit = element.units[0]
         if unit.role in _CONDUCTING or (unit.role == Role.OTHER and element.poles):
             ends = [t.net for t in element.terminals if not (t.is_input and element.is_stage)]
@@ -89,6 +90,17 @@ def estimate_heights(singles: list[Element], leak: float = 0) -> dict[DrawnNet, 
             if known := [height[other] for other in neighbours[net] if other in height]:
                 height[net] = (sum(known) + leak / 2) / (len(known) + leak)
     return height
+
+
+def _find_clamps(singles: list[Element]) -> set[Element]:
+    """The pairs of diodes that keep a signal between two rails. They carry no current at rest."""
+    blocking: dict[DrawnNet, dict[bool, Element]] = defaultdict(dict)
+    for diode in (each for each in singles if each.roles == {Role.DIODE}):
+        for pole in diode.poles or ():
+            signal, is_upper = diode.far_net(pole.net), pole.net.level > 0
+            if pole.net.is_rail and not signal.is_rail and pole.pin.name.upper() == ("K" if is_upper else "A"):
+                blocking[signal][is_upper] = diode
+    return {diode for pair in blocking.values() if len(pair) == 2 for diode in pair.values()}
 
 
 def find_facings(singles: list[Element], supply: SupplyLine, upstream: bool) -> dict[str, Direction]:

@@ -21,6 +21,7 @@ from copperhead.schematic.patterns.single import Single
 from copperhead.schematic.patterns.tone_control import Band, PotTrack, ToneNetwork, match_track
 from copperhead.schematic.recognition.bridges import match_bridges
 from copperhead.schematic.recognition.differential_pairs import match_differential_pairs
+from copperhead.schematic.recognition.filters import match_sallen_keys
 from copperhead.schematic.recognition.legs import match_legs
 from copperhead.schematic.recognition.supply import SupplyLine
 from copperhead.schematic.recognition.supply_parts import (
@@ -43,6 +44,7 @@ def reduce_elements(
         lambda members: match_power_paths(members, supply),
         *(series, parallel, series, parallel),  # twice, as each makes work for the other
         lambda members: _match_tone_controls(members, weights),
+        lambda members: match_sallen_keys(members, weights),
         lambda members: match_bridges(members, height, weights),
         lambda members: match_differential_pairs(members, height, weights),
         lambda members: match_legs(members, supply.terminals, height, weights),

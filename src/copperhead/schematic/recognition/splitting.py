@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from dataclasses import replace
+from itertools import combinations
 
 from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.units import Unit, UnitTerminal
@@ -13,6 +14,8 @@ from copperhead.schematic.patterns.element import Element, group_by_net
 from copperhead.schematic.recognition.legs import find_coupled_pin
 from copperhead.schematic.recognition.supply import SupplyLine, find_feeders
 from copperhead.schematic.weights import SchematicWeights
+
+_LEAST_TWIN_LINES = 3
 
 
 def split_passing_lines(units: list[Unit], weights: SchematicWeights) -> None:
@@ -58,6 +61,18 @@ def find_bypass_terminals(singles: list[Element]) -> set[UnitTerminal]:
         }
         if len({pin.is_input for pin in ends.values()}) == 2:
             found.update(ends)
+    return found
+
+
+def find_twin_terminals(singles: list[Element]) -> set[UnitTerminal]:
+    """Finds where stages meet connectors that carry the same signals, whose wires would cross each other."""
+    members, found = group_by_net(singles), set[UnitTerminal]()
+    plugs = [each for each in singles if each.is_hub and each.roles == {Role.CONNECTOR}]
+    for one, other in combinations(plugs, 2):
+        shared = [net for net in one.nets if not net.is_rail and net in other.nets]
+        if len(shared) >= _LEAST_TWIN_LINES:
+            staged = [net for net in shared if find_coupled_pin(net, members)[0]]
+            found.update(t for t in (*one.terminals, *other.terminals) if t.net in staged)
     return found
 
 
