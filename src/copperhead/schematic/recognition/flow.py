@@ -9,6 +9,7 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.geometry import LEFT, RIGHT, Direction
 from copperhead.schematic.nets.net_styles import DrawnNet
 from copperhead.schematic.patterns.element import Element
+from copperhead.schematic.recognition.repeats import APART
 from copperhead.schematic.recognition.supply import SupplyLine
 
 _CONDUCTING = {Role.RESISTOR, Role.POTENTIOMETER, Role.DIODE, Role.LED, Role.INDUCTOR, Role.TRANSISTOR}
@@ -103,15 +104,18 @@ def _find_clamps(singles: list[Element]) -> set[Element]:
     return {diode for pair in blocking.values() if len(pair) == 2 for diode in pair.values()}
 
 
-def find_facings(singles: list[Element], supply: SupplyLine, upstream: bool) -> dict[str, Direction]:
+def find_facings(
+    singles: list[Element], supply: SupplyLine, upstream: bool, inputs: set[DrawnNet], outputs: set[DrawnNet]
+) -> dict[str, Direction]:
     """Turns each connector's pins towards the circuit. One that feeds the board stands on the left."""
     found = {}
     for plug in (single for single in singles if single.roles == {Role.CONNECTOR}):
         feeds = bool(supply.made) and not supply.terminals.isdisjoint(plug.terminals)
         supplies = any(terminal.pin.type == "power_out" for terminal in plug.terminals)
         driven = any(net.driver_groups for net in plug.nets if net.is_rail) and not supplies
-        source = (
-            (feeds and not driven) or supplies or upstream or supply.stages.get(plug.units[0].part.ref) == 0
-        )
+        # Where arrays stand between connectors, each has its own end of the flow.
+        balance = sum((net in outputs) - (net in inputs) for net in plug.nets if APART in net.groups)
+        leads = balance > 0 if abs(balance) > 1 else upstream
+        source = (feeds and not driven) or supplies or leads or supply.stages.get(plug.units[0].part.ref) == 0
         found[plug.units[0].part.ref] = RIGHT if source else LEFT
     return found

@@ -118,7 +118,7 @@ def _find_flow(
         depth=measure_depths(singles, inputs, outputs, supply),
         height=estimate_heights(singles),
         posture=estimate_heights(singles, weights.posture_leak),
-        facing=find_facings(singles, supply, upstream) | hinted,
+        facing=find_facings(singles, supply, upstream, inputs, outputs) | hinted,
         hinted=hinted,
     )
 
