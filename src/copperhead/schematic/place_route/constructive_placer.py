@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from copperhead.design.analysis.parts.roles import Role
 from copperhead.schematic.figures.cells import minus, translate
 from copperhead.schematic.figures.figure import Figure
 from copperhead.schematic.figures.occupancy import Lane
@@ -156,7 +157,8 @@ class ConstructivePlacer:
             outline = translate(placement.shape.bounds, placement.at)
             for port, steps in plan_lanes(self.problem, shunts, outline):
                 island = self.state.islands[port.net][0]
-                if self._tag_in_line(island, TagKind.LABEL, steps):
+                has_button = any(each.roles == {Role.SWITCH} for each in shunts[port])  # which ends the line
+                if not has_button and self._tag_in_line(island, TagKind.LABEL, steps):
                     island.is_lane = True
                     self.worklist.drop_tag(port.net)
 

@@ -99,7 +99,11 @@ def _find_clamps(singles: list[Element]) -> set[Element]:
     for diode in (each for each in singles if each.roles == {Role.DIODE}):
         for pole in diode.poles or ():
             signal, is_upper = diode.far_net(pole.net), pole.net.level > 0
-            if pole.net.is_rail and not signal.is_rail and pole.pin.name.upper() == ("K" if is_upper else "A"):
+            if (
+                pole.net.is_rail
+                and not signal.is_rail
+                and pole.pin.name.upper() == ("K" if is_upper else "A")
+            ):
                 blocking[signal][is_upper] = diode
     return {diode for pair in blocking.values() if len(pair) == 2 for diode in pair.values()}
 
