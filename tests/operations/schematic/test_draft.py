@@ -230,7 +230,7 @@ def test_an_unnamed_net_of_stacked_pins_reaches_kicads_netlist(tmp_path):
 
 def test_a_draft_parses_its_sheets_once_and_knows_them_in_the_project(tmp_path, monkeypatch):
     loaded = []
-    monkeypatch.setattr(kicad_cache, "_last_loaded", {})
+    monkeypatch.setattr(kicad_cache, "_last_loaded", [])
     monkeypatch.setattr(kicad_cache, "load_sheets", lambda root: loaded.append(root) or load_sheets(root))
     project = drafted(tmp_path)
     assert [sheet.file for sheet in kicad_cache.get_sheets(project.schematic)] == [project.schematic]
