@@ -1,5 +1,5 @@
 # Shared by the other scripts: installs what this machine lacks, and only that.
-# `bootstrap test` also wants the development tools, KiCad's demos, avr-gcc and Chromium; `bootstrap demo` does not.
+# `bootstrap test` also wants the development tools, KiCad's demos, avr-gcc, Chromium and Firefox.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 venv=$root/.venv
@@ -60,6 +60,9 @@ missing_tools() {
     fi
     if [ "$purpose" = test ] && ! chromium --version >/dev/null 2>&1; then
         missing="$missing chromium"
+    fi
+    if [ "$purpose" = test ] && ! { firefox --version || firefox-esr --version; } >/dev/null 2>&1; then
+        missing="$missing firefox-esr"
     fi
     echo "${missing# }"
 }
@@ -123,7 +126,7 @@ require_debian() {
             "  KiCad 8 or newer, with its libraries and demos: https://www.kicad.org/download/" \
             "    macOS: brew install --cask kicad    Fedora: dnf install kicad    Arch: pacman -S kicad kicad-library" \
             "  Python 3.11 or newer, with venv: https://www.python.org/downloads/" \
-            "  For the tests, avr-gcc with avr-libc, and Chromium as chromium on PATH" \
+            "  For the tests, avr-gcc with avr-libc, and chromium and firefox on PATH" \
             "If KiCad is in an unusual place, set COPPERHEAD_KICAD_CLI to its kicad-cli. Then run this again."
     fi
     if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then

@@ -1,7 +1,8 @@
 import shutil
+from contextlib import closing
 
 import pytest
-from support.browser import Browser
+from support.browser import Chromium, Firefox
 from support.demos import demo
 from support.indicator import git
 from support.projects import board_text, drafted, edit, resistors, run_json
@@ -10,10 +11,21 @@ from copperhead.project.project import Project
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
-    browser = Browser(tmp_path_factory.mktemp("chromium"))
-    yield browser
-    browser.close()
+def chromium(tmp_path_factory):
+    with closing(Chromium(tmp_path_factory.mktemp("chromium"))) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def firefox(tmp_path_factory):
+    with closing(Firefox(tmp_path_factory.mktemp("firefox"))) as browser:
+        yield browser
+
+
+@pytest.fixture
+def browser(request):
+    """Chromium, or each browser in turn for a test under `in_both_browsers`."""
+    return request.getfixturevalue(getattr(request, "param", "chromium"))
 
 
 def commit_all(folder):

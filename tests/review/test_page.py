@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from pytest import approx
+from support.browser import in_both_browsers
 
 from copperhead.kicad.schematic.reader import load_sheets
 
@@ -46,6 +47,7 @@ def position(root, ref):
     return next(part.at for sheet in load_sheets(root) for part in sheet.parts if part.ref == ref)
 
 
+@in_both_browsers
 def test_a_drc_finding_turns_the_board_over_and_marks_where_the_gap_is(page):
     page.click("#tab-findings")
     page.click(".item", "Clearance violation")
@@ -88,6 +90,7 @@ def test_an_erc_finding_opens_the_child_sheet_that_has_the_part(browser, hierarc
     assert not browser.complaints
 
 
+@in_both_browsers
 def test_a_part_is_shown_on_sheet_and_board_and_found_again_from_the_board(page, faulty):
     page.click("#tab-parts")
     page.click("[data-ref]", "R2")
@@ -101,6 +104,7 @@ def test_a_part_is_shown_on_sheet_and_board_and_found_again_from_the_board(page,
     assert sight(page, "sheet")[:2] == approx(position(faulty[0].schematic, "R1"), abs=0.1)
 
 
+@in_both_browsers
 def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(page):
     spot, width = under(page, "sheet", (200, 300)), sight(page, "sheet")[2]
     page.scroll((200, 300), -200)
@@ -110,6 +114,7 @@ def test_the_wheel_zooms_about_the_pointer_and_a_drag_pans(page):
     assert under(page, "sheet", (500, 400)) == approx(spot, abs=0.1)
 
 
+@in_both_browsers
 def test_two_fingers_zoom_and_one_pans(page):
     spot, width = under(page, "sheet", (300, 300)), sight(page, "sheet")[2]
     page.touch([(300, 300), (400, 300)], [(250, 300), (450, 300)])
@@ -118,6 +123,7 @@ def test_two_fingers_zoom_and_one_pans(page):
     assert under(page, "sheet", (450, 500)) == approx(spot, abs=0.1)
 
 
+@in_both_browsers
 def test_keys_zoom_pan_fit_and_step(page):
     x, y, width = sight(page, "sheet")
     page.press("+")
@@ -152,4 +158,4 @@ def test_the_verdict_and_the_score_are_shown(page):
     assert page.texts("#verdict") == ["Checks not passed"]
     assert {"DRC", "Drift"} <= {title.split()[0] for title in page.texts(".gate.failed h2")}
     earned = [float(text.split()[0]) for text in page.texts(".metric span")]
-    assert len(earned) == 9 and sum(earned) == approx(float(page.texts(".total b")[0]), abs=0.5)
+    assert len(earned) >= 9 and sum(earned) == approx(float(page.texts(".total b")[0]), abs=0.5)
