@@ -113,7 +113,10 @@ class IntentWiring:
                 self.leave_open([pin])
                 yield f"{pin} was left alone on {net.get('name') or 'its net'}, and is now marked as open."
         for pin in dict.fromkeys(self._freed):
-            if not self.find_at(pin) and not self._is_open(pin):
+            is_mistaken = self.pinouts.find_ref(pin) and not self.pinouts.resolve(
+                pin
+            )  # the part has no such pin
+            if not self.find_at(pin) and not self._is_open(pin) and not is_mistaken:
                 self.leave_open([pin])
                 yield f"{pin} is on no net, and is now marked as open."
         self.intent["nets"] = self._nets
