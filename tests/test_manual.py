@@ -1,5 +1,6 @@
-"""The manual's walk is run as it is printed, and its links lead somewhere."""
+"""The guide's walks are run as they are printed, and the manual's links lead somewhere."""
 
+import json
 import re
 import shlex
 import shutil
@@ -7,6 +8,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
@@ -17,8 +19,10 @@ from copperhead.cli import main
 from copperhead.kicad.pcb.reader import read_board
 from copperhead.kicad.schematic.reader import load_sheets
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+INDEX = ROOT / "docs/README.md"
+GUIDE = sorted((ROOT / "docs/guide").glob("*.md"))
 
 
 def tokens_of(page):
@@ -34,7 +38,7 @@ def run_commands(block):
 
 def test_the_first_project_walk_reaches_a_fab_package(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for block in tokens_of(ROOT / "docs/first-project.md"):
+    for block in tokens_of(ROOT / "docs/guide/first-board.md"):
         if name := block.info.partition("file=")[2]:
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_text(block.content)
@@ -50,7 +54,7 @@ def test_the_revision_walk_keeps_a_persons_drawing_and_reaches_a_fab_package(tmp
     monkeypatch.chdir(shutil.copytree(demo("ecc83/ecc83-pp").parent, tmp_path / "ecc83"))
     sheet = Path("ecc83-pp.kicad_sch")
     drawn = Counter(sheet.read_text().splitlines())
-    for block in tokens_of(ROOT / "docs/changes.md"):
+    for block in tokens_of(ROOT / "docs/guide/revision-b.md"):
         if "change R4 from 47K to 56K" in block.content:
             edit(sheet, '"Value" "47K"', '"Value" "56K"')
         run_commands(block)
@@ -63,22 +67,55 @@ def test_the_revision_walk_keeps_a_persons_drawing_and_reaches_a_fab_package(tmp
     assert "D1" in Path("outputs/jlcpcb-placement.csv").read_text()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_each_link_leads_to_a_file_and_a_heading(page):
-    inline = [child for token in tokens_of(page) for child in token.children or ()]
-    targets = [child.attrs.get("href") or child.attrs.get("src") for child in inline]
-    broken = []
-    for target in (target for target in targets if target and "://" not in target):
-        name, _, anchor = target.partition("#")
-        path = page.parent / name if name else page
-        if not path.exists() or (anchor and anchor not in anchors_of(path)):
-            broken.append(target)
+    broken = [
+        (path, anchor)
+        for path, anchor in links_of(page)
+        if not path.exists() or (anchor and anchor not in anchors_of(path))
+    ]
     assert broken == []
 
 
-def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/([\w-]+\.md)", PAGES[0].read_text(encoding="utf-8")))
-    assert listed == {page.name for page in PAGES[1:]}
+def test_the_index_lists_every_page_and_the_readme_the_guide():
+    assert {path for path, _ in links_of(INDEX)} == set(PAGES[1:]) - {INDEX}
+    assert {path for path, _ in links_of(PAGES[0])} >= {INDEX, *GUIDE}
+
+
+def test_each_picture_is_shown():
+    assert set((ROOT / "docs/pictures").iterdir()) <= {path for page in PAGES for path, _ in links_of(page)}
+
+
+def test_each_page_that_the_source_names_exists():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "src").rglob("*.py"))
+    named = set(re.findall(r"docs/[a-z/-]+\.md", source))  # a project's own documents are in capitals
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_guide_is_under_7000_words():
+    assert 0 < sum(len(page.read_text(encoding="utf-8").split()) for page in GUIDE) < 7000
+
+
+def test_the_guides_commands_and_json_parse():
+    blocks = [token for page in GUIDE for token in tokens_of(page) if token.type == "fence"]
+    for text in (block.content for block in blocks if block.info.startswith("json")):
+        assert json.loads(text if text.startswith("{") else f"{{{text}}}")
+    for line in (line for block in blocks for line in block.content.splitlines()):
+        if line.startswith("copperhead "):
+            command, words = main, shlex.split(line, comments=True)[1:]
+            while isinstance(command, click.Group):
+                command = command.get_command(click.Context(command), words.pop(0))
+            assert command, line
+            command.make_parser(click.Context(command)).parse_args(words)
+
+
+def links_of(page):
+    """Gives the file and the anchor of each link and picture that stays in the repository."""
+    inline = [child for token in tokens_of(page) for child in token.children or ()]
+    for target in (child.attrs.get("href") or child.attrs.get("src") for child in inline):
+        if target and "://" not in target:
+            name, _, anchor = target.partition("#")
+            yield (page.parent / name).resolve() if name else page, anchor
 
 
 def anchors_of(page):
