@@ -59,18 +59,23 @@ def draft_pcb(force: bool, sync_only: bool, dry_run: bool) -> None:
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="List every warning, not only the first of a kind.")
-def check(everything: bool) -> None:
+@click.option("--junit", metavar="FILE", help="Also write the verdict as JUnit XML.")
+@click.option("--sarif", metavar="FILE", help="Also write the findings as SARIF 2.1.0.")
+def check(everything: bool, junit: str | None, sarif: str | None) -> None:
     """Run every gate on the design.
 
     The gates are ERC, rails, drift from the docs, the design checks, simulation, freshness, DRC with
     schematic parity, the layout constraints, the budgets and the config. A design that fails gets no fab
     package. Legibility and the score are shown, but never change the exit status.
     """
-    from copperhead.gates.check import check
+    from pathlib import Path
+
     from copperhead.gates.stages.outputs import find_package_caution
+    from copperhead.operations.ci.writing import check_and_report
 
     project = common.open_current_project()
-    report = check(project)
+    junit_file, sarif_file = (None if name is None else Path(name).expanduser() for name in (junit, sarif))
+    report = check_and_report(project, junit=junit_file, sarif=sarif_file)
     if caution := find_package_caution(project, passed=report.ok):
         click.echo(f"Note: {caution}", err=True)
     common.show(report.as_json(), report.as_text(everything), ok=report.ok or report.unequipped)
@@ -123,20 +128,24 @@ def simulate() -> None:
 
 @click.command()
 @click.argument("finding")
+@click.argument("more", nargs=-1, metavar="[FINDING]...")
 @click.option("--reason", required=True, help="Why the finding does no harm.")
-def waive(finding: str, reason: str) -> None:
-    """Accept one finding of check.
+def waive(finding: str, more: tuple[str, ...], reason: str) -> None:
+    """Accept findings of check.
 
-    FINDING is the id that check prints in brackets after an error or a design warning.
+    FINDING is the id that check prints in brackets after an error or a design warning. Several get the
+    same reason, and if one is unknown, none is waived.
 
     \b
     Example: copperhead waive rail-1f0c9a3e --reason "Fed through the test pads"
     """
     from copperhead.operations.waive import waive
 
-    waived = waive(common.open_current_project(), finding, reason)
-    text = f"Waived {waived.kind}: {waived.detail}\nCommit .copperhead/waivers.json to share the decision."
-    common.show({"ok": True, "id": waived.id, "reason": reason.strip()}, text)
+    waived = waive(common.open_current_project(), [finding, *more], reason)
+    ids = [found.id for found in waived]
+    lines = [f"Waived {found.kind}: {found.detail}" for found in waived]
+    text = "\n".join([*lines, "Commit .copperhead/waivers.json to share the decision."])
+    common.show({"ok": True, "id": ids[0], "ids": ids, "reason": reason.strip()}, text)
 
 
 @click.group(cls=common.Group)

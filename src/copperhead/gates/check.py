@@ -27,6 +27,8 @@ from copperhead.gates.schematic.variants import judge_variants
 from copperhead.legibility.check import Assessment
 from copperhead.project.project import Project
 
+BOARD_GATES = ("drc", "layout", "physics")  # those whose findings lie on the board
+
 # The key in JSON -> the name in text, and the gate.
 _SCHEMATIC_GATES: dict[str, tuple[str, Callable[[Project], GateResult]]] = {
     "erc": ("ERC", judge_erc),

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from copperhead.findings import Finding, Severity
-from copperhead.gates.check import CheckReport
+from copperhead.gates.check import BOARD_GATES, CheckReport
 from copperhead.gates.result import GateResult, GateStatus
 from copperhead.legibility.check import Assessment
 from copperhead.review.places import Place, ViewIndex
@@ -16,7 +16,6 @@ from copperhead.words import pluralise
 
 MOST_OF_A_KIND = 200
 
-_ON_THE_BOARD = ("drc", "layout", "physics")
 _SEVERITIES = (Severity.ERROR, Severity.WARNING, Severity.BASELINE, Severity.NOTE, Severity.WAIVED)
 _STATES = ("not-run", "failed", "warned", "passed", "skipped")
 _PLACE_IN_WORDS = re.compile(r" at \([-\d.]+, [-\d.]+\) mm( on sheet /.*/$)?")
@@ -50,7 +49,7 @@ class GateSection:
 def build_sections(report: CheckReport, index: ViewIndex) -> list[GateSection]:
     """Builds a section for each gate and one for legibility, the worst first."""
     found = [
-        _section(result, index, "board" if key in _ON_THE_BOARD else "sheet")
+        _section(result, index, "board" if key in BOARD_GATES else "sheet")
         for key, result in report.gates.items()
     ]
     if report.legibility:

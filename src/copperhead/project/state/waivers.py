@@ -1,10 +1,11 @@
 """`.copperhead/waivers.json`: single findings that a person has accepted, each with a reason.
 
-The agent's file tools refuse that folder and none of its tools calls `add_waiver`, so a model cannot waive.
+The agent's file tools refuse that folder and none of its tools calls `add_waivers`, so a model cannot waive.
 """
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,9 +28,9 @@ def read_waivers(project: Project) -> list[Waiver]:
     return [Waiver(key, entry["reason"], str(entry.get("finding", ""))) for key, entry in entries]
 
 
-def add_waiver(project: Project, finding_id: str, finding: str, reason: str) -> None:
-    """Adds or replaces one waiver."""
-    entries = {**_entries(project), finding_id: {"finding": finding, "reason": reason}}
+def add_waivers(project: Project, waivers: Iterable[Waiver]) -> None:
+    """Adds or replaces waivers, in one write."""
+    entries = _entries(project) | {it.id: {"finding": it.finding, "reason": it.reason} for it in waivers}
     project.write(_path(project), files.format_json({"version": VERSION, "waivers": entries}))
 
 
