@@ -36,9 +36,7 @@ def test_a_board_alone_is_compared_by_its_footprints(faulty, tmp_path):
     edit(project.board, '"Value" "1k"', '"Value" "5k"')
     before = snapshot(project.root)
     result = run(project, "review", "--since", "HEAD", "--output", tmp_path / "new" / "mail.html")
-    assert (
-        "2 changes in the circuit" in result.stdout and 'R2: value changed from "1k" to "5k"' in result.stdout
-    )
+    assert 'R2: value changed from "1k" to "5k"' in result.stdout
     page = (tmp_path / "new" / "mail.html").read_text(encoding="utf-8")
     assert 'id="board"' in page and 'id="sheet"' not in page and 'data-ref="R2"' in page
     assert snapshot(project.root) == before

@@ -48,14 +48,18 @@ def _describe_part(part: NetlistPart, netlist: Netlist) -> str:
     return ", ".join(filter(None, (part.value, part.footprint.rpartition(":")[2], wiring)))
 
 
-def _edits(old: NetlistPart, new: NetlistPart) -> Iterator[str]:
-    was, now = _facts(old), _facts(new)
+def describe_edits(was: Mapping[str, str], now: Mapping[str, str]) -> Iterator[str]:
+    """Words how a part's fields differ."""
     for name in {**was, **now}:
         first, second = was.get(name, ""), now.get(name, "")
         if first and second and first != second:
             yield f'{name} changed from "{first}" to "{second}"'
         elif first != second:
             yield f'{name} set to "{second}"' if second else f'{name} "{first}" cleared'
+
+
+def _edits(old: NetlistPart, new: NetlistPart) -> Iterator[str]:
+    yield from describe_edits(_facts(old), _facts(new))
     for earlier, later, words in (
         (not old.dnp, not new.dnp, "fitted"),
         (old.in_bom, new.in_bom, "in the BOM"),

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from copperhead.board.changes import summarise_board_changes
 from copperhead.design.changes import list_changes
-from copperhead.design.circuit import natural_key
 from copperhead.design.intent.json_input import load_object
 from copperhead.design.merging.annotations import list_annotation_changes
 from copperhead.errors import CopperheadError, SetupError
@@ -106,7 +106,7 @@ class PendingChange:
         if files.hash_file(self.project.board) != self._board_digest and (
             board := self._read_laid_out_board()
         ):
-            lines.append(f"Board: {'; '.join(_board_changes(self._board, board))}")
+            lines.append(f"Board: {'; '.join(summarise_board_changes(self._board, board))}")
         return lines
 
     def list_notes(self) -> Iterator[str]:
@@ -213,22 +213,6 @@ class PendingChange:
         path = self.project.board
         board = read_board(path) if path.exists() and path.read_bytes().strip() else None
         return board if board and board.footprints else None
-
-
-def _board_changes(before: Board | None, after: Board) -> Iterator[str]:
-    if before is None:
-        yield "laid out"
-        return
-    was, now = ({placed.ref: placed.pose for placed in board.footprints} for board in (before, after))
-    moved = {ref for ref in was.keys() & now.keys() if was[ref] != now[ref]}
-    for verb, refs in (("placed", now.keys() - was), ("removed", was.keys() - now), ("moved", moved)):
-        if refs:
-            yield f"{join_list(sorted(refs, key=natural_key))} {verb}"
-    if not moved:
-        yield "no part moved"
-    old, new = ({(one.start, one.end, one.layer) for one in board.tracks} for board in (before, after))
-    kept = f"{len(old & new)} of {pluralise(len(old), 'track')} kept"
-    yield f"{kept}, {len(new - old)} new" if new - old else kept
 
 
 def _copper(netlist: Netlist) -> object:

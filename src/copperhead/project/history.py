@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,11 +17,17 @@ _CHILD = re.compile(r'"(\$\{KIPRJMOD\}/)?([^"\n]+\.kicad_sch)"')
 
 
 @contextmanager
-def check_out(project: Project, source: Path, commit: git.Commit) -> Iterator[Path]:
-    """Yields a copy of a board, or of a root sheet with its children. The commit may have none."""
-    name = git.locate_in_repository(project.root) + project.relative(source)
+def check_out(
+    project: Project, source: Path, commit: git.Commit, others: Iterable[str] = ()
+) -> Iterator[Path]:
+    """Yields a copy of a board, or of a root sheet with its children. The commit may have none.
+
+    `others` are copied with it, and are named from the project's folder.
+    """
+    prefix = git.locate_in_repository(project.root)
+    name = prefix + project.relative(source)
     with open_temporary_folder() as folder:
-        _copy(project, commit, name, Path(folder))
+        _copy(project, commit, name, [prefix + other for other in others], Path(folder))
         try:
             yield Path(folder, name)
         except FormatError as error:
@@ -29,9 +35,9 @@ def check_out(project: Project, source: Path, commit: git.Commit) -> Iterator[Pa
             raise FormatError(f"In commit {commit.short}, {cause}.") from None
 
 
-def _copy(project: Project, commit: git.Commit, root: str, folder: Path) -> None:
+def _copy(project: Project, commit: git.Commit, root: str, others: list[str], folder: Path) -> None:
     """The root, its project file, and each sheet that a copied one names."""
-    names = [root, posixpath.splitext(root)[0] + ".kicad_pro"]
+    names = [root, posixpath.splitext(root)[0] + ".kicad_pro", *others]
     for name in names:
         if name.startswith(("../", "/")) or (text := git.read_at_commit(project.root, commit, name)) is None:
             continue

@@ -8,14 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
-from copperhead.design.changes import Change, list_changes
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.fab.parts import BomPart
 from copperhead.gates.check import CheckReport
 from copperhead.gates.result import raise_if_unequipped
 from copperhead.gates.stages.assumptions import find_assumptions
 from copperhead.kicad.markup import unescape_text
-from copperhead.kicad.netlist import Netlist
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.pcb.reader import read_board
 from copperhead.kicad.schematic.reader import Sheet
@@ -26,19 +24,13 @@ from copperhead.project.loading.purchases import list_purchases
 from copperhead.project.project import Project
 from copperhead.project.storage import git
 from copperhead.review import history, parts
+from copperhead.review.comparison import Comparison, compare
 from copperhead.review.unadopted import run_review_check
 from copperhead.review.views import View, plot_board_views, plot_sheet_views
 from copperhead.words import join_list
 
 _Result = TypeVar("_Result")
 _LIMITS = "Nothing on this page was measured, and only the stated expectations were simulated."
-
-
-@dataclass(frozen=True)
-class Comparison:
-    commit: git.Commit
-    changes: list[Change]
-    is_new: bool  # the commit has no such design
 
 
 @dataclass(frozen=True)
@@ -68,8 +60,7 @@ def collect_content(project: Project, since: str | None, progress: Callable[[str
             return None
 
     drawn = has_schematic(project)
-    source = project.schematic if drawn else project.board
-    before = None if since is None else history.load_earlier_revision(project, source, since)
+    before = None if since is None else git.find_commit(project.root, since)
     progress("Checking the design")
     report = run_review_check(project)
     raise_if_unequipped(report.gates.values())
@@ -96,10 +87,10 @@ def collect_content(project: Project, since: str | None, progress: Callable[[str
         to_buy = list_purchases(project).parts
     comparison = None
     if before and circuit:
-        found = list_changes(before.circuit or Netlist({}, ()), circuit)
-        comparison = Comparison(before.commit, found, before.circuit is None)
+        comparison = compare(project, before, circuit)
+        notices += comparison.notices
     elif before:
-        notices.append(f"The changes since {before.commit.short} cannot be shown until the design loads.")
+        notices.append(f"The changes since {before.short} cannot be shown until the design loads.")
 
     title, origin = _title_block(sheets[0]) if sheets else ("", [])
     return Content(

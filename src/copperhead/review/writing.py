@@ -14,6 +14,7 @@ from copperhead.project.project import Project
 from copperhead.project.state.review_folder import prepare_review_file
 from copperhead.project.storage import files, git
 from copperhead.review.content import Content, collect_content
+from copperhead.review.history import list_input_patterns
 from copperhead.review.html import render_page
 from copperhead.review.unadopted import adopt_in_memory
 from copperhead.words import indent, pluralise
@@ -39,7 +40,7 @@ class Review:
         failed = ", ".join(gate.name for gate in self.content.report.gates.values() if not gate.ok)
         lines = [*self.content.notices, f"Not passed: {failed}." if failed else "The checks passed."]
         if since := self.content.comparison:
-            lines += [f"{pluralise(len(since.changes), 'change')} in the circuit since {since.commit.short}."]
+            lines += [f"{pluralise(len(since.changes), 'change')} since {since.commit.short}."]
             lines += indent(since.changes)
         return "\n".join([*lines, f"Wrote {self.file} ({self.size / 1000:,.0f} kB). Open it in a browser."])
 
@@ -62,6 +63,6 @@ def _version(project: Project) -> str:
     today = time.strftime("%Y-%m-%d")
     with suppress(CopperheadError):  # a project need not be in git
         commit = git.find_commit(project.root, "HEAD")
-        edited = git.has_uncommitted(project.root, "*.kicad_sch", "*.kicad_pcb")
+        edited = git.list_changed_since(project.root, commit, list_input_patterns(project))
         return f"{today} · commit {commit.short}{' with uncommitted changes' if edited else ''}"
     return today

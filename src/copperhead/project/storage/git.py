@@ -146,9 +146,18 @@ def read_at_commit(root: Path, commit: Commit, path: str) -> str | None:
     return None if done.returncode else done.stdout
 
 
-def has_uncommitted(root: Path, *patterns: str) -> bool:
-    """Tells whether any file that matches differs from the last commit."""
-    return bool(_run_or_raise(root, "--no-optional-locks", "status", "--porcelain", "-uall", "--", *patterns))
+def list_at_commit(root: Path, commit: Commit) -> list[str]:
+    """Lists the folder's files in a commit."""
+    return _run_or_raise(root, "ls-tree", "-r", "-z", "--name-only", commit.id).split("\0")[:-1]
+
+
+def list_changed_since(root: Path, commit: Commit, patterns: Sequence[str]) -> list[str]:
+    """Lists the files that match and differ from a commit's, untracked ones included."""
+    # A plain diff rewrites the index. Without that, it takes --numstat to pass over a touched file.
+    diff = ("-c", "diff.autoRefreshIndex=false", "diff", "--numstat", "-z", "--relative", "--no-renames")
+    counted = _run_or_raise(root, *diff, commit.id, "--", *patterns).split("\0")[:-1]
+    new = _run_or_raise(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *patterns)
+    return sorted({*(entry.split("\t", 2)[2] for entry in counted), *new.split("\0")[:-1]})
 
 
 def find_uncommitted(root: Path, paths: Sequence[str]) -> list[str]:

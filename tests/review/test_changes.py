@@ -1,0 +1,98 @@
+"""What `review --since` lists and marks, for a revision that changes one thing of each kind."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support.indicator import git
+from support.projects import board_text, drafted, edit, resistors, run_json
+
+from copperhead.parts.listing import Listing, PriceBreak
+from copperhead.project.project import Project
+from copperhead.project.state.parts_lock import LockedPart, plan_parts_lock_write
+from copperhead.project.storage.git import find_commit, list_changed_since
+from copperhead.review.history import list_input_patterns
+
+BOM = "| Refdes | Value | Footprint | MPN |\n|---|---|---|---|\n| R1 | 1k | | {} |\n| R2 | 1k | | RC-1K |\n"
+VIA = '(via (at 24 6) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2))'
+
+
+def state(project, mpn, price, ambient, expect):
+    project.doc("BOM.md").write_text(BOM.format(mpn))
+    listing = Listing(mpn=mpn, prices=(PriceBreak(1, price),))
+    project.write_all(plan_parts_lock_write(project, [LockedPart(("R1",), "1k", "", listing)]))
+    stated = {"version": 1, "conditions": {"ambient": ambient}, "expect": expect}
+    project.conditions.write_text(json.dumps(stated))
+
+
+@pytest.fixture(scope="module")
+def revised(tmp_path_factory):
+    """R3 goes and R4 comes, R2 moves, a track is deleted, a via is added, and the board grows."""
+
+    def intent(ref):
+        stated = resistors()
+        stated["parts"].append(stated["parts"][0] | {"ref": ref})
+        for pin, net in enumerate(stated["nets"], 1):
+            net["pins"].append(f"{ref}.{pin}")
+        return stated
+
+    project = drafted(tmp_path_factory.mktemp("revised"), intent("R3"))
+    project.board.write_text(board_text(project))
+    state(project, "RC0603A", 1.0, 40, [])
+    for words in (["init"], ["add", "."], ["commit", "-m", "A"]):
+        git(project.root, *words)
+    drafted(project.root, intent("R4"))
+    lines = board_text(project, second_at=(13, 15), extra=VIA).splitlines()
+    project.board.write_text("\n".join(line for line in lines if "(segment (start 10 10)" not in line))
+    edit(project.board, "(end 30 20)", "(end 34 20)")
+    state(project, "RC0603B", 2.5, 60, [{"name": "<b>Out</b>", "pin": "R1.1", "volts": [1, 2]}])
+    project.layout_intent.write_text('{"version": 1, "layers": 2}')
+    project.board.with_suffix(".kicad_dru").write_text("(version 1)")
+    return project, run_json(project, "review", "--since", "HEAD")[1]
+
+
+@pytest.fixture
+def page(browser, revised):
+    browser.open(Path(revised[1]["file"]))
+    yield browser
+    assert not browser.complaints
+
+
+def test_every_kind_of_change_is_listed(page, revised):
+    assert page.texts("#changes .item") == revised[1]["changes"] and not revised[1]["notices"]
+    assert revised[1]["changes"] == [
+        "R3 removed: 1k, R_0603_1608Metric, on A and B",
+        "R4 added: 1k, R_0603_1608Metric, on A and B",
+        'R1: MPN in BOM.md changed from "RC0603A" to "RC0603B"',
+        'R1: locked part changed from "RC0603A" to "RC0603B"',
+        "Cost of parts per board, for 5 boards: $2.50 with 2 parts unpriced, was $1.00 with 2 parts unpriced",
+        "Conditions ambient changed from 40 to 60",
+        "Expectation (<b>Out</b>) added: pin R1.1, volts [1, 2]",
+        "Layout constraint layers added: 2",
+        "Board outline changed from 30 x 20 mm to 34 x 20 mm",
+        "R2 moved 3 mm on the board",
+        "Copper of A: 1 track (5.0 mm) removed",
+        "Copper of B: 1 via added",
+        "Also edited: board.kicad_dru",
+    ]
+
+
+def test_the_header_admits_the_edits(page):
+    assert "with uncommitted changes" in page.texts("header")[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        *((name, True) for name in ("docs/BOM.md", "parts.lock.json", "conditions.json", "board.kicad_dru")),
+        (".copperhead/waivers.json", True),
+        *((name, False) for name in ("review.html", "outputs/board.dxf", "board.kicad_prl")),
+    ],
+)
+def test_only_files_that_the_page_rests_on_count_as_uncommitted(tmp_path, name, counts):
+    git(tmp_path, "init")
+    git(tmp_path, "commit", "--allow-empty", "-m", "A")
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("{}")
+    patterns = list_input_patterns(Project(tmp_path))
+    assert list_changed_since(tmp_path, find_commit(tmp_path, "HEAD"), patterns) == [name] * counts
