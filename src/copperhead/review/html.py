@@ -29,7 +29,15 @@ _MEANINGS = {
     "power-direction": "Share of rails pointing up and grounds down",
     "level-text": "Share of texts that are horizontal",
     "page-use": "How well the paper fits the drawing",
+    "knots": "Wires per net that wind, make a long detour or go round a chip",
+    "congestion": "Share of small parts in a crowded spot",
+    "block-size": "Share of parts beyond what one box holds well, or in no box",
+    "flow": "Share of wired outputs that drive something to their right",
+    "repeats": "Share of like parts that are turned alike and stand in line",
+    "support-parts": "Share of parts between two rails that stand with what they serve",
 }
+_STYLES = ("review.css", "print.css")
+_SCRIPTS = ("viewer.js", "review.js", "print.js")
 
 
 def render_page(content: Content, root: Path, version: str) -> str:
@@ -46,7 +54,7 @@ def render_page(content: Content, root: Path, version: str) -> str:
         # The page is made to be mailed, and its readers have no use for the sender's folders.
         "pathless": lambda text: text.replace(f"{root}/", "").replace(f"{root}\\", ""),
     }
-    style, script = _asset("review.css"), _asset("viewer.js") + _asset("review.js")
+    style, script = "".join(map(_asset, _STYLES)), "".join(map(_asset, _SCRIPTS))
     index = ViewIndex(content.views, content.board)
     return templates.get_template("review.html.j2").render(
         content=content,

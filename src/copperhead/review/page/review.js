@@ -5,10 +5,11 @@ const all = (selector) => [...document.querySelectorAll(selector)];
 const views = JSON.parse(document.getElementById("views").textContent);
 const viewers = all(".pane").map((pane) => new Viewer(pane, views, pick));
 const search = document.querySelector("#parts input");
+const list = document.querySelector(".panels");
 let current = viewers[0]; // takes the keys
 
 function showPanel(name) {
-  document.querySelector(".panels").scrollTop = 0;
+  list.scrollTop = 0;
   for (const tab of all("[data-panel]")) {
     tab.setAttribute("aria-pressed", tab.dataset.panel === name);
     document.getElementById(tab.dataset.panel).hidden = tab.dataset.panel !== name;
@@ -62,6 +63,17 @@ function filterParts() {
   for (const row of all("#parts .row")) {
     row.hidden = !words.every((word) => row.textContent.toLowerCase().includes(word));
   }
+  const nothing = document.querySelector(".nothing");
+  nothing.hidden = !search.value.trim() || all("#parts .row").some((row) => !row.hidden);
+  nothing.textContent = `Nothing matches “${search.value.trim()}”.`;
+}
+
+// Says whether the key is one that scrolls. The browser alone would not scroll from a tab or the search box.
+function scrollList(key) {
+  const page = 0.85 * list.clientHeight;
+  const pixels = { ArrowUp: -40, ArrowDown: 40, PageUp: -page, PageDown: page }[key];
+  if (pixels) list.scrollBy(0, pixels);
+  return Boolean(pixels);
 }
 
 for (const tab of all("[data-panel]")) tab.onclick = () => showPanel(tab.dataset.panel);
@@ -72,7 +84,9 @@ for (const viewer of viewers) {
 }
 search.oninput = filterParts;
 document.onkeydown = (event) => {
-  if (event.target === search || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
+  if (event.target.closest("aside") && scrollList(event.key)) return event.preventDefault();
+  if (event.target === search) return;
   if (event.key === "n" || event.key === "p") step(event.key === "n" ? 1 : -1);
   else if (event.key === "Escape") select(null);
   else if (current?.press(event.key)) event.preventDefault();
