@@ -49,6 +49,7 @@ class Finding:
     sources: tuple[str, ...] = ()  # where its figures come from
     marks: tuple[str, ...] = ()  # what a baseline knows it by: it is old if the baseline has them all
     former_ids: tuple[FormerId, ...] = ()
+    far_end: Point | None = None  # of an open connection that begins at `at`
 
     @property
     def known_by(self) -> tuple[str, ...]:
@@ -57,7 +58,7 @@ class Finding:
 
     def as_json(self) -> dict[str, Any]:
         place = {"refs": list(self.refs), "at": self.at and {"x": self.at[0], "y": self.at[1]}}
-        shown = vars(self) | place | {"marks": None, "former_ids": None}
+        shown = vars(self) | place | {"marks": None, "former_ids": None, "far_end": None}
         return {key: value for key, value in shown.items() if value}
 
     def __str__(self) -> str:

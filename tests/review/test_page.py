@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 from support.browser import in_both_browsers
+from support.review_page import mark, shown, sight, under
 
 from copperhead.kicad.schematic.reader import load_sheets
 
@@ -14,33 +15,6 @@ def page(browser, faulty):
     browser.open(Path(faulty[1][1]["file"]))
     yield browser
     assert not browser.complaints
-
-
-def sight(page, pane):
-    """The middle of what the pane shows, and its width, in mm."""
-    left, top, width, height = map(
-        float, page.ask(f"document.querySelector('#{pane} svg').getAttribute('viewBox')").split()
-    )
-    return left + width / 2, top + height / 2, width
-
-
-def under(page, pane, pixel):
-    return page.ask(f"""(() => {{
-        const inverse = document.querySelector('#{pane} svg').getScreenCTM().inverse();
-        const point = new DOMPoint{pixel}.matrixTransform(inverse);
-        return [point.x, point.y];
-    }})()""")
-
-
-def mark(page, pane):
-    """The middle of the pane's mark on the screen."""
-    box = page.ask(f"document.querySelector('#{pane} .marks *').getBoundingClientRect().toJSON()")
-    assert box["width"] > 10
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
-def shown(page):
-    return page.texts(".pane:not([hidden]) [data-view][aria-pressed=true]")
 
 
 def position(root, ref):

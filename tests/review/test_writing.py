@@ -50,7 +50,7 @@ def test_gates_that_could_not_run_are_shown_so_beside_the_board(faulty, tmp_path
     browser.open(Path(answer["file"]))
     assert {"ERC could not run", "Legibility could not run"} <= set(browser.texts(".not-run h2"))
     assert "board.kicad_sch cannot be loaded" in browser.texts(".notice")[0]
-    assert browser.texts("[data-view]") == ["Front", "Back"] and not browser.complaints
+    assert browser.texts("[data-view]") == ["Front", "Back", "F.Cu", "B.Cu"] and not browser.complaints
     assert str(tmp_path) not in browser.texts("aside")[0]
 
 

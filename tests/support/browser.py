@@ -75,10 +75,10 @@ class Browser:
         self.settle()
 
     def settle(self):
-        """Waits until each pane has its drawing, and the frame is laid out."""
+        """Waits until each pane has its drawing, a click has been taken, and the frame is laid out."""
         self.ask("""(async () => {
             do await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-            while (document.querySelector(".drawing:empty") && performance.now() < 30000);
+            while (document.querySelector(".drawing:empty, [aria-busy]") && performance.now() < 30000);
         })()""")
 
     def texts(self, selector):

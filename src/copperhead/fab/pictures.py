@@ -11,18 +11,18 @@ from copperhead.kicad.pcb.items import Ring
 FRONT_VIEW = ("F.Cu", "F.SilkS", "F.Mask")
 BACK_VIEW = ("B.Cu", "B.SilkS", "B.Mask")
 
-BARE, _COVERED_COPPER, PAD, _INK, _HOLE = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0", "#101813"
+BARE, _COVERED_COPPER, PAD, INK, HOLE = "#14502F", "#26794A", "#D8BC6A", "#F4F4F0", "#101813"
 # From the colours of KiCad's built-in theme. An opening in the mask is drawn as a pad.
 COLOURS = {
     "#C83434": _COVERED_COPPER,
     "#4D7FC4": _COVERED_COPPER,
-    "#F2EDA1": _INK,
-    "#E8B2A7": _INK,
+    "#F2EDA1": INK,
+    "#E8B2A7": INK,
     "#D864FF": PAD,
     "#02FFEE": PAD,
-    "#FFFFFF": _HOLE,
+    "#FFFFFF": HOLE,
 }
-_BARE_COPPER = "#B87A4B"
+BARE_COPPER = "#B87A4B"
 _MARGIN = 0.03  # of the longer side
 _TALLEST = 1.25  # times the width: a narrow board is given margins, which bounds the picture's size
 
@@ -61,7 +61,7 @@ def style_plot(
 
 def _recolour(colour: str, one_layer: bool) -> str:
     found = COLOURS.get(colour, colour)
-    return _BARE_COPPER if one_layer and found != _HOLE else found
+    return BARE_COPPER if one_layer and found != HOLE else found
 
 
 def to_svg_path(outline: Sequence[Ring], digits: int = 3) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cached_property
 
 import shapely
@@ -64,6 +65,12 @@ class BoardLocator:
             return round(x, 4), round(y, 4)
         items = sorted(violation.items, key=lambda item: item.uuid in self._pours or _is_edge(item))
         return items[0].at if items else None
+
+    def find_far_end(self, violation: Violation) -> Point | None:
+        """Finds where an open connection ends. KiCad does not say which piece of a pour it means."""
+        if violation.type != "unconnected_items" or any(item.uuid in self._pours for item in violation.items):
+            return None
+        return self.find_point(replace(violation, items=violation.items[::-1]))
 
     def _shape(self, item: Item) -> BaseGeometry | None:
         match self._copper.get(item.uuid):

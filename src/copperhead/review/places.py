@@ -29,12 +29,15 @@ class ViewIndex:
         for number, view in enumerate(views):
             for ref, box in view.parts:
                 self._parts[ref].append(Place(number, box))
+        for part in board.footprints if board else ():
+            if part.pose.back:  # a through-hole part is looked for on its own side first
+                self._parts.get(part.ref, []).sort(key=lambda place: views[place.view].name == FRONT)
         layers = [item for item in board.source.child("layers") if type(item) is Node] if board else []
         # KiCad's reports call a layer by the name that its user gave it.
-        self._sides = {
-            layer.atom(3) or layer.atom(1): side
+        self._shown_on = {
+            layer.atom(3) or layer.atom(1): name
             for layer in layers
-            if (side := {"F.": FRONT, "B.": BACK}.get(layer.atom(1)[:2]))
+            if (name := {"F.": FRONT, "B.": BACK}.get(layer.atom(1)[:2], layer.atom(1))) in self._numbers
         }
 
     def locate_parts(self, refs: Iterable[str], kind: str = "") -> list[Place]:
@@ -48,21 +51,23 @@ class ViewIndex:
 
     def locate_finding(self, finding: Finding, kind: str) -> list[Place]:
         """Locates its own point, or else its parts, on the `kind` of view where it was found."""
-        if finding.at and (name := finding.sheet or self._side(finding)) in self._numbers:
-            point = self._views[self._numbers[name]].to_view(finding.at)
-            return [Place(self._numbers[name], Box(*point, *point))]
+        ends = [*filter(None, (finding.at, finding.far_end))]
+        names = [finding.sheet] if finding.sheet else self._list_board_views(finding)
+        numbers = [self._numbers[name] for name in names if name in self._numbers]
+        if ends and numbers:
+            points = ((number, self._views[number].to_view(end)) for number in numbers for end in ends)
+            return [Place(number, Box(*point, *point)) for number, point in points]
         refs = finding.refs or self.find_refs(finding.detail)
         return self.locate_parts(refs, kind) or self.locate_parts(refs)
 
-    def _side(self, finding: Finding) -> str:
-        """That of the first outer layer that is named. A via, "on F.Cu - B.Cu", is on both."""
-        mentions = [
-            (match.start(), side)
-            for name, side in self._sides.items()
+    def _list_board_views(self, finding: Finding) -> list[str]:
+        """Those of the layers that are named, in that order. A via, "on F.Cu - B.Cu", names none."""
+        mentions = sorted(
+            (match.start(), view)
+            for name, view in self._shown_on.items()
             if (match := re.search(rf" on {re.escape(name)}(?!\w| - )", finding.detail))
-        ]
-        if mentions:
-            return min(mentions)[1]
-        return next(
-            (self._views[place.view].name for place in self.locate_parts(finding.refs, "board")), FRONT
         )
+        of_parts = [self._views[place.view].name for place in self.locate_parts(finding.refs, "board")]
+        names = [view for _, view in mentions] or of_parts[:1] or [FRONT]
+        layers = (view.surface for view in self._views if view.name in names)
+        return list(dict.fromkeys([*names, *layers]))

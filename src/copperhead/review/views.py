@@ -1,4 +1,4 @@
-"""What the page can show: each sheet and each side of the board, with where its parts lie."""
+"""What the page can show: each sheet, side and copper layer, with where its parts lie."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ FRONT, BACK = "Front", "Back"
 
 # Copper is lighter than on a real board, so that a track can be followed.
 _COLOURS = pictures.COLOURS | dict.fromkeys(("#C83434", "#4D7FC4"), "#31945C")
+_NOT_COPPER = ("none", pictures.HOLE, "#D0D2CD")  # the last is the edge, in KiCad's built-in theme
+_SUBSTRATE = "#26302A"
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,16 @@ class View:
     """Boxes are in mm as drawn, so the back of the board has x negated."""
 
     kind: Literal["sheet", "board"]
-    name: str  # a sheet's path, FRONT or BACK
+    name: str  # a sheet's path, FRONT, BACK or a copper layer
     title: str
     extent: Box
     drawing: str  # SVG elements
     parts: list[tuple[str, Box]]  # a part with several units is listed for each
+
+    @property
+    def surface(self) -> str:
+        """The sheet's path, or the copper layer that is in sight."""
+        return {FRONT: "F.Cu", BACK: "B.Cu"}.get(self.name, self.name)
 
     def to_view(self, point: Point) -> Point:
         """Converts a point of the design to the view's coordinates."""
@@ -62,21 +69,55 @@ def plot_sheet_views(root: Path, sheets: list[Sheet]) -> list[View]:
 
 
 def plot_board_views(path: Path, board: Board) -> list[View]:
-    """Plots the front and the back."""
-    plots = kicad_cli.plot_board_svg(path, (*pictures.FRONT_VIEW, EDGE), (*pictures.BACK_VIEW, EDGE))
+    """Plots the front, the back, and each copper layer as seen from the front."""
+    inner = ((layer, EDGE) for layer in board.copper_layers[1:-1])
+    plots = kicad_cli.plot_board_svg(path, (*pictures.FRONT_VIEW, EDGE), *inner, (*pictures.BACK_VIEW, EDGE))
+    drawings = [compact_svg(plot, _COLOURS) for plot in plots]
     bodies = [(part, _body(part)) for part in board.footprints]
     boxes = [*filter(None, [board.extent]), *(box for _, box in bodies)]
     extent = Box.around([corner for box in boxes for corner in box.corners] or [(0, 0)]).grown(1)
     outline = pictures.to_svg_path(list_outline_rings(board))
-    views = []
-    for name, plot in zip((FRONT, BACK), plots, strict=True):
+
+    def build_view(name: str, layer: str, plot: ElementTree.Element, ground: str) -> View:
         back = name == BACK
         drawing = ElementTree.Element("g", transform=f"scale({-1 if back else 1} 1)")
-        ElementTree.SubElement(drawing, "path", {"d": outline, "fill": pictures.BARE, "fill-rule": "evenodd"})
-        drawing.append(compact_svg(plot, _COLOURS))
-        parts = [(part.ref, _mirror_if_back(box, back)) for part, box in bodies if part.pose.back == back]
-        views.append(View("board", name, name, _mirror_if_back(extent, back), _text(drawing), parts))
-    return views
+        ElementTree.SubElement(drawing, "path", {"d": outline, "fill": ground, "fill-rule": "evenodd"})
+        drawing.append(plot)
+        parts = [(part.ref, _mirror_if_back(box, back)) for part, box in bodies if _is_on(part, layer)]
+        return View("board", name, name, _mirror_if_back(extent, back), _text(drawing), parts)
+
+    return [
+        build_view(FRONT, "F.Cu", _tag_silkscreen(drawings[0]), pictures.BARE),
+        build_view(BACK, "B.Cu", _tag_silkscreen(drawings[-1]), pictures.BARE),
+        *(
+            build_view(layer, layer, _strip_to_copper(drawing), _SUBSTRATE)
+            for layer, drawing in zip(board.copper_layers, drawings, strict=False)
+        ),
+    ]
+
+
+def _is_on(part: PlacedFootprint, layer: str) -> bool:
+    """A part with a hole or a pad on a layer shows there, as well as on its own side."""
+    own = "B.Cu" if part.pose.back else "F.Cu"
+    return layer == own or any(pad.drill or layer in pad.layers for pad in part.pads)
+
+
+def _tag_silkscreen(plot: ElementTree.Element) -> ElementTree.Element:
+    for group in plot:
+        if pictures.INK in group.attrib.values():
+            group.set("class", "silk")
+    return plot
+
+
+def _strip_to_copper(plot: ElementTree.Element) -> ElementTree.Element:
+    """An outer layer is taken from its side's plot, which saves a run of KiCad."""
+    bare = ElementTree.Element("g", plot.attrib)
+    for group in plot:
+        if {pictures.INK, pictures.PAD}.isdisjoint(group.attrib.values()):
+            painted = (key for key in ("fill", "stroke") if group.get(key, "none") not in _NOT_COPPER)
+            paint = group.attrib | dict.fromkeys(painted, pictures.BARE_COPPER)
+            ElementTree.SubElement(bare, "g", paint).extend(group)
+    return bare
 
 
 def _body(part: PlacedFootprint) -> Box:

@@ -95,7 +95,8 @@ def _find_faults(project: Project, meanwhile: Callable[[], object]) -> Iterator[
 
     def convert(violation: Violation, severity: Severity | None) -> Finding:
         finding = convert_violation("drc", violation, violation.find_refs(refs), severity)
-        finding = ids.assign(replace(finding, at=places.find_point(violation)), violation)
+        finding = replace(finding, at=places.find_point(violation), far_end=places.find_far_end(violation))
+        finding = ids.assign(finding, violation)
         return (
             replace(finding, marks=marks.derive(violation)) if finding.severity == Severity.ERROR else finding
         )
