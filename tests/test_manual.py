@@ -22,7 +22,7 @@ from copperhead.kicad.schematic.reader import load_sheets
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 INDEX = ROOT / "docs/README.md"
-GUIDE = sorted((ROOT / "docs/guide").glob("*.md"))
+GUIDE = [*sorted((ROOT / "docs/guide").glob("*.md")), ROOT / "docs/ci.md"]
 
 
 def tokens_of(page):
