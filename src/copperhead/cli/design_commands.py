@@ -107,7 +107,7 @@ def power() -> None:
     For each mode in the conditions it gives each rail's voltage, what feeds it, its load, the margin and
     the losses, and then the battery's life. It judges nothing: check does.
     """
-    from copperhead.operations.power import report_power
+    from copperhead.project.reports.power import report_power
 
     report = report_power(common.open_current_project())
     common.show(report.as_json(), report.as_text())

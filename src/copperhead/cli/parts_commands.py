@@ -108,7 +108,7 @@ def cost(boards: int) -> None:
     It counts price breaks, minimum quantities, attrition and JLCPCB's fee for each extended part, and names
     short stock and the parts that have no price.
     """
-    from copperhead.operations.price_parts import price_parts
+    from copperhead.project.reports.cost import price_parts
 
     report = price_parts(common.open_current_project(), boards)
     common.show(report.as_json(), report.as_text())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,6 +15,7 @@ from copperhead.words import pluralise
 
 if TYPE_CHECKING:
     from copperhead.board.physical_rules.reporting import Measurement
+    from copperhead.design.electrical_rules.reporting import Passed
 
 _WARNINGS_OF_A_KIND = 10  # KiCad may warn of each symbol's library
 
@@ -40,6 +41,7 @@ class GateResult:
     coverage: Coverage | None = None
     advice: str = ""  # shown after the errors, if there are any
     measurements: tuple[Measurement, ...] | None = None  # of a gate that gives figures, good and bad
+    passed: tuple[Passed, ...] = field(default=(), compare=False, repr=False)  # of the design checks
 
     @property
     def errors(self) -> list[Finding]:

@@ -15,9 +15,9 @@ from copperhead.gates.schematic.simulation import judge_simulation
 from copperhead.gates.stages import contracts
 from copperhead.gates.stages.assumptions import find_assumptions
 from copperhead.legibility.check import Assessment
-from copperhead.operations.power import report_power
 from copperhead.pipeline.run import PipelineRun
 from copperhead.project.project import Project
+from copperhead.project.reports.power import report_power
 
 
 def format_summary(project: Project, run: PipelineRun) -> str:

@@ -25,6 +25,7 @@ from copperhead.project.project import Project
 from copperhead.project.storage import git
 from copperhead.review import history, parts
 from copperhead.review.comparison import Comparison, compare
+from copperhead.review.proof import Proof, collect_proof
 from copperhead.review.unadopted import run_review_check
 from copperhead.review.views import View, plot_board_views, plot_sheet_views
 from copperhead.words import join_list
@@ -42,6 +43,7 @@ class Content:
     views: list[View]
     parts: list[parts.PartRow]
     doubts: list[str]
+    proof: Proof
     comparison: Comparison | None
     notices: list[str]  # what is missing from the page, and why
 
@@ -101,6 +103,7 @@ def collect_content(project: Project, since: str | None, progress: Callable[[str
         views=views,
         parts=parts.build_part_rows(circuit, to_buy) if circuit else [],
         doubts=[*find_assumptions(project), *_find_unsourced(to_buy or ()), _LIMITS],
+        proof=collect_proof(project, report),
         comparison=comparison,
         notices=notices,
     )

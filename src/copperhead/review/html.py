@@ -36,8 +36,8 @@ _MEANINGS = {
     "repeats": "Share of like parts that are turned alike and stand in line",
     "support-parts": "Share of parts between two rails that stand with what they serve",
 }
-_STYLES = ("review.css", "print.css")
-_SCRIPTS = ("viewer.js", "review.js", "print.js")
+_STYLES = ("review.css", "proof.css", "print.css")
+_SCRIPTS = ("viewer.js", "review.js", "proof.js", "print.js")
 
 
 def render_page(content: Content, root: Path, version: str) -> str:

@@ -21,7 +21,7 @@ from copperhead.gates.schematic.simulation import FIX_EXPECTATION, judge_simulat
 from copperhead.gates.stages.sign_off import FIX_PHYSICS
 from copperhead.operations import simulate as simulation
 from copperhead.operations.documents import sync
-from copperhead.operations.power import report_power
+from copperhead.project.reports.power import report_power
 
 
 class SyncDocs(Arguments):

@@ -6,8 +6,8 @@ from pydantic import Field
 
 from copperhead.agent.tools.tool import Answer, Arguments, ToolContext, tool
 from copperhead.operations import pick_parts as picking
-from copperhead.operations import price_parts as pricing
 from copperhead.parts.cost import MOST_BOARDS, USUAL_BOARDS
+from copperhead.project.reports import cost as pricing
 
 
 class PickParts(Arguments):

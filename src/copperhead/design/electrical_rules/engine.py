@@ -31,7 +31,7 @@ _RULES: tuple[Rule, ...] = (
 
 class RuleReport(NamedTuple):
     findings: list[Finding]  # faults, then a note for each kind of thing that was not checked
-    passed: list[Passed]
+    passed: list[Passed]  # each where its margin is least
     not_checked: list[NotChecked]
 
 
@@ -43,7 +43,8 @@ def check_electrical_rules(points: Mapping[str, OperatingPoint]) -> RuleReport:
     for mode, point in points.items():
         for outcome in (each for rule in (_check_statement, *_RULES) for each in rule(point)):
             if isinstance(outcome, Passed):
-                passed.setdefault((outcome.device.ref, outcome.topic), outcome)
+                key = outcome.device.ref, outcome.topic
+                passed[key] = max(passed.get(key, outcome), outcome, key=lambda each: each.share or 0)
             elif isinstance(outcome, NotChecked):
                 open_checks.setdefault((outcome.device.ref, outcome.topic), outcome)
             elif outcome.id not in faults or (outcome.severity, faults[outcome.id].severity) == (

@@ -19,6 +19,11 @@ class Passed(NamedTuple):
     limit: float | None = None
     unit: str = ""
 
+    @property
+    def share(self) -> float | None:
+        """How much of the limit is used."""
+        return abs(self.actual / self.limit) if self.actual is not None and self.limit else None
+
 
 class NotChecked(NamedTuple):
     """Those with the same topic and the same lack make one note."""

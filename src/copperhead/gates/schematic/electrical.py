@@ -40,7 +40,8 @@ def judge_design(project: Project) -> GateResult:
     if result.failure:
         return result
     faults = sum(finding.kind != NOT_CHECKED for finding in reports[0].findings)
-    return replace(result, coverage=Coverage(len(reports[0].passed) + faults, len(reports[0].not_checked)))
+    coverage = Coverage(len(reports[0].passed) + faults, len(reports[0].not_checked))
+    return replace(result, coverage=coverage, passed=tuple(reports[0].passed))
 
 
 def _stand_ins(project: Project, circuit: Circuit) -> list[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from copperhead.design.electrical_rules.engine import NOT_CHECKED
-from copperhead.findings import DESIGN, Severity
+from copperhead.findings import DESIGN, Finding, Severity
 from copperhead.gates.result import GateResult
 from copperhead.gates.schematic.drift import SYNC
 from copperhead.gates.schematic.parts import FIX_NUMBER
@@ -54,6 +54,11 @@ def find_blockers(results: Mapping[str, GateResult]) -> Iterator[Unmet]:
         told.add(str(result.failure))
 
 
+def is_not_checked(found: Finding) -> bool:
+    """Tells whether a finding only says that a check could not be made."""
+    return found.kind in ("unchecked", NOT_CHECKED)
+
+
 def list_cautions(results: Mapping[str, GateResult]) -> Iterator[str]:
     """Yields all that was let pass, for whoever pays for the boards."""
     for key, result in results.items():
@@ -62,7 +67,7 @@ def list_cautions(results: Mapping[str, GateResult]) -> Iterator[str]:
                 yield f"Waived in {result.name}, {found.kind}: {found.detail} (reason: {found.reason})"
             elif found.severity == Severity.BASELINE:
                 yield f"{result.name} error in the baseline, {found.kind}: {found.detail}"
-            elif found.kind in ("unchecked", NOT_CHECKED):
+            elif is_not_checked(found):
                 yield f"Not checked: {found.detail}"
             elif found.severity == Severity.WARNING and (
                 key not in ("erc", "drc") or found.kind == "ignored_check"

@@ -70,6 +70,15 @@ class Feed(NamedTuple):
         return ", ".join(words)
 
 
+class Branch(NamedTuple):
+    """A rail in its place in the tree, in words."""
+
+    net: str
+    depth: int
+    figures: str
+    feeds: list[Feed]
+
+
 @dataclass(frozen=True)
 class PowerReport:
     points: Mapping[str, OperatingPoint]  # by mode; the general conditions are ""
@@ -97,18 +106,32 @@ class PowerReport:
 
     def as_text(self) -> str:
         """Gives the report as an indented tree for each mode."""
-        if not any(point.rails for point in self.points.values()):
-            return 'No supply was found. State one under "sources" in the conditions.'
         lines = []
-        for mode, point in self.points.items():
+        for title, branches in self.list_trees():
+            lines += [title, *_format_tree(branches), ""]
+        return "\n".join([*lines, *self.list_remarks()])
+
+    def list_trees(self) -> list[tuple[str, list[Branch]]]:
+        """Gives each mode's title and tree, or nothing if no supply was found."""
+        trees = []
+        for mode, point in self.points.items() if self._has_supply() else ():
             share = "" if point.share is None else f", {point.share * 100:g}% of the time"
-            lines.append(f"Mode {mode}{share}" if mode else "Power tree")
-            lines += [*_format_tree(point), ""]
+            trees.append((f"Mode {mode}{share}" if mode else "Power tree", list(_list_branches(point))))
+        return trees
+
+    def list_remarks(self) -> list[str]:
+        """Gives what stands below the trees."""
+        if not self._has_supply():
+            return ['No supply was found. State one under "sources" in the conditions.']
+        lines = []
         if lacking := self._list_lacking():
             lines.append(
                 f"Left out, since the circuit lacks them: {join_and(lacking)}. Correct the conditions."
             )
-        return "\n".join([*lines, *self._format_life(), _LEGEND])
+        return [*lines, *self._format_life(), _LEGEND]
+
+    def _has_supply(self) -> bool:
+        return any(point.rails for point in self.points.values())
 
     def _list_lacking(self) -> list[str]:
         return list(dict.fromkeys(name for point in self.points.values() for name in point.unknown))
@@ -183,9 +206,9 @@ def _describe_current(current: Current) -> dict[str, Any]:
     }
 
 
-def _format_tree(point: OperatingPoint) -> Iterator[str]:
+def _list_branches(point: OperatingPoint) -> Iterator[Branch]:
     for rail, depth in _walk(point):
-        margin, current = "  " * (depth + 1), rail.current
+        current = rail.current
         volts = _mark(rail.volts, "V") if rail.volts else "voltage not known"
         doubt = "?" if current.proven < 0.95 * current.typical else ""
         load = (
@@ -195,8 +218,14 @@ def _format_tree(point: OperatingPoint) -> Iterator[str]:
         unknown = (
             f", plus the unknown draw of {join_and(current.unknown, limit=6)}" if current.unknown else ""
         )
-        yield f"{margin}{rail.net}: {volts}; {load}{unknown}"
-        feeds = [feed.as_text() for feed in _list_feeds(point, rail)] or ["its source is not known"]
+        yield Branch(rail.net, depth, f"{volts}; {load}{unknown}", _list_feeds(point, rail))
+
+
+def _format_tree(branches: list[Branch]) -> Iterator[str]:
+    for branch in branches:
+        margin = "  " * (branch.depth + 1)
+        yield f"{margin}{branch.net}: {branch.figures}"
+        feeds = [feed.as_text() for feed in branch.feeds] or ["its source is not known"]
         yield from (f"{margin}  - {feed}" for feed in feeds)
 
 

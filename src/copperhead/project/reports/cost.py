@@ -39,11 +39,14 @@ class CostReport:
 
     def as_text(self) -> str:
         """Gives a line for each part with a price, then the sums and what they leave out."""
-        return "\n".join(self._format())
+        return "\n".join([*self._format_table(), *self.list_remarks()])
 
-    def _format(self) -> Iterator[str]:
-        cost = self.cost
-        if priced := [line for line in cost.lines if line.unit_price is not None or line.fee]:
+    @property
+    def priced(self) -> list[Line]:
+        return [line for line in self.cost.lines if line.unit_price is not None or line.fee]
+
+    def _format_table(self) -> Iterator[str]:
+        if priced := self.priced:
             yield f"{'number':<20} {'class':<10} {'quantity':>8} {'each':>9} {'price':>9} {'fee':>6}  parts"
             for line in priced:
                 each = "?" if line.unit_price is None else f"{line.unit_price:.4f}"
@@ -52,9 +55,15 @@ class CostReport:
                     f"{line.quantity:>8} {each:>9} {line.price:>9.2f} {line.fee:>6.2f}  "
                     + join_list(line.refs)
                 )
+            yield ""
+
+    def list_remarks(self) -> Iterator[str]:
+        """Words the sums, what they leave out, and the stock that falls short."""
+        cost = self.cost
+        if self.priced:
             least = "at least " if cost.unpriced else ""
             yield (
-                f"\nFor {pluralise(cost.boards, 'board')}: {least}${cost.total:.2f}, or ${cost.per_board:.2f}"
+                f"For {pluralise(cost.boards, 'board')}: {least}${cost.total:.2f}, or ${cost.per_board:.2f}"
                 f" each. Parts are ${cost.parts:.2f}, and fees for extended parts ${cost.fees:.2f}."
             )
             yield "The bare boards, soldering, set-up, shipping and tax are not counted."
