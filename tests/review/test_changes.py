@@ -77,7 +77,65 @@ def test_every_kind_of_change_is_listed(page, revised):
     ]
 
 
-def test_the_header_admits_the_edits(page):
+def centre(page, selector, text=""):
+    return page.ask(f"""(() => {{
+        const all = [...document.querySelectorAll("{selector}")];
+        const found = all.find((it) => it.closest(".diff > g").textContent.includes("{text}"));
+        const box = found.getBoundingClientRect();
+        return [box.x + box.width / 2, box.y + box.height / 2];
+    }})()""")
+
+
+def visible(page, selector, what="it.textContent"):
+    return page.ask(f"""[...document.querySelectorAll("{selector}")]
+        .filter((it) => it.getBoundingClientRect().width > 0).map((it) => {what})""")
+
+
+def test_all_changes_are_marked_on_opening_and_told_apart_without_colour(page):
+    assert sorted(visible(page, "#sheet .diff text")) == ["+ R4", "Δ R1", "− R3"]
+    dashes = visible(page, "#sheet .diff path:not(.halo)", "getComputedStyle(it).strokeDasharray")
+    assert len(set(dashes)) == 3
+    page.click("[data-layout=board]")
+    assert sorted(visible(page, "#board .diff text")) == ["+", "+", "Δ R1", "Δ R2", "−", "−"]
+    page.click("#board .legend")
+    assert not visible(page, "#board .diff text")
+
+
+def test_a_layer_is_shown_before_and_after_from_the_same_place(page):
+    def has_track():
+        return page.ask("""[...document.querySelectorAll("#board :is(.drawing, .earlier) [fill=none] path")]
+            .some((it) => it.getBoundingClientRect().height && it.isPointInStroke({x: 2000, y: 2500}))
+        """)
+
+    page.click("[data-layout=board]")
+    page.click("#board [data-view]", "F.Cu")
+    sight, moved = (
+        visible(page, "#board > svg", "it.getAttribute('viewBox')"),
+        centre(page, "#board .after path", "R2"),
+    )
+    assert not has_track()
+    page.click("#board [data-when=before]")
+    assert has_track() and visible(page, "#board > svg", "it.getAttribute('viewBox')") == sight
+    assert centre(page, "#board .before path", "R2")[0] < moved[0] - 20
+    page.press("b")
+    assert not has_track()
+
+
+def test_a_removed_part_is_clicked_in_the_list_and_on_the_sheet_that_had_it(page):
+    page.click("#tab-changes")
+    page.click("#changes .item", "R3 removed")
+    assert visible(page, "#sheet .earlier", "1") and not visible(page, "#sheet .drawing")
+    assert visible(page, "#sheet .chosen text") == ["− R3"]
+    page.press("Escape")
+    page.click("#tab-parts")
+    page.drag(*[centre(page, "#sheet .removed path", "R3")] * 2)
+    assert visible(page, "[aria-current]") == ["R3 removed: 1k, R_0603_1608Metric, on A and B"]
+    page.click("#changes .item", "R4 added")
+    assert visible(page, "#sheet .drawing", "1") and not visible(page, "#sheet .earlier")
+
+
+def test_the_page_opens_on_the_failing_findings_under_a_header_that_admits_the_edits(page):
+    assert visible(page, ".panels > section", "it.id") == ["findings"]
     assert "with uncommitted changes" in page.texts("header")[0]
 
 

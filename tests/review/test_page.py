@@ -106,6 +106,7 @@ def test_keys_zoom_pan_fit_and_step(page):
     assert sight(page, "sheet")[0] > x + 5
     page.press("0")
     assert sight(page, "sheet") == approx((x, y, width))
+    page.click("#tab-changes")
     page.press("n")
     assert page.texts("[aria-current]") == ['R1: value changed from "1k" to "<u>3k</u>"']
 

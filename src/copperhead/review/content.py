@@ -91,6 +91,7 @@ def collect_content(project: Project, since: str | None, progress: Callable[[str
     if before and circuit:
         comparison = compare(project, before, circuit)
         notices += comparison.notices
+        views += comparison.list_lost_sheets(views)
     elif before:
         notices.append(f"The changes since {before.short} cannot be shown until the design loads.")
 

@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 
 from copperhead.geometry import Box
+from copperhead.review.change_marks import mark_changes
 from copperhead.review.content import Content
 from copperhead.review.findings import build_sections
 from copperhead.review.places import Place, ViewIndex
@@ -36,8 +37,8 @@ _MEANINGS = {
     "repeats": "Share of like parts that are turned alike and stand in line",
     "support-parts": "Share of parts between two rails that stand with what they serve",
 }
-_STYLES = ("review.css", "proof.css", "print.css")
-_SCRIPTS = ("viewer.js", "review.js", "proof.js", "print.js")
+_STYLES = ("review.css", "proof.css", "changes.css", "print.css")
+_SCRIPTS = ("viewer.js", "review.js", "proof.js", "changes.js", "print.js")
 
 
 def render_page(content: Content, root: Path, version: str) -> str:
@@ -61,6 +62,7 @@ def render_page(content: Content, root: Path, version: str) -> str:
         version=version,
         index=index,
         sections=build_sections(content.report, index),
+        changes=content.comparison and mark_changes(content.comparison, content.views, _pack),
         meanings=_MEANINGS,
         views=[_view_data(view, first=view is content.views[0]) for view in content.views],
         style=style,

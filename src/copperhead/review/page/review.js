@@ -92,5 +92,5 @@ document.onkeydown = (event) => {
   else if (current?.press(event.key)) event.preventDefault();
 };
 
-showPanel(document.getElementById("changes") ? "changes" : "findings");
+showPanel(document.getElementById("changes") && !document.querySelector("#verdict.failed") ? "changes" : "findings");
 showLayout(viewers[0]?.pane.id);
