@@ -91,6 +91,7 @@ def _edit_circuit(
     _draw(document, circuit, nets, swapped, lifted)
     for page, at in document.loose:
         cuts.clear_up(document, page, [at])
+    cuts.clear_dead_bridges(document)
 
 
 def _lift(document: Document, refs: set[str]) -> dict[UnitKey, tuple[Use, Placed]]:
@@ -101,8 +102,12 @@ def _lift(document: Document, refs: set[str]) -> dict[UnitKey, tuple[Use, Placed
         for use, item in document.list_units(ref)
     }
     if refs:
-        names = join_and(sorted(refs, key=natural_key))
-        document.warn("redrawn", f"There was no way to rewire {names} in place, so it is drawn anew nearby.")
+        names = sorted(refs, key=natural_key)
+        document.warn(
+            "redrawn",
+            f"There was no way to rewire {join_and(names)} in place, so it is drawn anew nearby.",
+            names,
+        )
     parts.remove_parts(document, refs)
     return units
 

@@ -173,9 +173,9 @@ class _ZoneFiller:
         ours = flood(area, ceded, nearby, thermal, replace(zone, fills=()), thickness, angles)
         if (offer := self._offered.get((id(zone), layer))) is None:
             return ours
-        # KiCad has kept clear of its own fills of the higher zones, which may not be theirs now.
-        pours = site.obstacles.find_around(area, (layer,), item, higher)
-        taken = pours.without(site.obstacles.find_around(area, (layer,), item)).find_intrusions(offer)
+        # KiCad has kept clear of its own fills of the higher zones, which may not be theirs now. And it
+        # pours into the mask's openings, which its own DRC reports as bridges.
+        taken = nearby.find_intrusions(offer)
         return list_polygons(mend_offer(offer, taken, thermal, zone, shapely.MultiPolygon(ours)))
 
     def _patch(

@@ -117,12 +117,14 @@ def draw_name(document: Document, page: Page, at: Point, style: Style, *, insist
             _add_name(document, page, fitted, exits.room.get_point(cells[0]), pose)
             return True
     if insist:
-        small = [
-            item
-            for item, _ in piece.pins
-            if len(item.value[0].symbol.pins) <= document.weights.small_part_pins
-        ]
-        document.boxed_in += [{placed.ref for placed in item.value} for item in small if item.origin]
+        near = [*(item for item, _ in piece.pins), *document.former_neighbours.get((page, at), ())]
+        small = (item for item in near if len(item.value[0].symbol.pins) <= document.weights.small_part_pins)
+        nearest = min(
+            (item for item in small if item.origin),
+            key=lambda item: math.dist(item.value[0].at, at),
+            default=None,
+        )
+        document.boxed_in += [{placed.ref for placed in nearest.value}] if nearest else []
         outward = next((pin.outward for _, pin in piece.pins if pin.at == at), RIGHT)
         _add_name(document, page, _shrink(style), at, Pose(outward, 0))
         document.warn(

@@ -64,6 +64,8 @@ class Document:
         self.boxed_in: list[
             set[str]
         ] = []  # small parts, with their twins, on a piece with no room for a name
+        self.bridges: list[tuple[Page, Point]] = []  # pieces that have lost their last pin, but join names
+        self.former_neighbours: dict[tuple[Page, Point], list[Placed]] = {}  # of each pin that was cut off
         self.warnings: list[Finding] = []
         self._refs = {symbol.ref for sheet in sheets for symbol in sheet.symbols}
         self._connections: tuple[list[Sheet], Connections] | None = None
@@ -110,9 +112,9 @@ class Document:
         self._refs.update(refs)
         return refs
 
-    def warn(self, kind: str, detail: str) -> None:
+    def warn(self, kind: str, detail: str, refs: Sequence[str] = ()) -> None:
         """Notes something that the person would not expect."""
-        if (finding := Finding(kind, detail, Severity.WARNING)) not in self.warnings:
+        if (finding := Finding(kind, detail, Severity.WARNING, refs=tuple(refs))) not in self.warnings:
             self.warnings.append(finding)
 
     def build_trees(self) -> dict[Page, Node]:

@@ -80,6 +80,7 @@ def cut_moved_pins(document: Document, circuit: Circuit, moved: Set[Endpoint]) -
 def cut(document: Document, page: Page, at: Point) -> None:
     """Leaves the pin at a point bare."""
     piece = find_piece(page, at)
+    document.former_neighbours[page, at] = [item for item, _ in piece.pins]
     split_wires(page, piece.wires, at)
     here = Piece(
         labels=[item for item in piece.labels if item.value.text.at == at],
@@ -118,8 +119,30 @@ def clear_up(document: Document, page: Page, points: Iterable[Point]) -> None:
 
 def _clear_if_idle(document: Document, page: Page, at: Point) -> None:
     piece = find_piece(page, at)
-    if piece.pins or piece.is_bridge or any(is_on_segment(at, bus.value) for bus in page.buses):
+    if piece.pins or any(is_on_segment(at, bus.value) for bus in page.buses):
         return
+    if piece.is_bridge:
+        document.bridges.append((page, at))
+    else:
+        _clear(document, page, piece)
+
+
+def clear_dead_bridges(document: Document) -> None:
+    """Removes the names and flags that were left joined to each other, if their net has no pin any more."""
+    for page, at in list(document.bridges):
+        connections = document.connections
+        tips = (
+            (use, pin.at)
+            for use in document.uses.values()
+            for part in use.page.get_sheet(use.number).parts
+            for pin in part.pins
+        )
+        live = {connections.find_net(use.name, tip) for use, tip in tips}
+        if live.isdisjoint(connections.find_net(use.name, at) for use in page.uses):
+            _clear(document, page, find_piece(page, at))
+
+
+def _clear(document: Document, page: Page, piece: Piece) -> None:
     page.remove(*piece.wires, *piece.junctions)
     _strip(document, page, piece)
     for pin in piece.sheet_pins:  # its net goes on in the child sheet
