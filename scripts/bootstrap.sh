@@ -64,6 +64,9 @@ missing_tools() {
     if [ "$purpose" = test ] && ! { firefox --version || firefox-esr --version; } >/dev/null 2>&1; then
         missing="$missing firefox-esr"
     fi
+    if [ "$purpose" = test ] && ! pdftotext -v >/dev/null 2>&1; then
+        missing="$missing poppler-utils"
+    fi
     echo "${missing# }"
 }
 
@@ -126,7 +129,7 @@ require_debian() {
             "  KiCad 8 or newer, with its libraries and demos: https://www.kicad.org/download/" \
             "    macOS: brew install --cask kicad    Fedora: dnf install kicad    Arch: pacman -S kicad kicad-library" \
             "  Python 3.11 or newer, with venv: https://www.python.org/downloads/" \
-            "  For the tests, avr-gcc with avr-libc, and chromium and firefox on PATH" \
+            "  For the tests, avr-gcc with avr-libc, and chromium, firefox and Poppler's pdftotext on PATH" \
             "If KiCad is in an unusual place, set COPPERHEAD_KICAD_CLI to its kicad-cli. Then run this again."
     fi
     if [ "$(id -u)" != 0 ] && ! command -v sudo >/dev/null; then

@@ -120,11 +120,12 @@ def test_on_a_terminal_it_asks_first(bootstrap, tmp_path, answer, installs):
 def test_only_the_tests_want_a_working_avr_compiler_and_browser(purpose, wanted):
     broken = (
         "avr-gcc() { return 1; }; chromium() { return 1; }; firefox() { false; }; firefox-esr() { false; }"
+        "; pdftotext() { false; }"
     )
     script = f'. scripts/bootstrap.sh; {broken}; missing_tools "" {purpose}'
     done = subprocess.run(["bash", "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert ("gcc-avr avr-libc" in done.stdout) == wanted
-    assert ("chromium firefox-esr" in done.stdout) == wanted
+    assert ("chromium firefox-esr poppler-utils" in done.stdout) == wanted
 
 
 def test_the_quick_selection_exists_and_reaches_every_package():

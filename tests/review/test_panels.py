@@ -97,7 +97,7 @@ def test_the_cost_names_short_stock_and_what_has_no_price(page):
 def test_what_was_not_checked_is_listed_with_the_gates_that_were_skipped(page):
     words = said(page, "#unverified")
     assert "Voltage rating of C3. Not known: the rating" in words
-    assert "This gate was skipped: board.kicad_pcb has not been drafted" in words
+    assert "The DRC gate was skipped: board.kicad_pcb has not been drafted" in words
 
 
 def test_a_list_with_nothing_to_show_says_why(plain):
@@ -146,14 +146,18 @@ def test_printing_gives_every_list_whole_and_a_page_to_each_drawing(plain, tmp_p
     plain.click("#parts input")
     plain.type("z")
     closed = plain.texts("details:not([open])")
-    assert closed and plain.texts("#drawings[data-ready]")
+    assert closed
+    plain.ask("""(async () => {
+        while (!document.querySelector("#drawings[data-ready]") && performance.now() < 60000)
+            await new Promise((done) => setTimeout(done, 20));
+    })()""")
     (pdf := tmp_path / "page.pdf").write_bytes(plain.print())
     pages = subprocess.check_output(["pdftotext", "-raw", pdf, "-"], text=True).split("\f")[:-1]
     letters = "".join(filter(str.isalnum, "".join(pages)))
     wanted = plain.texts("#findings .item span, #changes .item span, .row b, #unverified .item span")
     assert len(wanted) > 10 and "Printagain" not in letters
     assert [each for each in wanted if "".join(filter(str.isalnum, each)) not in letters] == []
-    titles = ["Schematic: Top sheet", "Board: Front", "Board: Back"]
+    titles = ["Schematic: Top sheet", "Board: Front", "Board: Back", "Board: B.Cu"]
     for title in titles:
         (number,) = (str(n) for n, text in enumerate(pages, 1) if title in text)
         grey = subprocess.check_output(["pdftoppm", "-gray", "-r", "20", "-f", number, "-l", number, pdf])

@@ -105,5 +105,5 @@ def _list_simulations(project: Project, gate: GateResult) -> list[Simulation]:
 
 def _list_gaps(gate: GateResult) -> list[Gap]:
     if gate.failure or gate.skipped:
-        return [Gap(gate.name, f"This gate {'' if gate.failure else 'was '}{gate.headline}")]
+        return [Gap(gate.name, f"The {gate.name} gate {'' if gate.failure else 'was '}{gate.headline}")]
     return [Gap(gate.name, found.detail, found.refs) for found in gate.findings if is_not_checked(found)]

@@ -22,9 +22,8 @@ addEventListener("afterprint", () => {
   for (const svg of all("#drawings svg")) svg.replaceChildren();
 });
 
-(async () => {
-  for (const [number, figure] of all("#drawings figure").entries()) {
+Promise.all(
+  all("#drawings figure").map(async (figure, number) => {
     forPaper.set(figure, views[number].plain ?? (await unpacked(views[number].packed)));
-  }
-  document.getElementById("drawings").dataset.ready = "";
-})();
+  }),
+).then(() => (document.getElementById("drawings").dataset.ready = ""));
