@@ -23,8 +23,8 @@ from copperhead.project.project import Project
 
 # The demo's test takes its own example through `create`.
 OTHERS = sorted(path.parent.name for path in EXAMPLES.glob("*/brief.md") if path.parent.name != EXAMPLE.name)
-# Each takes half a minute, so the rest wait for --all-examples. These have heavy copper and four layers.
-USUAL = ["motor-driver", "radio-node"]
+# Each takes half a minute, so the rest wait for --all-examples. This one has heavy copper.
+USUAL = ["motor-driver"]
 
 
 def pytest_generate_tests(metafunc):
