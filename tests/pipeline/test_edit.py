@@ -33,6 +33,12 @@ def test_a_dry_run_and_a_refusal_leave_every_file_as_it_was(project):
     assert design(project) == before
 
 
+def test_a_persons_part_number_replaces_the_mark_in_the_bom(project):
+    assert run(project, "edit", "R1.mpn=RC0603FR-071KL").exit_code == 0
+    row = next(line for line in project.read_doc("BOM.md").splitlines() if line.startswith("| R1 "))
+    assert "RC0603FR-071KL" in row and "UNVERIFIED" not in row
+
+
 def test_a_change_that_was_made_in_kicad_stays(project):
     edit(project.schematic, '"Value" "Green"', '"Value" "Amber"')
     sheet = project.schematic.read_text()

@@ -120,7 +120,7 @@ def _change(
     change = PendingChange(copy, progress, board=board)
     progress("Drawing the change")
     drawn = draft_schematic(copy, intent_text=patching.format_patched(copy, patched.intent))
-    patching.clear_bom_numbers(copy, patch)
+    patching.update_bom_numbers(copy, patch, is_persons=True)
     synced = sync_docs(copy)
     result.unmet, result.changes = change.settle(), change.describe()
     if result.unmet:

@@ -62,7 +62,7 @@ def draft_schematic(context: ToolContext, arguments: DraftSchematic) -> Answer:
     except IntentError as error:
         return Answer("\n".join([*told, str(error), _after_refusal(context, arguments, intent)]), failed=True)
     if theirs and arguments.patch:
-        patching.clear_bom_numbers(project, arguments.patch)
+        patching.update_bom_numbers(project, arguments.patch)
     context.refused_intent = None
     advice = [REPAIR] if report.legibility.counts["error"] and not report.revision else []
     advice += [WEIGH] if report.design.warnings or report.design.errors else []

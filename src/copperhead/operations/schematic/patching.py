@@ -57,12 +57,16 @@ def format_patched(project: Project, intent: Json) -> str:
     return rewrite_json(files.read_as_saved(project.intent), intent)
 
 
-def clear_bom_numbers(project: Project, patch: Patch) -> None:
-    """Empties the cells of the numbers that a patch clears, which BOM.md would otherwise go on stating."""
+def update_bom_numbers(project: Project, patch: Patch, *, is_persons: bool = False) -> None:
+    """Empties the cells of the numbers that a patch clears, which BOM.md would otherwise go on stating.
+
+    A person's numbers go into their cells too. A model's may be only recalled, so UNVERIFIED stays.
+    """
     for part in patch.parts if project.read_doc("BOM.md") else ():
-        if cleared := {name: "" for key, name in _NUMBERS.items() if key in part and not part[key]}:
+        stated = {name: str(part[key] or "") for key, name in _NUMBERS.items() if key in part}
+        if cells := {name: number for name, number in stated.items() if is_persons or not number}:
             text = files.read_as_saved(project.doc("BOM.md"))
-            project.write(project.doc("BOM.md"), set_bom_cells(text, [part["ref"]], cleared))
+            project.write(project.doc("BOM.md"), set_bom_cells(text, [part["ref"]], cells))
 
 
 def _list_field_changes(intent: Json, patch: Patch) -> Iterator[FieldChange]:
