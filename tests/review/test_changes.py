@@ -4,14 +4,20 @@ import json
 from pathlib import Path
 
 import pytest
+from support.browser import in_both_browsers
 from support.indicator import git
 from support.projects import board_text, drafted, edit, resistors, run_json
 
+from copperhead.design.changes import Change
+from copperhead.geometry import Box
 from copperhead.parts.listing import Listing, PriceBreak
 from copperhead.project.project import Project
 from copperhead.project.state.parts_lock import LockedPart, plan_parts_lock_write
 from copperhead.project.storage.git import find_commit, list_changed_since
+from copperhead.review.change_marks import mark_changes
+from copperhead.review.comparison import Comparison
 from copperhead.review.history import list_input_patterns
+from copperhead.review.views import View
 
 BOM = "| Refdes | Value | Footprint | MPN |\n|---|---|---|---|\n| R1 | 1k | | {} |\n| R2 | 1k | | RC-1K |\n"
 VIA = '(via (at 24 6) (size 0.6) (drill 0.3) (layers "F.Cu" "B.Cu") (net 2))'
@@ -91,6 +97,7 @@ def visible(page, selector, what="it.textContent"):
         .filter((it) => it.getBoundingClientRect().width > 0).map((it) => {what})""")
 
 
+@in_both_browsers
 def test_all_changes_are_marked_on_opening_and_told_apart_without_colour(page):
     assert sorted(visible(page, "#sheet .diff text")) == ["+ R4", "Δ R1", "− R3"]
     dashes = visible(page, "#sheet .diff path:not(.halo)", "getComputedStyle(it).strokeDasharray")
@@ -121,6 +128,7 @@ def test_a_layer_is_shown_before_and_after_from_the_same_place(page):
     assert not has_track()
 
 
+@in_both_browsers
 def test_a_removed_part_is_clicked_in_the_list_and_on_the_sheet_that_had_it(page):
     page.click("#tab-changes")
     page.click("#changes .item", "R3 removed")
@@ -154,3 +162,14 @@ def test_only_files_that_the_page_rests_on_count_as_uncommitted(tmp_path, name, 
     (tmp_path / name).write_text("{}")
     patterns = list_input_patterns(Project(tmp_path))
     assert list_changed_since(tmp_path, find_commit(tmp_path, "HEAD"), patterns) == [name] * counts
+
+
+def test_a_part_of_a_sheet_that_is_gone_is_shown_on_that_sheet():
+    def sheet(name, *refs):
+        return View("sheet", name, name, Box(0, 0, 9, 9), name, [(ref, Box(1, 1, 2, 2)) for ref in refs])
+
+    topics = {"Circuit": [Change("removed", ("R9",), "R9 removed")]}
+    comparison = Comparison(None, topics, False, {"sheet": [sheet("Top"), sheet("Amp", "R9")]}, [])
+    views = [sheet("Top"), *comparison.list_lost_sheets([sheet("Top")])]
+    ((place,),) = (entry.places for entry in mark_changes(comparison, views, str).topics["Circuit"])
+    assert views[place.view].title == "Amp (removed)"
