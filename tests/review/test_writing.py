@@ -28,7 +28,7 @@ def test_a_persons_hierarchy_is_compared_through_its_children_and_left_as_it_was
     assert len(edited) == 2 and len(answer["changes"]) == 4
     assert len(git(project.root, "status", "--porcelain").splitlines()) == 1
     page = Path(answer["file"]).read_text(encoding="utf-8")
-    assert "has not yet written BOM.md" in page and len(page) < 250_000
+    assert "has not yet written BOM.md" in page and len(page) < 400_000  # with two earlier sheets
 
 
 def test_a_board_alone_is_compared_by_its_footprints(faulty, tmp_path):
