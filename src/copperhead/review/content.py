@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.fab.parts import BomPart
@@ -25,6 +25,7 @@ from copperhead.project.project import Project
 from copperhead.project.storage import git
 from copperhead.review import history, parts
 from copperhead.review.comparison import Comparison, compare
+from copperhead.review.nets import describe_nets
 from copperhead.review.proof import Proof, collect_proof
 from copperhead.review.unadopted import run_review_check
 from copperhead.review.views import View, plot_board_views, plot_sheet_views
@@ -41,6 +42,7 @@ class Content:
     report: CheckReport
     board: Board | None
     views: list[View]
+    nets: list[dict[str, Any]]
     parts: list[parts.PartRow]
     doubts: list[str]
     proof: Proof
@@ -102,6 +104,7 @@ def collect_content(project: Project, since: str | None, progress: Callable[[str
         report=report,
         board=board,
         views=views,
+        nets=describe_nets(project, circuit, sheets, board),
         parts=parts.build_part_rows(circuit, to_buy) if circuit else [],
         doubts=[*find_assumptions(project), *_find_unsourced(to_buy or ()), _LIMITS],
         proof=collect_proof(project, report),

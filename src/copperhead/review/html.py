@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import gzip
 import hashlib
+import json
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from copperhead.review.change_marks import mark_changes
 from copperhead.review.content import Content
 from copperhead.review.findings import build_sections
 from copperhead.review.places import Place, ViewIndex
-from copperhead.review.views import View
+from copperhead.review.views import BACK, View
 
 _FORBIDDEN = "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:"
 _MOST_PLAIN = 1_000_000  # characters
@@ -37,8 +38,8 @@ _MEANINGS = {
     "repeats": "Share of like parts that are turned alike and stand in line",
     "support-parts": "Share of parts between two rails that stand with what they serve",
 }
-_STYLES = ("review.css", "proof.css", "changes.css", "print.css")
-_SCRIPTS = ("viewer.js", "review.js", "proof.js", "changes.js", "print.js")
+_STYLES = ("review.css", "panes.css", "proof.css", "changes.css", "print.css")
+_SCRIPTS = ("viewer.js", "review.js", "nets.js", "proof.js", "changes.js", "print.js")
 
 
 def render_page(content: Content, root: Path, version: str) -> str:
@@ -65,6 +66,7 @@ def render_page(content: Content, root: Path, version: str) -> str:
         changes=content.comparison and mark_changes(content.comparison, content.views, _pack),
         meanings=_MEANINGS,
         views=[_view_data(view, first=view is content.views[0]) for view in content.views],
+        nets=_pack(json.dumps(content.nets)),
         style=style,
         script=script,
         policy=f"{_FORBIDDEN}; style-src '{_hash(style)}'; script-src '{_hash(script)}'",
@@ -77,6 +79,8 @@ def _view_data(view: View, *, first: bool) -> dict[str, Any]:
     return {
         "kind": view.kind,
         "title": view.title,
+        "surface": view.surface,
+        "mirrored": view.name == BACK,
         "extent": _round_box(view.extent),
         "parts": [[ref, _round_box(box)] for ref, box in view.parts],
         **({"plain": view.drawing} if is_plain else {"packed": _pack(view.drawing)}),

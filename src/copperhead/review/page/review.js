@@ -7,6 +7,7 @@ const viewers = all(".pane").map((pane) => new Viewer(pane, views, pick));
 const search = document.querySelector("#parts input");
 const list = document.querySelector(".panels");
 let current = viewers[0]; // takes the keys
+let isLayoutChosen = false;
 
 function showPanel(name) {
   list.scrollTop = 0;
@@ -32,12 +33,18 @@ function select(item) {
   return viewers.filter((viewer) => viewer.mark(places));
 }
 
+// Shows these panes. One is enough on a small screen, or if the reader has chosen it.
+function reveal(concerned) {
+  const hasRoom = !isLayoutChosen && matchMedia("(min-width: 861px) and (min-height: 521px)").matches;
+  if (concerned.length > 1 && hasRoom) showLayout("both");
+  else if (concerned.length && concerned.every((viewer) => viewer.pane.hidden)) showLayout(concerned[0].pane.id);
+  current = concerned.find((viewer) => !viewer.pane.hidden) ?? current;
+}
+
 function jump(item) {
   const concerned = select(item);
-  if (concerned.length > 1) showLayout("both");
-  else if (concerned[0]?.pane.hidden) showLayout(concerned[0].pane.id);
+  reveal(concerned);
   for (const viewer of concerned) viewer.goToMarks();
-  current = concerned[0] ?? current;
 }
 
 // A part was clicked in a drawing, which therefore stays where it is.
@@ -45,7 +52,7 @@ function pick(ref, source) {
   const item = all("[data-ref]").find((button) => button.dataset.ref === ref);
   if (!item) return;
   search.value = "";
-  filterParts();
+  search.dispatchEvent(new Event("input"));
   showPanel("parts");
   for (const viewer of select(item)) if (viewer !== source) viewer.goToMarks();
 }
@@ -77,7 +84,14 @@ function scrollList(key) {
 }
 
 for (const tab of all("[data-panel]")) tab.onclick = () => showPanel(tab.dataset.panel);
-for (const button of all("[data-layout]")) button.onclick = () => showLayout(button.dataset.layout);
+for (const button of all("[data-layout]")) {
+  button.onclick = () => {
+    isLayoutChosen = true;
+    showLayout(button.dataset.layout);
+  };
+}
+const fold = document.getElementById("fold");
+fold.onclick = () => fold.setAttribute("aria-pressed", fold.getAttribute("aria-pressed") !== "true");
 for (const item of all("[data-places]")) item.onclick = () => jump(item);
 for (const viewer of viewers) {
   for (const type of ["pointerenter", "focusin"]) viewer.pane.addEventListener(type, () => (current = viewer));

@@ -3,6 +3,7 @@
 const LEAST_SPAN = { sheet: 70, board: 26 }; // mm around a place, so that it is seen among its neighbours
 const MOST_PIXELS_PER_MM = 1000;
 const TAP_SLACK = 5; // px
+const DOUBLE_CLICK = 350; // ms
 
 async function unpacked(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
@@ -19,6 +20,14 @@ function around(boxes) {
   return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => pick(...boxes.map((box) => box[side])));
 }
 
+function mirror([left, top, right, bottom]) {
+  return [-right, top, -left, bottom];
+}
+
+function isPoint([left, top, right, bottom]) {
+  return left === right && top === bottom;
+}
+
 function area([left, top, right, bottom]) {
   return (right - left) * (bottom - top);
 }
@@ -30,11 +39,16 @@ class Viewer {
     this.tabs = [...pane.querySelectorAll("[data-view]")];
     for (const tab of this.tabs) tab.onclick = () => this.show(Number(tab.dataset.view));
     for (const button of pane.querySelectorAll("[data-key]")) button.onclick = () => this.press(button.dataset.key);
+    const silk = pane.querySelector("#silk");
+    silk?.addEventListener("click", () => silk.setAttribute("aria-checked", silk.getAttribute("aria-checked") !== "true"));
     this.svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.svg.onpointerdown = (event) => this.down(event);
     this.svg.onpointermove = (event) => this.move(event);
     this.svg.onpointerup = this.svg.onpointercancel = (event) => this.up(event);
-    this.svg.ondblclick = (event) => this.zoom(2, event);
+    this.svg.ondblclick = (event) => {
+      this.dropClick();
+      this.zoom(2, event);
+    };
     new ResizeObserver(() => this.draw()).observe(this.svg);
     this.show(Number(this.tabs[0].dataset.view));
   }
@@ -58,20 +72,30 @@ class Viewer {
   }
 
   goToMarks() {
-    if (this.places.length) this.show(this.marked.length ? this.number : this.places[0][0]);
+    if (!this.places.length) return;
+    this.show(this.marked.length ? this.number : this.places[0][0]);
+    this.frame(this.surroundings(around(this.marked)));
   }
 
   async show(number) {
-    const isNew = number !== this.number;
+    const before = this.view;
     this.number = number;
     for (const tab of this.tabs) tab.setAttribute("aria-pressed", Number(tab.dataset.view) === number);
     this.pane.querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
-    this.frame(this.marked.length ? this.surroundings(around(this.marked)) : this.view.extent);
-    if (!isNew) return;
+    if (before?.kind === "board") this.stay(before.mirrored !== this.view.mirrored);
+    else this.frame(this.marked.length ? this.surroundings(around(this.marked)) : this.view.extent);
+    if (before === this.view) return;
+    this.pane.dispatchEvent(new Event("shown"));
     const drawing = this.svg.querySelector(".drawing");
     drawing.replaceChildren();
     const markup = this.view.plain ?? (await unpacked(this.view.packed));
     if (number === this.number) drawing.innerHTML = markup;
+  }
+
+  // The same piece of the board stays in sight on another side or layer.
+  stay(isTurned) {
+    if (isTurned) this.x = -this.x;
+    this.frame(isTurned && this.framed ? mirror(this.framed) : this.framed);
   }
 
   surroundings([left, top, right, bottom]) {
@@ -99,12 +123,19 @@ class Viewer {
     }
     const [across, down] = [width / this.scale, height / this.scale];
     this.svg.setAttribute("viewBox", [this.x - across / 2, this.y - down / 2, across, down].join(" "));
-    this.svg.querySelector(".marks").replaceChildren(...this.marked.flatMap((box) => this.markFor(box)));
+    this.svg.querySelector(".marks").replaceChildren(...this.marked.flatMap((box) => this.markFor(box)), ...this.link());
+  }
+
+  // Two points are the ends of an open connection.
+  link() {
+    if (this.marked.length !== 2 || !this.marked.every(isPoint)) return [];
+    const [[x1, y1], [x2, y2]] = this.marked;
+    return [shape("line", { x1, y1, x2, y2 })];
   }
 
   markFor([left, top, right, bottom]) {
     const ring = (pixels) => shape("circle", { cx: left, cy: top, r: pixels / this.scale });
-    if (left === right && top === bottom) return [ring(24), ring(1)];
+    if (isPoint([left, top, right, bottom])) return [ring(24), ring(1)];
     const gap = 5 / this.scale;
     const [width, height] = [right - left + 2 * gap, bottom - top + 2 * gap];
     return shape("rect", { x: left - gap, y: top - gap, width, height, rx: gap });
@@ -168,6 +199,7 @@ class Viewer {
 
   down(event) {
     if (event.button > 1) return;
+    this.dropClick();
     this.svg.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, event);
     this.travel = this.pointers.size > 1 ? Infinity : 0;
@@ -176,7 +208,8 @@ class Viewer {
   move(event) {
     const last = this.pointers.get(event.pointerId);
     if (!last) {
-      this.pane.querySelector("output").value = this.partAt(event) ?? "";
+      const { ref, net } = this.under(event);
+      this.pane.querySelector("output").value = net ? `Net ${net.name}` : (ref ?? "");
       return;
     }
     const [right, down] = [last.clientX - event.clientX, last.clientY - event.clientY];
@@ -190,6 +223,27 @@ class Viewer {
 
   up(event) {
     const wasDown = this.pointers.delete(event.pointerId);
-    if (wasDown && event.type === "pointerup" && this.travel < TAP_SLACK) this.onPick(this.partAt(event), this);
+    if (wasDown && event.type === "pointerup" && this.travel < TAP_SLACK) this.click(event);
+  }
+
+  under(event) {
+    const ref = this.partAt(event);
+    return { ref, net: this.netAt?.(event, Boolean(ref)) };
+  }
+
+  // It waits, because the first half of a double click must not change what is marked.
+  click(event) {
+    const { ref, net } = this.under(event);
+    this.pane.setAttribute("aria-busy", true);
+    this.waiting = setTimeout(() => {
+      this.dropClick();
+      this.onFollow(net, this);
+      if (!net) this.onPick(ref, this);
+    }, DOUBLE_CLICK);
+  }
+
+  dropClick() {
+    clearTimeout(this.waiting);
+    this.pane.removeAttribute("aria-busy");
   }
 }
