@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from measuring import DEMOS, EXAMPLES, Row, copy_case, read_json, run_copperhead, run_measured
+from measuring import DEMOS, EXAMPLES, Row, copy_case, run_copperhead, run_measured
 
 from copperhead.kicad.install import find_command
 
@@ -21,14 +21,14 @@ def measure(case: str, scratch: Path) -> Row:
         root.with_suffix(".kicad_pcb").unlink()  # so that `init` runs no DRC
         run_copperhead(folder, "init", root.name)
         run_copperhead(folder, "import")
-    _, draft = run_copperhead(folder, "draft", "schematic", "--force")
+    report, draft = run_copperhead(folder, "draft", "schematic", "--force")
     *_, erc = run_measured(folder, *find_command(), "sch", "erc", "-o", scratch / "erc.txt", root)
 
     from copperhead.legibility.check import assess  # late, to keep it out of the memory measured above
 
     judged = [assess(each) for each in roots]
     figures = (" / ".join(pair) for pair in zip(*map(_figures, judged), strict=True))
-    parts = len(read_json(folder / "schematic.intent.json")["parts"])
+    parts = len({ref for group in report["groups"] for ref in group["parts"]})
     return Row([parts, *figures, draft, f"{draft.cpu / erc.cpu:.1f}"], holds=not judged[0].counts["error"])
 
 

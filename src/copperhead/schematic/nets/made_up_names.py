@@ -74,14 +74,14 @@ def make_up_names(circuit: Circuit, pins: Mapping[Endpoint, Pin], roles: dict[st
     taken = {net.name.casefold() for net in circuit.nets}
     texts = _take_all(best, taken)
     further = {}
-    for net, own in best.items():
+    for name, own in best.items():
         offers = [
             _continue(texts[link.far.name], link, _ONE_PART_ON[far.source])
-            for link in links[net]
+            for link in links[name]
             if (far := best.get(link.far.name)) and far.source in _ONE_PART_ON
         ]
         if (offer := min([own, *offers], key=lambda offer: offer.source)) is not own:
-            further[net] = offer
+            further[name] = offer
     return texts | _take_all(further, taken)
 
 
