@@ -27,7 +27,7 @@ def _part_differences(circuit: Circuit, netlist: Netlist) -> Iterator[str]:
             ("value", part.value, drawn.value),
             ("footprint", part.footprint, drawn.footprint),
         ):
-            if _plain(wanted) != _plain(got):
+            if read_field_text(wanted) != read_field_text(got):
                 yield f'{part.ref} is drawn with the {field} "{got}" instead of "{wanted}".'
         if part.dnp != drawn.dnp:
             yield f"{part.ref} is drawn as {'not ' if drawn.dnp else ''}fitted, unlike in the intent."
@@ -77,7 +77,7 @@ def _join_pins(pins: Iterable[Endpoint]) -> str:
     return join_and(sorted(map(str, pins), key=natural_key), limit=8)
 
 
-def _plain(text: str) -> str:
-    """KiCad trims a field, and writes an empty one as a tilde."""
+def read_field_text(text: str) -> str:
+    """Reads a field as KiCad does, which trims it and writes an empty one as a tilde."""
     text = unescape_text(text).strip()
     return "" if text == "~" else text

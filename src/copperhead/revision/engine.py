@@ -80,8 +80,10 @@ def _edit_circuit(
     renumbering.renumber_parts(document, renumbered)
     netlist = renumbering.renumber_netlist(netlist, renumbered)
     swapped = parts.find_swapped(document, circuit)
-    swapped |= parts.find_unwirable(document, compare_nets(circuit, netlist, swapped).moved)
     nets = compare_nets(circuit, netlist, swapped)
+    if unwirable := parts.find_unwirable(document, nets.moved):
+        swapped |= unwirable
+        nets = compare_nets(circuit, netlist, swapped)
     parts.remove_parts(document, netlist.parts.keys() - circuit.part.keys())
     lifted = _lift(document, crowded | cuts.find_stuck_parts(document, circuit, nets.moved))
     cuts.cut_moved_pins(document, circuit, nets.moved)

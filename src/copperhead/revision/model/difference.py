@@ -8,11 +8,10 @@ from dataclasses import dataclass, replace
 from copperhead.design.analysis.net_names import is_given
 from copperhead.design.changes import map_successors
 from copperhead.design.circuit import Circuit, Endpoint, Net, Part
-from copperhead.design.comparison import find_differences
+from copperhead.design.comparison import find_differences, read_field_text
 from copperhead.design.importing.description import describe_part
 from copperhead.design.importing.nets import answers_to, assign_unique_names
 from copperhead.design.merging.symbol_identity import is_same_symbol
-from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
 
 _FROM_LIBRARY = ("Datasheet", "Description")  # an intent that does not state these leaves them as they are
@@ -78,12 +77,8 @@ def list_field_changes(part: Part, drawn: NetlistPart) -> dict[str, str]:
     return {
         name: wanted.get(name, "")
         for name in have | wanted
-        if _read_text(wanted.get(name, "")) != have.get(name, "")
+        if read_field_text(wanted.get(name, "")) != have.get(name, "")
     }
-
-
-def _read_text(text: str) -> str:
-    return "" if text.strip() == "~" else unescape_text(text).strip()
 
 
 def list_flag_changes(part: Part, drawn: NetlistPart) -> dict[str, bool]:

@@ -172,6 +172,20 @@ def mend_junction(page: Page, at: Point) -> None:
         page.add(syntax.build_junction(in_steps(at), ""))
 
 
+def retract(page: Page, lines: Iterable[Item[Segment]], at: Point, stops: Iterable[Point]) -> Point | None:
+    """Takes a wire or a bus back from a dead end to the next stop, and gives that, or else None."""
+    touching = [line for line in lines if is_on_segment(at, line.value)]
+    if len(touching) != 1 or at not in (line := touching[0]).value:
+        return None
+    inside = [stop for stop in stops if stop not in line.value and is_on_segment(stop, line.value)]
+    reached = min([*inside, get_far_end(line, at)], key=lambda stop: measure_manhattan(at, stop))
+    if reached in line.value:
+        page.remove(line)
+    else:
+        move_end(page, line, at, reached)
+    return reached
+
+
 def prune(page: Page, at: Point, freed: Collection[Point] = ()) -> Point:
     """Takes wire away from a dead end, up to what still needs it, and gives that point.
 
@@ -180,18 +194,10 @@ def prune(page: Page, at: Point, freed: Collection[Point] = ()) -> Point:
     piece = find_piece(page, at)
     held = piece.held.difference(freed)
     stops = {*held, *(dot.value for dot in piece.junctions)}
-    while at not in held and len(wires := [w for w in piece.wires if is_on_segment(at, w.value)]) == 1:
-        wire, start = wires[0], at
-        if at not in wire.value:
-            break
-        inside = [each for each in stops if each not in wire.value and is_on_segment(each, wire.value)]
-        at = min([*inside, get_far_end(wire, at)], key=lambda each: measure_manhattan(start, each))
-        if at in wire.value:
-            page.remove(wire)
-            piece.wires.remove(wire)
-        else:
-            move_end(page, wire, start, at)
-        page.remove(*(dot for dot in piece.junctions if dot.value == start))
+    while at not in held and (reached := retract(page, piece.wires, at, stops)):
+        page.remove(*(dot for dot in piece.junctions if dot.value == at))
+        piece.wires = [wire for wire in piece.wires if wire not in page.removed]
+        at = reached
     if any(dot.value == at for dot in piece.junctions):
         mend_junction(page, at)
     return at

@@ -24,6 +24,7 @@ from copperhead.revision.model.pieces import (
     mend_junction,
     move_end,
     prune,
+    retract,
     split_wires,
 )
 from copperhead.schematic.output import syntax
@@ -167,16 +168,8 @@ def _shorten_bus(page: Page, at: Point) -> None:
     held = {end for entry in page.bus_entries for end in entry.value}
     held |= {label.value.text.at for label in page.labels} | {dot.value for dot in page.junctions}
     held |= {pin.text.at for box in page.sheet_symbols for pin in box.value.pins}
-    while at not in held and len(buses := [b for b in page.buses if is_on_segment(at, b.value)]) == 1:
-        bus, start = buses[0], at
-        if at not in bus.value:
-            return
-        inside = [point for point in held if is_on_segment(point, bus.value)]
-        at = min([*inside, get_far_end(bus, at)], key=lambda point: math.dist(start, point))
-        if at in bus.value:
-            page.remove(bus)
-        else:
-            move_end(page, bus, start, at)
+    while at not in held and (reached := retract(page, page.buses, at, held)):
+        at = reached
 
 
 def remove_label(document: Document, page: Page, item: Item[Label]) -> None:
