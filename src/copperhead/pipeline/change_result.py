@@ -15,27 +15,33 @@ from copperhead.words import indent, pluralise
 _SHOWN_CHANGES = 60
 
 
-@dataclass
-class ChangeResult:
-    request: str
-    dry_run: bool
-    model: str
-    summary: Path
-    usage: Usage = field(default_factory=Usage)
-    answer: str = ""  # the model's last words
+@dataclass(kw_only=True)
+class ChangeReport:
+    """What `do` and `edit` both tell of a change."""
+
     changes: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     diff: str = ""
     notes: list[str] = field(default_factory=list)
     unmet: list[Unmet] = field(default_factory=list)
     error: str | None = None
-    applied: bool = False
-    commit: str | None = None
-    attempt: Path | None = None  # the changed copy, where the project did not take it
 
     @property
     def ok(self) -> bool:
         return self.error is None
+
+
+@dataclass
+class ChangeResult(ChangeReport):
+    request: str
+    dry_run: bool
+    model: str
+    summary: Path
+    usage: Usage = field(default_factory=Usage)
+    answer: str = ""  # the model's last words
+    applied: bool = False
+    commit: str | None = None
+    attempt: Path | None = None  # the changed copy, where the project did not take it
 
     def as_json(self) -> dict[str, Any]:
         return {

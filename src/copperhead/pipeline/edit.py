@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from copperhead.design.editing.patch import Patch
 from copperhead.design.intent.faults import IntentError
 from copperhead.errors import CopperheadError, SetupError
 from copperhead.gates.schematic.freshness import has_circuit
-from copperhead.gates.stages.unmet import Unmet
 from copperhead.kicad import install
 from copperhead.kicad.cli.temporary import open_temporary_folder
 from copperhead.operations.documents.sync import sync_docs
@@ -22,6 +21,7 @@ from copperhead.operations.schematic import patching
 from copperhead.operations.schematic.draft import draft_schematic
 from copperhead.operations.schematic.flat_editing import FlatIntent
 from copperhead.pipeline import delivery
+from copperhead.pipeline.change_result import ChangeReport
 from copperhead.project.libraries import ProjectLibraries
 from copperhead.project.project import Project
 from copperhead.project.scratch import Scratch
@@ -32,18 +32,8 @@ _SHOWN_CHANGES = 60
 
 
 @dataclass
-class EditResult:
+class EditResult(ChangeReport):
     dry_run: bool
-    changes: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    diff: str = ""
-    notes: list[str] = field(default_factory=list)
-    unmet: list[Unmet] = field(default_factory=list)
-    error: str | None = None
-
-    @property
-    def ok(self) -> bool:
-        return self.error is None
 
     def as_json(self) -> dict[str, Any]:
         return {
