@@ -1,4 +1,7 @@
-"""How a run of the agent ended, and what it used."""
+"""How a run of the agent ended, and what it used.
+
+Cached tokens count in full toward the allowance.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Rules about ink that lands on other ink, or outside the frame."""
+"""Rules about ink that lands on other ink, or outside the frame.
+
+Graphic lines, and the outlines of labels and sheet symbols, are not obstacles.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""One figure from 0 to 100 for how well a schematic reads, and what it is made of."""
+"""One figure from 0 to 100 for how well a schematic reads, and what it is made of.
+
+The weights are a model's judgement. They were held against a model's choice, by eye, in 19 pairs of drawings:
+a KiCad demo beside a redraw, or an example with and without its groups. Four were ties; docs/legibility.md
+has the outcome. The score underrates long, orderly wires.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Finds the ink of every text on a sheet."""
+"""Finds the ink of every text on a sheet.
+
+The tests hold it against the plots of KiCad 9, for Latin, Greek, Cyrillic and common signs. Other glyphs are
+estimated.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Joins what the intent and the sheets have each changed since they last agreed."""
+"""Joins what the intent and the sheets have each changed since they last agreed.
+
+They conflict where both changed, differently, a part's value, field or symbol, a pin's net, a net's name or a
+new reference; and where one removed a part or a net that the other changed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Writes the files of a design: its root, the sheets under it, and those that it uses several times."""
+"""Writes the files of a design: its root, the sheets under it, and those that it uses several times.
+
+A board knows a part of a shared sheet by its instance's name, its file and its reference in the block, so
+other instances can come and go. A part that moves to another file is found by its reference.
+"""
 
 from __future__ import annotations
 
