@@ -1,4 +1,7 @@
-"""The area that a switched current encloses on its way through the real copper, and the vias in it."""
+"""The area that a switched current encloses on its way through the real copper, and the vias in it.
+
+The loop takes the shortest way from pad to pad, and runs straight inside a part.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Whether the two tracks of a differential pair run together, are equally long and change layers together."""
+"""Whether the two tracks of a differential pair run together, are equally long and change layers together.
+
+Skew runs from the connector, or the first part on both nets, to the furthest one, without stubs.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Compares BOM.md and PINOUT.md with the circuit that KiCad reads from the schematic."""
+"""Compares BOM.md and PINOUT.md with the circuit that KiCad reads from the schematic.
+
+Values are compared as quantities. An MPN or a rating is compared only where both sides state one.
+"""
 
 from __future__ import annotations
 

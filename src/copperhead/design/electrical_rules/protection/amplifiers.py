@@ -1,4 +1,7 @@
-"""Op-amps: their feedback, the bias of their inputs, and where they rest."""
+"""Op-amps: their feedback, the bias of their inputs, and where they rest.
+
+Not reported: Schmitt triggers, oscillators, and the range of an input from a connector with no stated signal.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Transistors whose channel is the wrong way round, or of the wrong type for its place."""
+"""Transistors whose channel is the wrong way round, or of the wrong type for its place.
+
+Not reported: MOSFETs under a controller.
+"""
 
 from __future__ import annotations
 

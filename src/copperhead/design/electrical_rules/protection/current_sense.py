@@ -1,4 +1,7 @@
-"""Current-sense amplifiers against their shunt: direction, common-mode voltage and full scale."""
+"""Current-sense amplifiers against their shunt: direction, common-mode voltage and full scale.
+
+With a raised reference the current may flow either way, so the direction is not judged.
+"""
 
 from __future__ import annotations
 

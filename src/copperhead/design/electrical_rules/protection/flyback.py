@@ -1,4 +1,7 @@
-"""Switched coils, and the path that their current needs when the switch opens."""
+"""Switched coils, and the path that their current needs when the switch opens.
+
+Not reported: piezo sounders, and a connector whose value names no coil, unless a like one has a diode.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The floating high side of a gate driver: its MOSFET, its bootstrap supply and its drive."""
+"""The floating high side of a gate driver: its MOSFET, its bootstrap supply and its drive.
+
+The bootstrap capacitor is held to the gate's charge, and not to the longest on-time.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""LEDs that no state can light, and single diodes that face against their like."""
+"""LEDs that no state can light, and single diodes that face against their like.
+
+Not reported: a key matrix with all of its diodes reversed, which the firmware can scan.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Transistors as switches: which way round they are, and whether their drive turns them on and off."""
+"""Transistors as switches: which way round they are, and whether their drive turns them on and off.
+
+Not reported: no base resistor on a follower or a pre-biased transistor, and weak drive from an op-amp.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The current of LEDs, displays and optocouplers: too much, or too little to be of use."""
+"""The current of LEDs, displays and optocouplers: too much, or too little to be of use.
+
+Not reported: a dark LED whose value says "fault".
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Logic levels, interfaces, and what a chip needs to start."""
+"""Logic levels, interfaces, and what a chip needs to start.
+
+A line is known by the facts' `functions`, its pins' names and then its nets' names. It is followed through
+series resistors, ESD arrays and jumpers.
+"""
 
 from copperhead.design.electrical_rules.signals import (
     analog_inputs,

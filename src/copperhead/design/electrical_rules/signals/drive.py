@@ -1,4 +1,8 @@
-"""Who drives a net: nobody, two at once, or a pin that cannot."""
+"""Who drives a net: nobody, two at once, or a pin that cannot.
+
+Not reported: three-state outputs; a transceiver with ports or connectors on both sides; an open drain on a
+port, unless it is that of a comparator or a 1-Wire chip.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Termination of CAN and RS-485, and an RS-485 transceiver's bias and direction pins."""
+"""Termination of CAN and RS-485, and an RS-485 transceiver's bias and direction pins.
+
+Not reported: a missing terminator on a bus with two connectors, or with a DNP resistor for one.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Addresses on an I2C bus, and the strength of its pull-ups. `wiring.i2c` finds those that are missing."""
+"""Addresses on an I2C bus, and the strength of its pull-ups. `wiring.i2c` finds those that are missing.
+
+Not reported: addresses that jumpers set, unless `settings` states them.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Holds the voltage on each signal pin to its limits: too high, negative, out of range, or a weak high."""
+"""Holds the voltage on each signal pin to its limits: too high, negative, out of range, or a weak high.
+
+Not reported: tolerant pins, and a sensor's analog output.
+"""
 
 from __future__ import annotations
 

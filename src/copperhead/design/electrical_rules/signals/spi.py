@@ -1,4 +1,7 @@
-"""Chip selects, and capacitors that are too large for a serial line."""
+"""Chip selects, and capacitors that are too large for a serial line.
+
+Not reported: the shared select of a daisy chain.
+"""
 
 from __future__ import annotations
 

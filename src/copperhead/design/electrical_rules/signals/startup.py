@@ -1,4 +1,7 @@
-"""Strapping pins, enables and resets that keep a chip from running, and pins that are not to be used."""
+"""Strapping pins, enables and resets that keep a chip from running, and pins that are not to be used.
+
+Not reported: unused units, lockout dividers, and a WP pin with a jumper, a test point or a DNP part on it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""A USB connector's power pins, and the data lines from it to a chip."""
+"""A USB connector's power pins, and the data lines from it to a chip.
+
+Not reported: a power-only port's data pins.
+"""
 
 from __future__ import annotations
 

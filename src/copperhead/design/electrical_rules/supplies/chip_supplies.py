@@ -1,4 +1,7 @@
-"""Each chip's supply: that it is wired, and that it lies within the chip's range."""
+"""Each chip's supply: that it is wired, and that it lies within the chip's range.
+
+Not reported: an open supply pin of a module, a backup input, and 1-Wire parasite power.
+"""
 
 from __future__ import annotations
 

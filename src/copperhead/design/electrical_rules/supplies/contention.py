@@ -1,4 +1,8 @@
-"""Supplies that drive one another: two on one rail, or one that feeds back into a cell or into USB."""
+"""Supplies that drive one another: two on one rail, or one that feeds back into a cell or into USB.
+
+Not reported: supplies behind diodes, switches or open jumpers. Of a transistor only the body diode feeds
+back.
+"""
 
 from __future__ import annotations
 

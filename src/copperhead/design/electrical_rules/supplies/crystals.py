@@ -1,4 +1,7 @@
-"""Each crystal's load capacitors, and its frequency against what its chip takes."""
+"""Each crystal's load capacitors, and its frequency against what its chip takes.
+
+Not reported: missing capacitors on a watch crystal, or on a chip that may have them inside.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Whether each regulator can start: the lockout that a divider sets, and a rail that enables itself."""
+"""Whether each regulator can start: the lockout that a divider sets, and a rail that enables itself.
+
+Not reported: a lockout in the lower half of a battery's range, and a latch with a button or a diode.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The bias current of each shunt reference, such as a TL431 or an LM4040."""
+"""The bias current of each shunt reference, such as a TL431 or an LM4040.
+
+The bias of one that drives an optocoupler is not judged.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""What each regulator is set to, against the name of its rail, and what programming resistors set."""
+"""What each regulator is set to, against the name of its rail, and what programming resistors set.
+
+Not reported: 3.3 V on a rail named 3V, a rail behind a diode, and feedback through an LED, a transistor or a
+chip.
+"""
 
 from __future__ import annotations
 

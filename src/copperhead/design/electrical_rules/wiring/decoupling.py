@@ -1,4 +1,7 @@
-"""Supply pins with no capacitor to draw their peaks of current from."""
+"""Supply pins with no capacitor to draw their peaks of current from.
+
+A capacitor beyond a fuse, a jumper or a 0 Ω link counts. Not reported: modules, and backup and sense pins.
+"""
 
 from __future__ import annotations
 

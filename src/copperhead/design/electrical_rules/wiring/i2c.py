@@ -1,4 +1,8 @@
-"""I2C lines that nothing pulls high."""
+"""I2C lines that nothing pulls high.
+
+Not reported: a line that reaches a connector, a plug-in module or a level shifter, or whose pull-up lies
+beyond a transistor, a jumper or a series resistor.
+"""
 
 from __future__ import annotations
 

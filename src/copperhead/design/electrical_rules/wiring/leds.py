@@ -1,4 +1,8 @@
-"""LEDs that lie between a supply and ground with nothing to set their current."""
+"""LEDs that lie between a supply and ground with nothing to set their current.
+
+Not reported: LEDs on a driver, a current mirror or a coin cell, addressable LEDs, optocouplers, and an LED
+whose value says "resistor".
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""Parts that are the wrong way round for the voltages on their pins."""
+"""Parts that are the wrong way round for the voltages on their pins.
+
+Not reported: two-way suppressors, diode pairs and bridges, and LEDs in antiparallel or whose value says
+"reverse".
+"""
 
 from __future__ import annotations
 
