@@ -1,4 +1,4 @@
-"""From sheets and the wanted circuit to the edited sheets. docs/engine.md explains the steps."""
+"""From sheets and the wanted circuit to the edited sheets. docs/engines.md explains the steps."""
 
 from __future__ import annotations
 

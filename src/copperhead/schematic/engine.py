@@ -1,4 +1,4 @@
-"""From a circuit to its sheets. docs/engine.md explains the phases."""
+"""From a circuit to its sheets. docs/engines.md explains the phases."""
 
 from __future__ import annotations
 
