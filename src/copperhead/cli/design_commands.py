@@ -64,9 +64,10 @@ def draft_pcb(force: bool, sync_only: bool, dry_run: bool) -> None:
 def check(everything: bool, junit: str | None, sarif: str | None) -> None:
     """Run every gate on the design.
 
-    The gates are ERC, rails, drift from the docs, the design checks, simulation, freshness, DRC with
-    schematic parity, the layout constraints, the budgets and the config. A design that fails gets no fab
-    package. Legibility and the score are shown, but never change the exit status.
+    The gates are ERC, rails, drift from the docs, the design checks, simulation, the part numbers, the
+    variants, freshness, DRC with schematic parity, the copper's physics, the layout constraints, the budgets
+    and the config. A design that fails gets no fab package. Legibility and the score are shown, but never
+    change the exit status.
     """
     from pathlib import Path
 
