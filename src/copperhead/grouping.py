@@ -1,4 +1,4 @@
-"""Sorts things into groups: by what links them, or into runs of even length."""
+"""Sorts things into groups: by what links them, in pairs, or into runs of even length."""
 
 from __future__ import annotations
 
@@ -36,6 +36,17 @@ def find_representatives(links: Iterable[tuple[_Key, _Key]]) -> dict[_Key, _Key]
         member: members[group]
         for member, group in zip(members, label_components(len(members), pairs), strict=True)
     }
+
+
+def match_greedily(ranked: Iterable[tuple[_Key, _Key]]) -> dict[_Key, _Key]:
+    """Takes each pair, best first, of which neither side is matched yet."""
+    matched: dict[_Key, _Key] = {}
+    taken: set[_Key] = set()
+    for left, right in ranked:
+        if left not in matched and right not in taken:
+            matched[left] = right
+            taken.add(right)
+    return matched
 
 
 def find_consecutive(numbers: Iterable[int]) -> list[list[int]]:

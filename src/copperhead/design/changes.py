@@ -9,6 +9,7 @@ from typing import Literal
 
 from copperhead.design.analysis.net_names import is_given
 from copperhead.design.circuit import natural_key
+from copperhead.grouping import match_greedily
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
 from copperhead.words import join_and
 
@@ -110,13 +111,7 @@ def map_successors(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     ranked = sorted(
         shared, key=lambda names: (not (names[0] == names[1] and is_given(names[0])), -shared[names])
     )
-    heirs: dict[str, str] = {}
-    taken: set[str] = set()
-    for old, new in ranked:
-        if old not in heirs and new not in taken:
-            heirs[old] = new
-            taken.add(new)
-    return heirs
+    return match_greedily(ranked)
 
 
 def _renaming(old: NetlistNet, new: NetlistNet) -> str:

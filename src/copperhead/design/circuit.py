@@ -40,6 +40,10 @@ class Part:
     on_board: bool = True
     fields: tuple[tuple[str, str], ...] = ()  # further ones, each a name and its text
 
+    @property
+    def is_in_bom(self) -> bool:
+        return self.symbol.in_bom if self.in_bom is None else self.in_bom
+
 
 @dataclass(frozen=True)
 class Net:

@@ -14,6 +14,7 @@ from copperhead.board.geometry.shapes import build_pad_shape
 from copperhead.board.sync.matching import match_footprints, needs_replacing
 from copperhead.design.circuit import natural_key
 from copperhead.kicad.library.footprints import Footprint
+from copperhead.kicad.library.symbols import INHERITED_FIELDS
 from copperhead.kicad.pcb.dialect import Dialect, derive_uuid
 from copperhead.kicad.pcb.footprint_embedding import embed_footprint
 from copperhead.kicad.pcb.footprint_linking import as_board_only, link_footprint
@@ -24,7 +25,6 @@ from copperhead.kicad.pcb.reader import Reader
 from copperhead.kicad.sexpr import node
 
 _OF_THE_LINK = frozenset({"Sheetname", "Sheetfile", "ki_fp_filters"})
-_OF_THE_LIBRARY = ("Datasheet", "Description")
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,9 @@ class _FootprintUpdater:
 def _is_same_part(placed: PlacedFootprint, updated: PlacedFootprint) -> bool:
     """Each release of KiCad copies a little more of a symbol, and spells its sheet's name another way."""
     known, fields = placed.source.properties(), updated.source.properties()
-    stated = [name for name in fields.keys() - _OF_THE_LINK if known.get(name) or name not in _OF_THE_LIBRARY]
+    stated = [
+        name for name in fields.keys() - _OF_THE_LINK if known.get(name) or name not in INHERITED_FIELDS
+    ]
     was, now = (
         (one.ref, one.value, one.path, one.attributes, [pad.net for pad in one.pads])
         for one in (placed, updated)

@@ -50,9 +50,7 @@ def describe(sheets: list[Sheet], netlist: Netlist, finder: SymbolFinder) -> dic
 def describe_part(part: NetlistPart, symbol: Symbol, group: str) -> dict[str, Any]:
     """Builds one entry of the intent's `parts`."""
     fields = {_line(name): _line(text) for name, text in part.fields.items() if text.strip()}
-    inherited = {
-        name: _line(unescape_text(symbol.properties.get(name, ""))) for name in ("Datasheet", "Description")
-    }
+    inherited = {name: _line(unescape_text(text)) for name, text in symbol.inherited_fields.items()}
     optional = {
         "footprint": _line(part.footprint),
         **{name.lower(): fields.get(name) for name in _HAVE_KEYS},

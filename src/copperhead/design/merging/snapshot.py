@@ -12,7 +12,8 @@ from copperhead.design.circuit import Circuit, Part, natural_key
 from copperhead.design.importing.nets import describe_nets
 from copperhead.design.merging.symbol_identity import is_same_symbol
 from copperhead.design.schema import MAX_TEXT
-from copperhead.kicad.library.symbols import Symbol
+from copperhead.grouping import match_greedily
+from copperhead.kicad.library.symbols import INHERITED_FIELDS, Symbol
 from copperhead.kicad.markup import unescape_text
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart, NetlistPin
 from copperhead.kicad.schematic.items import PlacedSymbol
@@ -22,7 +23,6 @@ from copperhead.kicad.schematic.reader import Sheet
 SYMBOL, VALUE, FOOTPRINT = "symbol", "value", "footprint"
 DNP, OFF_BOM, OFF_BOARD = "dnp", "notInBom", "notOnBoard"
 FIELD = "."
-_INHERITED = ("Datasheet", "Description")  # a symbol brings these along
 
 Attributes = dict[str, str]
 
@@ -111,13 +111,8 @@ def match_nets(before: Iterable[Wiring], after: Iterable[Wiring]) -> dict[Wiring
     named = {net.name: net for net in earlier if net.name}
     shared = Counter((home[pin], net) for net in later for pin in net.pins if pin in home)
     ranked = sorted(shared, key=lambda pair: (-shared[pair], *(min(net.pins) for net in pair)))
-    found: dict[Wiring, Wiring] = {}
-    taken: set[Wiring] = set()
-    for old, new in [*((named[net.name], net) for net in later if net.name in named), *ranked]:
-        if new not in found and old not in taken:
-            found[new] = old
-            taken.add(old)
-    return found
+    namesakes = ((named[net.name], net) for net in later if net.name in named)
+    return match_greedily((new, old) for old, new in [*namesakes, *ranked])
 
 
 def describe_changes(before: Snapshot, after: Snapshot) -> list[Change]:
@@ -135,16 +130,17 @@ def _without_inherited(fields: Attributes, symbol: Symbol) -> Attributes:
     return {
         name: text
         for name, text in fields.items()
-        if name not in _INHERITED or _plain(text) != _plain(symbol.properties.get(name, ""))
+        if name not in INHERITED_FIELDS or _plain(text) != _plain(symbol.properties.get(name, ""))
     }
 
 
 def _stated_attributes(part: Part, like: Attributes, on_sheet: Symbol) -> Attributes:
-    in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
     fields = dict(part.fields)
     ordering = {"MPN": part.mpn, "LCSC": part.lcsc}
-    stated = _attributes(part, part.symbol.lib_id, in_bom, ordering | _without_inherited(fields, on_sheet))
-    stated |= {FIELD + name: like.get(FIELD + name, "") for name in _INHERITED if name not in fields}
+    stated = _attributes(
+        part, part.symbol.lib_id, part.is_in_bom, ordering | _without_inherited(fields, on_sheet)
+    )
+    stated |= {FIELD + name: like.get(FIELD + name, "") for name in INHERITED_FIELDS if name not in fields}
     stated |= {key: like[key] for key, text in stated.items() if "${" in text and key in like}
     if SYMBOL in like and is_same_symbol(stated[SYMBOL], like[SYMBOL]):
         stated[SYMBOL] = like[SYMBOL]

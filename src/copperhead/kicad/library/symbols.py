@@ -9,6 +9,8 @@ from copperhead.geometry import DOWN, LEFT, RIGHT, UP, Box, Direction, Point, sa
 from copperhead.kicad.font import SIZE
 from copperhead.kicad.sexpr import Node
 
+INHERITED_FIELDS = ("Datasheet", "Description")  # a placed symbol takes these from its library
+
 _OUTWARD = {0: LEFT, 90: DOWN, 180: RIGHT, 270: UP}
 _SHAPES = ("polyline", "rectangle", "circle", "arc", "bezier", "text_box")
 _ARC_STEPS = 12
@@ -50,6 +52,10 @@ class Symbol:
     @cached_property
     def properties(self) -> dict[str, str]:
         return self.source.properties()
+
+    @property
+    def inherited_fields(self) -> dict[str, str]:
+        return {name: self.properties.get(name, "") for name in INHERITED_FIELDS}
 
     @property
     def description(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copperhead.kicad.library.symbols import INHERITED_FIELDS
 from copperhead.kicad.pcb.dialect import Dialect, derive_uuid
 from copperhead.kicad.pcb.graphics import OLDER_FIELDS, read_angle
 from copperhead.kicad.pcb.items import BACK, Text
@@ -38,7 +39,7 @@ def as_board_only(source: Node) -> Node:
 def _fields(component: Component, dialect: Dialect) -> dict[str, str]:
     fields = {"Reference": component.ref, "Value": component.value, **component.fields}
     if not dialect.shows_fields:
-        fields = {name: text for name, text in fields.items() if name not in ("Datasheet", "Description")}
+        fields = {name: text for name, text in fields.items() if name not in INHERITED_FIELDS}
         fields |= {"Sheetfile": component.sheet_file, "Sheetname": component.sheet_name.split("/")[-2]}
     return fields | ({_FILTERS: component.filters} if component.filters and dialect.shows_fields else {})
 

@@ -12,9 +12,8 @@ from copperhead.design.comparison import find_differences, read_field_text
 from copperhead.design.importing.description import describe_part
 from copperhead.design.importing.nets import answers_to, assign_unique_names
 from copperhead.design.merging.symbol_identity import is_same_symbol
+from copperhead.kicad.library.symbols import INHERITED_FIELDS
 from copperhead.kicad.netlist import Netlist, NetlistNet, NetlistPart
-
-_FROM_LIBRARY = ("Datasheet", "Description")  # an intent that does not state these leaves them as they are
 
 
 @dataclass(frozen=True)
@@ -69,7 +68,7 @@ def list_field_changes(part: Part, drawn: NetlistPart) -> dict[str, str]:
     have = {"Value": now["value"], "Footprint": now.get("footprint", "")} | now.get("fields", {})
     have |= {name: now.get(name.lower(), "") for name in ("MPN", "LCSC")}
     stated = dict(part.fields)
-    for name in _FROM_LIBRARY:
+    for name in INHERITED_FIELDS:  # an intent that does not state these leaves them as they are
         if name not in stated or stated[name] == drawn.fields.get(name):
             have.pop(name, None)
             stated.pop(name, None)
@@ -83,10 +82,9 @@ def list_field_changes(part: Part, drawn: NetlistPart) -> dict[str, str]:
 
 def list_flag_changes(part: Part, drawn: NetlistPart) -> dict[str, bool]:
     """Gives each attribute that differs, by its word in the file."""
-    in_bom = part.symbol.in_bom if part.in_bom is None else part.in_bom
     both = {
         "dnp": (part.dnp, drawn.dnp),
-        "in_bom": (in_bom, drawn.in_bom),
+        "in_bom": (part.is_in_bom, drawn.in_bom),
         "on_board": (part.on_board, drawn.on_board),
     }
     return {word: wanted for word, (wanted, now) in both.items() if wanted != now}

@@ -167,7 +167,7 @@ def _swap_in_place(
         return False
     posed = _with_pose(turn_fields(document, page, item.node, old, new.orientation), new)
     page.change(item, page.embed(posed, part.symbol), part.symbol)
-    inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
+    inherited = part.symbol.inherited_fields
     stale = inherited.keys() & old.properties.keys() - dict(part.fields).keys()
     set_fields(document, page, item, {name: inherited[name] for name in sorted(stale)})
     clear_fields(document, page, item, old)

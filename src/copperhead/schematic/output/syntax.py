@@ -95,7 +95,7 @@ def build_symbol(
         node("mirror", turn.mirror) if turn.mirror else None,
         node("unit", unit),
         _SIMULATED,
-        node("in_bom", symbol.in_bom if part is None or part.in_bom is None else part.in_bom),
+        node("in_bom", part.is_in_bom if part else symbol.in_bom),
         node("on_board", part is None or part.on_board),
         node("dnp", part is not None and part.dnp),
         _quoted("uuid", uuid),

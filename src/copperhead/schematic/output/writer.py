@@ -187,9 +187,8 @@ def _build_heading(panel: Panel, box: Sequence[float], key: str) -> list[Node]:
 def build_unit(part: Part, mark: UnitMark, at: Point, *instances: Node, key: str = "") -> list[Node]:
     """Builds a placed unit, and then the lines of its note. Its uuid follows from `key`, or its reference."""
     turn, uuid = mark.orientation, derive_uuid("symbol", key or part.ref, mark.unit)
-    inherited = {name: part.symbol.properties.get(name, "") for name in ("Datasheet", "Description")}
     ordering = {name: text for name, text in (("MPN", part.mpn), ("LCSC", part.lcsc)) if text}
-    hidden = {"Footprint": part.footprint} | inherited | ordering | dict(part.fields)
+    hidden = {"Footprint": part.footprint} | part.symbol.inherited_fields | ordering | dict(part.fields)
     details = [
         syntax.build_field("Reference", part.ref, at, mark.reference, turn),
         syntax.build_field("Value", escape_text(part.value), at, mark.value, turn),
