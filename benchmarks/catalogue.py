@@ -10,7 +10,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import Row, run_copperhead
+from measuring import CATALOGUE, Row, run_copperhead
 
 from copperhead.parts.catalogue import FOLDER_VARIABLE
 
@@ -48,10 +48,9 @@ def measure(case: str, scratch: Path) -> Row:
 
 
 def _list_rows() -> Iterator[list[str]]:
-    if path := os.environ.get("COPPERHEAD_BENCHMARK_CATALOGUE"):
-        with (gzip.open if path.endswith(".gz") else open)(
-            path, "rt", encoding="gb18030", newline=""
-        ) as text:
+    if CATALOGUE:
+        opener = gzip.open if CATALOGUE.endswith(".gz") else open
+        with opener(CATALOGUE, "rt", encoding="gb18030", newline="") as text:
             next(text)
             yield from csv.reader(text)
     else:

@@ -29,6 +29,7 @@ DEMOS = {
     "video": "video/video",
     "vme-wren": "vme-wren/vme-wren",
 }
+CATALOGUE = os.environ.get("COPPERHEAD_BENCHMARK_CATALOGUE", "")  # JLCPCB's export, by its full path
 
 
 class Failed(Exception):

@@ -9,7 +9,7 @@ from copperhead.kicad.cli import kicad_cli
 from copperhead.kicad.pcb.reader import read_board_with_text
 from copperhead.kicad.pcb.writer import rewrite_board
 
-BOARDS = {name: stem for name, stem in DEMOS.items() if name != "vme-wren"} | {
+BOARDS = DEMOS | {
     "ecc83-v2": "ecc83/ecc83-pp_v2",
     "flat-hierarchy": "flat_hierarchy/flat_hierarchy",
     "custom-pads": "custom_pads_test/custom_pads_test",
@@ -22,8 +22,11 @@ COLUMNS = ["layers", "connections", "open", "new errors", "track, m", "vias", "d
 
 
 def measure(case: str, scratch: Path) -> Row:
+    return reroute(copy_demo(f"{BOARDS[case]}.kicad_pcb", scratch / case))
+
+
+def reroute(path: Path) -> Row:
     """Holds if KiCad's DRC finds no open connection, and no error that the bare board lacks."""
-    path = copy_demo(f"{BOARDS[case]}.kicad_pcb", scratch / case)
     for sheet in path.parent.rglob("*.kicad_sch"):
         sheet.unlink()  # with no schematic, `draft pcb` only routes and pours
     persons, text = read_board_with_text(path)

@@ -15,15 +15,17 @@ import catalogue
 import drawing
 import editing
 import electrical
+import pcbench
+import picking
 import pipeline
 import routing
 import scale
 import speed
 from measuring import Failed, Row
 
+_ENGINES = drawing, editing, routing, pcbench, speed, pipeline
 BENCHMARKS = {
-    each.__name__: each
-    for each in (drawing, editing, routing, speed, pipeline, electrical, blocks, scale, adoption, catalogue)
+    each.__name__: each for each in (*_ENGINES, electrical, blocks, scale, adoption, catalogue, picking)
 }
 
 
