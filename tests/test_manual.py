@@ -96,6 +96,12 @@ def test_the_guide_is_under_7000_words():
     assert 0 < sum(len(page.read_text(encoding="utf-8").split()) for page in GUIDE) < 7000
 
 
+def test_the_manual_is_under_20000_words_without_its_generated_pages():
+    written = [page for page in PAGES[1:] if page.name not in ("commands.md", "benchmarks.md")]
+    texts = (page.read_text(encoding="utf-8") for page in written)
+    assert 0 < sum(len(re.findall(r"\S*\w\S*", text)) for text in texts) < 20_000
+
+
 def test_the_guides_commands_and_json_parse():
     blocks = [token for page in GUIDE for token in tokens_of(page) if token.type == "fence"]
     for text in (block.content for block in blocks if block.info.startswith("json")):
