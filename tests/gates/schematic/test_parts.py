@@ -92,3 +92,25 @@ def test_an_older_baseline_covers_a_wrong_number_only_while_the_bom_is_as_adopte
     edit(project.doc("BOM.md"), "071KL", "072KL")
     os.utime(project.doc("BOM.md"), (later := time.time() + 60, later))
     assert [finding.severity for finding in judge_parts(project).findings] == ["error"]
+
+
+def test_a_mosfet_is_held_to_the_ratings_of_its_locked_listing(tmp_path):
+    fet = part("Q1", "Transistor_FET:Q_NMOS_GSD", "XY2300", "Package_TO_SOT_SMD:SOT-23") | {"lcsc": "C1"}
+    parts = [fet, *(part(ref, "Connector_Generic:Conn_01x02", ref, HEADER) for ref in ("J1", "J2", "J3"))]
+    pins = {"VIN": "J1.1 J2.1", "OUT": "J2.2 Q1.D", "IN": "J3.1 Q1.G", "GND": "J1.2 J3.2 Q1.S"}
+    conditions = {
+        "sources": [{"pin": "J1.1", "volts": 28}],
+        "loads": [{"pin": "J2.1", "returns": "J2.2", "amps": 1}],
+        "signals": [{"pin": "J3.1", "volts": [0, 3.3]}],
+    }
+    nets = [{"name": name, "pins": each.split()} for name, each in pins.items()]
+    project = drafted(tmp_path, {"version": 1, "parts": parts, "nets": nets, "conditions": conditions})
+
+    def judge(description):
+        locked = LockedPart(("Q1",), "XY2300", fet["footprint"], Listing("XY2300", "C1", "", description))
+        project.write_all(plan_parts_lock_write(project, [locked]))
+        return {each.kind for each in judge_design(project).findings} & {"voltage-rating", "weak-drive"}
+
+    assert judge("20V 6A 30mΩ@10V,6A 1V@250μA N Channel SOT-23 MOSFETs") == {"voltage-rating"}
+    assert judge("60V 6A 30mΩ@10V,6A 4V@250μA N Channel SOT-23 MOSFETs") == {"weak-drive"}
+    assert not judge("20V 1A 500mV@1A SOT-23 Schottky Diodes")

@@ -10,7 +10,7 @@ from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role, infer_polarity
 from copperhead.design.facts.figure import MODEL_WRITTEN
 from copperhead.design.facts.from_description import read_description
-from copperhead.design.facts.from_order import Locked, list_ordered_facts
+from copperhead.design.facts.from_order import Locked, list_discrete_facts, list_ordered_facts
 from copperhead.design.facts.from_value import read_part_number, read_value
 from copperhead.design.facts.schema import Facts, PartKind
 from copperhead.design.facts.usual import list_usual_facts
@@ -54,6 +54,7 @@ def derive_facts(device: Device, locked: Locked | None) -> Iterator[Facts]:
     yield from _cite(f"the value of {device.ref}", stated)
     if locked is not None:
         yield from list_ordered_facts(device, locked)
+        yield from list_discrete_facts(device, kind, locked)
     yield from _cite(f"KiCad's symbol {device.part.symbol.lib_id}", described)
     yield from _cite(f"{MODEL_WRITTEN}: by its symbol", guessed)
     yield from list_usual_facts(device, kind, described | stated | spelled)

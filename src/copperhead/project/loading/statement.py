@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
+from copperhead.design.facts.from_order import LockedRatings
 from copperhead.design.facts.library import PartLibrary
 from copperhead.design.facts.schema import PartFile
 from copperhead.design.intent.conditions_schema import Statement
 from copperhead.design.intent.json_input import list_faults
 from copperhead.design.operating.point import OperatingPoint
 from copperhead.errors import FormatError
+from copperhead.parts.discretes import read_discrete
 from copperhead.project.loading import kicad_cache
 from copperhead.project.loading.circuit import load_circuit
 from copperhead.project.loading.intent import list_intent_files, read_intent
@@ -73,7 +75,10 @@ def load_operating_points(
         statement = load_statement(project) if is_own else Statement.model_validate({})
         statement = _drop_replaced_facts(project, statement)
         libraries = [load_part_files(project)] if is_own else []
-        locked = {number: found[0].specification for number, found in index_parts_lock(project).items()}
+        locked = {
+            number: LockedRatings(found[0].specification, read_discrete(found[0].description))
+            for number, found in index_parts_lock(project).items()
+        }
         return {
             mode: OperatingPoint(circuit, statement, libraries, mode, locked if as_ordered else None)
             for mode in ("", *statement.conditions.modes)
