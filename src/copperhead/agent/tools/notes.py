@@ -37,7 +37,8 @@ def record_constraint(context: ToolContext, arguments: RecordConstraint) -> Answ
     if arguments.name in recorded and context.stage not in _STAGES_THAT_SET_LIMITS:
         raise CopperheadError(
             f"{arguments.name} is recorded already, and at this stage only a person may change it. "
-            "Meet it, or say why it cannot be met."
+            "Meet it, or say why it cannot be met. If the user asks for another figure, tell them to change "
+            "it in .copperhead/constraints.json."
         )
     budgets.record_budget(context.project, arguments.name, entry)
     return Answer(f"Recorded {arguments.name}.", wrote=True)
