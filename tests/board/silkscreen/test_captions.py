@@ -1,14 +1,18 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from support.breadboard import stock
 from support.stock_boards import RULES, board, part
 from support.unplaced import Kit
 
 from copperhead.board.geometry.shapes import build_text_shape
+from copperhead.board.report.order import explain_broken_rows
+from copperhead.board.silkscreen.candidates import build_label
 from copperhead.board.silkscreen.free_space import build_body_shape
 from copperhead.board.silkscreen.lettering import letter_board, update_lettering
+from copperhead.board.silkscreen.references import find_printed_value
 from copperhead.design.analysis.analysis import analyse
 from copperhead.design.analysis.markings import Marking, find_markings
 from copperhead.design.intent.schematic_parser import parse_intent
@@ -80,3 +84,43 @@ def test_a_reference_makes_way_for_the_pin_names_of_a_connector_that_arrives():
     assert len(legends(header)) == 4
     ink = build_text_shape(next(text for text in led.texts if text.name == "Reference"))
     assert not any(ink.intersects(build_text_shape(text)) for text in legends(header).values())
+
+
+TERMINAL = "TerminalBlock_Phoenix:TerminalBlock_Phoenix_MKDS-1,5-2-5.08_1x02_P5.08mm_Horizontal"
+POLES = {f"J{number}": Marking((("1", "VM"), ("2", f"OUT{number}"))) for number in (1, 2, 3)}
+
+
+def terminal(number, x):
+    one = part(f"J{number}", TERMINAL, (x, 19.5))
+    value = next(text for text in one.texts if text.name == "Value")
+    return replace(with_field(one, replace(value, text=f"VALVE {number}")), value=f"VALVE {number}")
+
+
+def assert_each_value_is_plainly_its_own(parts):
+    for own in parts:
+        ink = build_text_shape(find_printed_value(own))
+        for other in (each for each in parts if each is not own):
+            pair = build_body_shape(own).union(build_body_shape(other))
+            assert not pair.convex_hull.contains(ink.centroid)
+            assert ink.distance(build_body_shape(other)) > ink.distance(build_body_shape(own))
+
+
+def test_no_value_stands_between_two_terminals_of_a_row():
+    row = board(terminal(1, 8), terminal(2, 20), terminal(3, 32), size=(50, 25))
+    assert_each_value_is_plainly_its_own(letter_board(row, POLES, RULES).footprints)
+
+
+def test_a_new_terminal_gets_its_value_and_never_its_neighbours():
+    first = terminal(1, 22)
+    beside = build_label("VALVE 1", np.array([18.0, 16.5, 19.0, 22.5]), "F", 90, (1, 1))
+    before = board(with_field(first, replace(beside, name="Value")), terminal(2, 9.5), size=(50, 25))
+    after = update_lettering(before, frozenset({"J2"}), frozenset(), POLES, RULES)
+    assert_each_value_is_plainly_its_own(after.footprints)
+
+
+@pytest.mark.parametrize(("x", "reads"), [(8, "VALVE 3, VALVE 1, VALVE 2"), (44, None)])
+def test_a_new_terminal_at_the_wrong_end_of_its_row_is_named(x, reads):
+    row = board(terminal(1, 20), terminal(2, 32), terminal(3, x), size=(60, 25))
+    notes = list(explain_broken_rows(row, {"J3"}))
+    assert [reads in note for note in notes] == ([True] if reads else [])
+    assert not list(explain_broken_rows(row, {"R1"}))

@@ -8,11 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.geometry.base import BaseGeometry
 
 from copperhead.board.geometry.shapes import build_text_shape
 from copperhead.board.silkscreen.candidates import LabelCandidates
-from copperhead.board.silkscreen.free_space import FreeSpace, get_side
+from copperhead.board.silkscreen.free_space import FreeSpace, build_body_shape, get_side
 from copperhead.board.silkscreen.weights import SilkscreenWeights
 from copperhead.design.analysis.parts.roles import Role, infer_role_from_prefix
 from copperhead.geometry import Box
@@ -29,12 +30,28 @@ def rule_out_misreadings(
     captioned = [
         (part, shape)
         for part, body in room.bodies
-        if infer_role_from_prefix(part.ref) in _CAPTIONED or "LED" in part.fp_id
+        if _could_be_captioned(part)
         for shape in (body, *map(build_text_shape, _list_pin_names(part)))
     ]
     shapely.prepare(lanes)
     bodies, rivals = _Shapes(room.bodies), _Shapes(captioned)
     return [_rule_out(label, bodies, rivals, lanes, weights) for label in labels]
+
+
+def is_misread(
+    caption: Text, own: PlacedFootprint, other: PlacedFootprint, weights: SilkscreenWeights
+) -> bool:
+    """Tells whether a part's printed caption could be taken for the other part's."""
+    if other is own or get_side(other) != caption.layer[0] or not _could_be_captioned(other):
+        return False
+    body, rival, ink = build_body_shape(own), build_body_shape(other), np.array([build_text_shape(caption)])
+    near = rival.distance(ink[0]) < weights.caption_reach + weights.caption_lead
+    return near and not _is_clear_of(own, body, other, rival, ink, weights)[0]
+
+
+def with_pin_names(part: PlacedFootprint, body: BaseGeometry) -> BaseGeometry:
+    """Extends a connector's body over the pin names beside it."""
+    return shapely.GeometryCollection([body, *map(build_text_shape, _list_pin_names(part))]).convex_hull
 
 
 class _Shapes:
@@ -64,12 +81,28 @@ def _rule_out(
         for part, rival in rivals.find_near(
             label.part, area.grown(weights.caption_reach + weights.caption_lead)
         ):
-            # In a row of like parts, it is enough to be in line with its own.
-            lead = 0.0 if part.fp_id == label.part.fp_id else weights.caption_lead
-            clear[clear] = shapely.distance(rival, boxes[clear]) >= gap[clear] + lead
+            clear[clear] = _is_clear_of(label.part, body, part, rival, boxes[clear], weights)
     cost = label.cost.copy()
     cost[usable[~clear]] = math.inf
     return replace(label, cost=cost)
+
+
+def _is_clear_of(
+    own: PlacedFootprint,
+    body: BaseGeometry,
+    other: PlacedFootprint,
+    rival: BaseGeometry,
+    labels: NDArray[np.object_],
+    weights: SilkscreenWeights,
+) -> NDArray[np.bool_]:
+    """In a row of like parts it is enough to be in line with its own, but not to stand between two."""
+    between = shapely.intersects(body.union(build_body_shape(other)).convex_hull, shapely.centroid(labels))
+    lead = np.where(between | (other.fp_id != own.fp_id), weights.caption_lead, 0.0)
+    return np.asarray(shapely.distance(rival, labels) >= shapely.distance(body, labels) + lead)
+
+
+def _could_be_captioned(part: PlacedFootprint) -> bool:
+    return infer_role_from_prefix(part.ref) in _CAPTIONED or "LED" in part.fp_id
 
 
 def _list_pin_names(part: PlacedFootprint) -> list[Text]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from copperhead.board.geometry.shapes import build_text_shape
+from copperhead.board.silkscreen.captions import is_misread
 from copperhead.board.silkscreen.component_values import hide_component_values, place_component_values
 from copperhead.board.silkscreen.free_space import build_body_shape
 from copperhead.board.silkscreen.legends import find_outdated_legends, place_captions, place_pin_names
@@ -13,10 +14,12 @@ from copperhead.board.silkscreen.overhang import cut_overhangs
 from copperhead.board.silkscreen.references import (
     find_printed_reference,
     find_printed_value,
+    has_legend,
     move_values,
     place_references,
     place_values,
 )
+from copperhead.board.silkscreen.weights import DEFAULT_WEIGHTS
 from copperhead.design.analysis.markings import Marking
 from copperhead.kicad.pcb.items import Board
 from copperhead.kicad.project.rules import Rules
@@ -45,7 +48,7 @@ def update_lettering(
     The `outgrown` parts have new values that do not fit where the old ones were.
     """
     references, legends = _find_covered(board, arrived)
-    legends |= arrived | find_outdated_legends(board, markings)
+    legends |= arrived | find_outdated_legends(board, markings) | _find_misread(board, arrived, markings)
     if not legends | renamed | outgrown:
         return board
     shown = {part.ref for part in board.footprints if find_printed_value(part)}
@@ -54,10 +57,23 @@ def update_lettering(
     board = place_pin_names(
         enlarge_marks(cut_overhangs(board, arrived), arrived, rules), legends, markings, rules
     )
-    board = place_captions(move_values(board, legends, rules), legends, markings, rules)
+    board = place_captions(move_values(board, legends, rules, arrived=arrived), legends, markings, rules)
     board = place_component_values(board, valued, rules)
     references |= legends | renamed | outgrown | _find_overprinted(board, legends)
     return place_references(board, references, rules)
+
+
+def _find_misread(board: Board, arrived: frozenset[str], markings: Mapping[str, Marking]) -> frozenset[str]:
+    """The parts whose captions would now be read as an arrival's."""
+    arrivals = [part for part in board.footprints if part.ref in arrived]
+    return frozenset(
+        part.ref
+        for part in board.footprints
+        for text in part.texts
+        if (text == find_printed_value(part) and has_legend(part))
+        or (text.stamp and text.text == markings.get(part.ref, Marking()).caption)
+        if any(is_misread(text, part, other, DEFAULT_WEIGHTS) for other in arrivals)
+    )
 
 
 def _find_overprinted(board: Board, printed: frozenset[str]) -> frozenset[str]:

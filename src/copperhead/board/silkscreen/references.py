@@ -15,7 +15,7 @@ from dataclasses import replace
 
 from copperhead.board.silkscreen.assignment import assign_labels
 from copperhead.board.silkscreen.candidates import build_label, find_candidates
-from copperhead.board.silkscreen.captions import rule_out_misreadings
+from copperhead.board.silkscreen.captions import rule_out_misreadings, with_pin_names
 from copperhead.board.silkscreen.free_space import FreeSpace, get_side, is_mechanical
 from copperhead.board.silkscreen.weights import DEFAULT_WEIGHTS, SilkscreenWeights
 from copperhead.design.analysis.parts.roles import Role, infer_role_from_prefix
@@ -68,16 +68,21 @@ def move_references_off_vias(
 
 def place_values(board: Board, rules: Rules, weights: SilkscreenWeights = DEFAULT_WEIGHTS) -> Board:
     """Moves values such as START or 12V IN to the silkscreen. It comes before the references."""
-    uses = Counter(part.value for part in board.footprints)
-    words = {id(part): part.value for part in board.footprints if uses[part.value] == 1 and has_legend(part)}
     refs = frozenset(part.ref for part in board.footprints)
-    return with_texts(board, place_labels(board, words, refs, rules, weights, captions=True), "Value")
+    return _print_values(board, _list_telling_values(board, refs), refs, rules, weights)
 
 
 def move_values(
-    board: Board, refs: frozenset[str], rules: Rules, weights: SilkscreenWeights = DEFAULT_WEIGHTS
+    board: Board,
+    refs: frozenset[str],
+    rules: Rules,
+    weights: SilkscreenWeights = DEFAULT_WEIGHTS,
+    arrived: frozenset[str] = frozenset(),
 ) -> Board:
-    """Places the printed values of these parts again. One that finds no place is hidden."""
+    """Places the printed values of these parts again. One that finds no place is hidden.
+
+    On a board that prints what its parts are for, those that have `arrived` get that too.
+    """
     old = {id(p): text for p in board.footprints if p.ref in refs and (text := find_printed_value(p))}
     bare = with_texts(board, {key: replace(text, hidden=True) for key, text in old.items()}, "Value")
     words = {
@@ -85,7 +90,27 @@ def move_values(
         for was, now in zip(board.footprints, bare.footprints, strict=True)
         if id(was) in old
     }
-    return with_texts(bare, place_labels(bare, words, refs, rules, weights, captions=True), "Value")
+    if any(find_printed_value(part) and has_legend(part) for part in board.footprints):
+        words |= _list_telling_values(bare, arrived)
+    return _print_values(bare, words, refs, rules, weights)
+
+
+def _list_telling_values(board: Board, refs: frozenset[str]) -> dict[int, str]:
+    uses = Counter(part.value for part in board.footprints)
+    return {
+        id(p): p.value for p in board.footprints if p.ref in refs and uses[p.value] == 1 and has_legend(p)
+    }
+
+
+def _print_values(
+    board: Board, words: Mapping[int, str], movable: frozenset[str], rules: Rules, weights: SilkscreenWeights
+) -> Board:
+    """A value with no place at its connector may stand beyond the pin names."""
+    near = place_labels(board, words, movable, rules, weights, captions=True)
+    printed = with_texts(board, near, "Value")
+    left = {key: value for key, value in words.items() if key not in near}
+    far = place_labels(printed, left, movable, rules, weights, captions=True, beyond_pin_names=True)
+    return with_texts(printed, far, "Value")
 
 
 def find_printed_value(part: PlacedFootprint) -> Text | None:
@@ -137,6 +162,7 @@ def place_labels(
     rules: Rules,
     weights: SilkscreenWeights,
     captions: bool = False,
+    beyond_pin_names: bool = False,
 ) -> dict[int, Text]:
     """Places one label for each footprint's `id`, since a person's parts may share a reference.
 
@@ -145,6 +171,10 @@ def place_labels(
     sizes, texts = list_sizes(rules), {}
     for side in sorted({get_side(part) for part in board.footprints if id(part) in words}):
         room = FreeSpace(board, rules, side, movable)
+        if beyond_pin_names:
+            room.bodies = [
+                (p, with_pin_names(p, body) if id(p) in words else body) for p, body in room.bodies
+            ]
         labelled = sorted(
             (pair for pair in room.bodies if id(pair[0]) in words), key=lambda pair: natural_key(pair[0].ref)
         )
