@@ -197,3 +197,19 @@ def test_a_miswired_circuit_gives_paths_that_stay_on_their_nets(text):
         for path in demands(wiring, **stated).paths:
             assert {net_at[pin].name for pin in (*path.source, *path.sink)} == {path.net}
             assert 0 <= path.amps.low <= path.amps.high < 200
+
+
+def test_a_charge_current_and_an_led_string_count_once_however_many_modes_there_are():
+    modes = {"day": {}, "night": {}}
+    charger = demands(
+        f"J1 {TERMINAL} +5V GND; U1 Battery_Management:TP4056-42-ESOP8 4:+5V 3:GND 5:VBAT 2:P;"
+        "R1 R=1.2k P GND; J2 HEADER=LiPo VBAT GND",
+        sources=[supply(5), supply([3, 4.2], "J2.1", "J2.2")],
+        modes=modes,
+    )
+    driver = demands(
+        f"{INLET} U1 Driver_LED:AL8860MP VIN:+12V SET:SET SW:SW GND:GND; R1 R=0.1 +12V SET; J2 HEADER SET K;"
+        "L1 Device:L=47uH K SW; D1 D=SS34 +12V SW",
+        modes=modes,
+    )
+    assert carried(charger, "U1.5", "J2.1") == carried(driver, "J2.2", "L1.1") == approx(1)

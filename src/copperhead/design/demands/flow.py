@@ -91,7 +91,7 @@ class Flow:
             if not step or not battery:
                 continue
             route = routes.find_between(stage.output, battery.pins[0].net) or ()
-            case = f"{stage.device.ref} charging"
+            case = f"{self._point.mode} {stage.device.ref} charging".strip()
             self._ledger.add_route(
                 case, {step[0].exit: 1}, route, {battery.pins: 1}, amps, self.find_volts(stage.output)
             )

@@ -59,7 +59,8 @@ class Ripple:
         """Adds the currents of a converter that feeds a string of LEDs, and gives it as its supply's load."""
         assert cell.converter
         routes, ledger, inductor = self._routes, self._ledger, cell.converter.inductor
-        name, coil = f"{inductor.ref} string", routes.pick_pins(inductor, cell.node)
+        name = f"{self._point.mode} {inductor.ref} string".strip()
+        coil = routes.pick_pins(inductor, cell.node)
         far = tuple(pin for pin in inductor.pins if pin.net != cell.node)
         # The string ends at the inductor in a buck, and behind the diode in a boost.
         is_boost = string[-1][0].exit[0].net == cell.supply
