@@ -39,6 +39,7 @@ CHIP, MLCC = "Chip Resistor - Surface Mount", "Multilayer Ceramic Capacitors MLC
         ("Power Inductors", "1.5A 100uH 595mΩ 2A", "IND-SMD", S(C.INDUCTOR, 1e-4, amps=1.5)),
         ("", "CAP CER 0.1UF 50V X7R 0603", "", S(C.CERAMIC, 1e-7, "0603", volts=50, dielectric="X7R")),
         ("", "RES 4.7K OHM 1% 1/10W 0603", "", S(C.RESISTOR, 4700, "0603", 0.01, watts=0.1)),
+        ("MOSFETs", "30V N-Channel", "Q_SOT-23", S(package="SOT-23")),
         ("Capacitors", "100n", "603", S(C.CERAMIC, 1e-7, "0603")),
         ("", "4k7", "Resistor_SMD:R_0805_2012Metric", S(C.RESISTOR, 4700, "0805")),
     ],

@@ -22,7 +22,7 @@ def read_package(footprint: str) -> str:
         return f"SMD,{match[1]}mm"
     if match := re.match(rf"(?:(?:R|C|CP|L|D|LED|FB|Fuse|RES|CAP|SM)[_-]?)?{_CHIP.pattern}", name):
         return match[1]
-    first = re.sub(r"^(D|Diode)_", "", name).partition("_")[0]
+    first = re.sub(r"^(D|Diode|Q)_", "", name).partition("_")[0]
     return first if _identify(first) else name
 
 
