@@ -66,6 +66,8 @@ def design(project):
 
 
 def test_a_resistor_is_added_everywhere_in_one_commit_and_no_other_part_moves(project):
+    git(project.root, "rm", "outputs/top.png")  # a package that is stale already is exported again too
+    git(project.root, "commit", "-m", "Lose a file")
     (project.root / "staged.txt").write_text("mine")
     git(project.root, "add", "staged.txt")
     edit(project.doc("SPEC.md"), "5 V", "5.0 V")

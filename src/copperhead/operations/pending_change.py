@@ -193,7 +193,10 @@ class PendingChange:
             from copperhead.operations.export.firmware import start_firmware
 
             start_firmware(project)
-        if self._package_was_current and not any(find_blockers(self._after.gates)) and self._package_fault():
+        # An edit in KiCad leaves the package stale before the change that follows it begins.
+        changed = self._circuit_changed() or files.hash_file(project.board) != self._board_digest
+        is_due = self._package_was_current or (changed and locate_manifest(project).exists())
+        if is_due and not any(find_blockers(self._after.gates)) and self._package_fault():
             from copperhead.operations.export.fab import export_fab
 
             self._progress("Exporting the fab package")
