@@ -379,3 +379,10 @@ def test_a_boost_converter_starts_behind_a_diode():
         "R1 R=75k OUT FB; R2 R=10k FB GND; C1 C=22u OUT GND; C2 C=22u SYS GND; J2 HEADER OUT GND"
     )
     assert measure(text, volts("J2.1"), 4.75, loads=LOAD) == approx(5.1, 0.01)
+
+
+def test_a_phototransistor_passes_its_stated_current_until_it_saturates():
+    text = "Q1 Device:Q_Photo_NPN C:VCC E:A; R1 R=100k A GND"
+    found = [measure(text, volts("R1.1"), settings={"Q1": lit}) for lit in (0, 1e-5, 1e-3)]
+    assert found == approx([0, 1, 5], abs=0.02)
+    assert "State its photocurrent" in judge(text, volts("R1.1")).finding.detail

@@ -70,7 +70,9 @@ class Conditions(Strict):
     loads: list[Load] = Field([], max_length=MAX_ENTRIES)
     signals: list[Signal] = Field([], max_length=MAX_ENTRIES)
     settings: dict[Text, Setting] = Field(
-        {}, description="A wiper's fraction of the way from pin 1, or the pins that a switch joins."
+        {},
+        description="A wiper's fraction of the way from pin 1, a phototransistor's current in A, or the "
+        "pins that a switch joins.",
     )
     modes: dict[Text, Mode] = Field({}, max_length=20, description="Such as sleep and transmit.")
 

@@ -24,6 +24,7 @@ class Draw(NamedTuple):
     most: float
     unknown: tuple[str, ...]
     unsure: tuple[str, ...]  # the parts whose draw is recalled, estimated, or not stated for this mode
+    switched_off: tuple[str, ...] = ()  # parts that count as off, and draw more than all the rest when on
 
 
 class BatteryLife(NamedTuple):
@@ -47,6 +48,10 @@ def compute_draw(point: OperatingPoint, rail: Rail, peak: bool = False) -> Draw:
         ref = load.refs[0] if len(load.refs) == 1 else ""
         is_chip = bool(ref) and point.analysis.device[ref].is_chip
         return bool(point.mode) and is_chip and ref not in point.draws and ref not in regulators
+
+    def list_fed(load: Load) -> list[str]:
+        """The parts by which a switched current leaves the rail, not the chip that switches it."""
+        return [ref for ref in load.refs if not point.analysis.device[ref].is_chip] or [*load.refs]
 
     least: dict[str, float] = {}
 
@@ -79,8 +84,16 @@ def compute_draw(point: OperatingPoint, rail: Rail, peak: bool = False) -> Draw:
     awake = [load.refs[0] for load in loads if is_awake(load) and load.current.typical]
     expected = rail.current.peak if peak else rail.current.typical
     most = rail.current.proven + (expected - rail.current.proven) * _DOUBT if guessed else expected
+    unstated = [] if peak else [load for load in loads if point.draws.keys().isdisjoint(list_fed(load))]
+    off = [load for load in unstated if load.switched > expected]
+    unknown = [*rail.current.unknown, *(ref for load in off if load.is_undecided for ref in list_fed(load))]
     return Draw(
-        find_least(rail), expected, most, rail.current.unknown, tuple(dict.fromkeys([*awake, *guessed]))
+        find_least(rail),
+        expected,
+        most + sum(load.switched for load in unstated if load.is_undecided),
+        tuple(dict.fromkeys(unknown)),
+        tuple(dict.fromkeys([*awake, *guessed])),
+        tuple(dict.fromkeys(ref for load in off if not load.is_undecided for ref in list_fed(load))),
     )
 
 
@@ -118,12 +131,14 @@ def compute_mean_draw(points: Mapping[str, OperatingPoint], shares: Mapping[str,
         for source, rail in list_supplies(points[mode])
         if share and source.pin.device.ref == ref
     ]
+    off = draws[0][1].switched_off if draws else ()
     return Draw(
         sum(share * draw.least for share, draw in draws),
         sum(share * draw.expected for share, draw in draws),
         sum(share * draw.most for share, draw in draws),
         tuple(dict.fromkeys(part for _, draw in draws for part in draw.unknown)),
         tuple(dict.fromkeys(part for _, draw in draws for part in draw.unsure)),
+        tuple(part for part in off if all(part in draw.switched_off for _, draw in draws)),
     )
 
 

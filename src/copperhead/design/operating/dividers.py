@@ -39,7 +39,7 @@ def list_resistances(
     """Yields the resistances between a part's pins. `wiper` stands in for a position that is not stated."""
     pins = sorted(device.pins, key=lambda pin: pin.number)
     if device.role is Role.POTENTIOMETER and (total := parse_ohms(device.value)) and len(pins) >= 3:
-        share = surroundings.find_wiper(device)
+        share = surroundings.find_amount(device)
         share = share if share is not None else 0.5 if wiper is None else wiper
         for start in range(0, len(pins) - 2, 3):  # a dual one has two tracks
             yield Resistance(pins[start], pins[start + 1], max(total * share, WIRE_OHMS))
@@ -81,7 +81,9 @@ def find_divider(
             pin.device for pin, _ in found if pin.device.role in (Role.RESISTOR, Role.POTENTIOMETER)
         )
     )
-    assumed = any(each.role is Role.POTENTIOMETER and surroundings.find_wiper(each) is None for each in parts)
+    assumed = any(
+        each.role is Role.POTENTIOMETER and surroundings.find_amount(each) is None for each in parts
+    )
     return Divider(
         dict(zip(outer, shares.tolist(), strict=True)),
         float(inverse[0]),

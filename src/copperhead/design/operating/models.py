@@ -11,7 +11,15 @@ from copperhead.design.facts.lookup import PartFacts
 from copperhead.design.facts.schema import PartKind, PinRole
 from copperhead.design.facts.usual import load_usual_tables
 from copperhead.design.operating.dividers import list_resistances
-from copperhead.design.operating.solver import Amplifier, Bipolar, Diode, Mosfet, PwlElement, Resistor
+from copperhead.design.operating.solver import (
+    Amplifier,
+    Bipolar,
+    CurrentSource,
+    Diode,
+    Mosfet,
+    PwlElement,
+    Resistor,
+)
 from copperhead.design.operating.surroundings import Surroundings
 
 _LEDS = load_usual_tables()["leds"]
@@ -52,7 +60,10 @@ def build_models(device: Device, surroundings: Surroundings) -> Iterator[PartMod
         yield PartModel(
             Diode((anode.net, cathode.net), _LEDS["couplerKnee"], _LEDS["ohms"]), (anode, cathode)
         )
-    if device.role is Role.TRANSISTOR:
+    if (lit := find_phototransistor(device)) and (amps := surroundings.find_amount(device)) is not None:
+        yield PartModel(CurrentSource((lit[0].net, lit[1].net), amps), lit)
+        yield PartModel(Diode((lit[1].net, lit[0].net), 0.0, 1.0), (lit[1], lit[0]))  # it saturates
+    elif device.role is Role.TRANSISTOR:
         yield from _build_transistor(facts)
     if facts.kind is PartKind.SHUNT_REFERENCE:
         yield from _build_shunt_reference(facts)
@@ -102,6 +113,15 @@ def find_terminals(facts: PartFacts) -> tuple[DevicePin, DevicePin, DevicePin] |
     if not named or any(len({pin.net for pin in pins}) != 1 for pins in named):
         return None
     return named[0][0], named[1][0], named[2][0]
+
+
+def find_phototransistor(device: Device) -> tuple[DevicePin, DevicePin] | None:
+    """Finds the collector and the emitter of an NPN phototransistor whose base is open."""
+    collectors, emitters = device.named("C"), device.named("E")
+    is_alone = sum(bool(pin.net) for pin in device.pins) == 2
+    if collectors and emitters and is_alone and device.says("photo") and not device.says("PNP"):
+        return collectors[0], emitters[0]
+    return None
 
 
 def list_emitters(facts: PartFacts) -> list[tuple[DevicePin, DevicePin]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from copperhead.design.analysis.analysis import analyse
@@ -15,6 +15,7 @@ from copperhead.design.facts.library import PartLibrary
 from copperhead.design.facts.schema import PartKind
 from copperhead.design.intent.conditions_schema import Statement
 from copperhead.design.operating.bridges import find_driven_loads
+from copperhead.design.operating.comparators import find_allowed_states
 from copperhead.design.operating.power_flow import Current, Load, PowerFlow
 from copperhead.design.operating.power_stages import StageKind
 from copperhead.design.operating.signals import Network, NetworkSolver, State
@@ -171,25 +172,26 @@ class OperatingPoint(Surroundings):
     def _find_hanging_loads(self) -> dict[str, list[Load]]:
         stated = {load.pin for load in self.loads}
         found = defaultdict(list)
+        network_of = {net: network for network in self.networks for net in network.nets}
+        tops = {net: volts.high for net in self.analysis.nets if (volts := self._find_fixed(net))}
         for network in (each for each in self.networks if each.states):
+            allowed, is_open = find_allowed_states(self, network, network_of, tops)
             for rail in (net for net in network.rails if net in self.rails):
-                drawn = [
-                    (state, self._sum_drawn(state, rail, stated)) for state in network.states if state.at_most
-                ]
+                drawn = [(state, self._sum_drawn(state, rail, stated)) for state in allowed]
                 steady = min((amps for state, amps in drawn if state.is_idle), default=0)
-                if (peak := max(amps for _, amps in drawn)) > 1e-8:
+                most = max((amps for state, amps in drawn if not state.closed), default=steady)
+                peak = max(self._sum_drawn(state, rail, stated) for state in network.states if state.at_most)
+                if peak > 1e-8:
                     refs = (pin.device.ref for s in network.states for pin in s.amps if pin.net == rail)
                     sure = network.basis.confirmed and not network.unmodelled
-                    found[rail].append(
-                        Load(tuple(dict.fromkeys(refs)), Current(steady if sure else 0, steady, peak))
-                    )
-        for rail, load in self._find_unsolved_loads():
+                    current = Current(steady if sure else 0, steady, peak)
+                    found[rail].append(Load(tuple(dict.fromkeys(refs)), current, most - steady, is_open))
+        for rail, load in self._find_unsolved_loads(network_of):
             found[rail].append(load)
         return found
 
-    def _find_unsolved_loads(self) -> Iterator[tuple[str, Load]]:
+    def _find_unsolved_loads(self, network_of: Mapping[str, Network]) -> Iterator[tuple[str, Load]]:
         """Yields what the networks left out of a driven load. A leg feeds one winding at a time."""
-        network_of = {net: network for network in self.networks for net in network.nets}
         counted: set[str] = set()
         for load, legs, amps in self._driven:
             states = network_of[load.pin.net].states if load.pin.net in network_of else []

@@ -58,6 +58,8 @@ def add_currents(currents: Iterable[Current]) -> Current:
 class Load(NamedTuple):
     refs: tuple[str, ...]
     current: Current
+    switched: float = 0.0  # A more than is typical, once a chip switches it on
+    is_undecided: bool = False  # that chip is a comparator whose state is not known
 
 
 @dataclass

@@ -102,9 +102,9 @@ class Surroundings:
             return None
         return next(pin for pin in device.pins if pin.number == found[0].number)
 
-    def find_wiper(self, potentiometer: Device) -> float | None:
-        """Gives a wiper's fraction of the way from pin 1, if it is stated."""
-        setting = self.settings.get(potentiometer.ref)
+    def find_amount(self, device: Device) -> float | None:
+        """Gives a setting that is a number: a wiper's fraction of the way from pin 1, or a photocurrent."""
+        setting = self.settings.get(device.ref)
         return None if isinstance(setting, list) else setting
 
     def list_closed(self, switch: Device) -> list[DevicePin] | None:

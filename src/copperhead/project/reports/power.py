@@ -143,6 +143,8 @@ class PowerReport:
             span = f"{hours:.3g} hours" if days < 3 else pluralise(round(days), "day")
             doubt = f" The draw of {join_and(life.draw.unknown)} is not known." if life.draw.unknown else ""
             doubt += f" The draw of {join_and(life.draw.unsure)} is an estimate." if life.draw.unsure else ""
+            if off := life.draw.switched_off:
+                doubt += f' What flows through {join_and(off, limit=6)} counts as off ("draws" in a mode).'
             yield (
                 f"Battery life: {'at most' if life.draw.unknown else 'about'} {span}, with "
                 f"{_mark(life.capacity, 'Ah')} in {life.ref} and a mean of "

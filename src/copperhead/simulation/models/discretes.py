@@ -9,13 +9,15 @@ from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.analysis.parts.values import parse_quantity
 from copperhead.design.facts.schema import PartKind
 from copperhead.design.operating.dividers import WIRE_OHMS, list_resistances
-from copperhead.design.operating.models import find_coil, find_forward_drop
+from copperhead.design.operating.models import find_coil, find_forward_drop, find_phototransistor
 from copperhead.design.operating.point import OperatingPoint
 from copperhead.simulation.blocks import BlockWriter
 from copperhead.simulation.models.transistors import write_transistors
 
 _THERMAL_VOLTS = 0.025865  # at ngspice's 27 °C
 _KNEE_AMPS = 1e-3
+_SATURATION_VOLTS = 0.1
+_DARK_OHMS = 1e10
 _LEAST_POWER_LED_AMPS = 0.1
 
 
@@ -26,9 +28,10 @@ def write_discrete(writer: BlockWriter, point: OperatingPoint) -> None:
         return
     if device.is_capacitor:
         _write_capacitor(writer)
+    elif lit := find_phototransistor(device):
+        _write_phototransistor(writer, *lit, point.find_amount(device))
     elif device.role is Role.TRANSISTOR:
-        if not write_transistors(writer):
-            writer.add_gap(device.pins, describe_lack_of_model(writer))
+        _write_transistor(writer)
     elif writer.facts.kind is PartKind.SUPPRESSOR:
         _write_suppressor(writer)
     elif device.junctions:
@@ -53,11 +56,28 @@ def _write_resistor(
     writer.add("R", writer.get_node(first), writer.get_node(second), ohms)
 
 
+def _write_transistor(writer: BlockWriter) -> None:
+    if not write_transistors(writer):
+        writer.add_gap(writer.device.pins, describe_lack_of_model(writer))
+
+
+def _write_phototransistor(
+    writer: BlockWriter, collector: DevicePin, emitter: DevicePin, amps: float | None
+) -> None:
+    if amps is None:
+        gap = f'the light on {writer.device.ref} is not known. State its photocurrent in A in "settings"'
+        writer.add_gap([collector, emitter], gap)
+        return
+    _write_resistor(writer, collector, emitter, _DARK_OHMS)
+    top, bottom = writer.get_node(collector), writer.get_node(emitter)
+    writer.add_current(top, bottom, f"{amps:.9g}*tanh(max(V({top})-V({bottom}),0)/{_SATURATION_VOLTS})")
+
+
 def _write_resistances(writer: BlockWriter, point: OperatingPoint) -> None:
     device, facts = writer.device, writer.facts
     for first, second, ohms in list_resistances(device, point):
         _write_resistor(writer, first, second, min(device.ohms or ohms, ohms))
-        if device.role is Role.POTENTIOMETER and point.find_wiper(device) is None:
+        if device.role is Role.POTENTIOMETER and point.find_amount(device) is None:
             writer.block.caveat = f'{device.ref} is taken at mid travel. State its position in "settings"'
     coil = find_coil(facts)
     if coil and (resistance := facts.figure("ohms")):
