@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import pytest
 import shapely
-from support.stock_boards import R0402, board, copper_faults, drc_of, part
+from support.stock_boards import R0402, RULES, board, copper_faults, drc_of, part
 
 from copperhead.board.geometry.shapes import build_area, build_outline_shape
+from copperhead.board.report.parts import report_slots
 from copperhead.board.rules.sensor_islands import list_air_sensors, with_sensor_islands, with_thin_leads
+from copperhead.board.zones.thermal_vias import with_thermal_vias
+from copperhead.board.zones.weights import ZONE_WEIGHTS
 from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import LayoutIntent
 from copperhead.kicad.pcb.footprint_placing import move_footprint
@@ -68,3 +71,16 @@ def test_a_sensor_that_watches_a_part_is_not_isolated(near, pin, left):
         {"version": 1, "near": [{"part": near, "pin": pin, "within": 3}]}
     )
     assert list_air_sensors(Demands(temperature_sensors=("U1",)), constraints) == left
+
+
+def test_the_slots_are_reported():
+    (note,) = report_slots(isolate())
+    assert "2 slots and no pour at U1" in note.detail
+    assert not [*report_slots(isolate(own_outline=False))]
+
+
+def test_a_sensors_exposed_pad_gets_no_via_where_there_is_no_pour_to_reach():
+    sht3x = "Sensor_Humidity:Sensirion_DFN-8-1EP_2.5x2.5mm_P0.5mm_EP1.1x1.7mm"
+    plain = board(part("U1", sht3x, (15, 5), "A B C D E F G GND GND"))
+    boards = plain, with_sensor_islands(plain, SENSOR, SENSOR, True)
+    assert [len(with_thermal_vias(one, RULES, one.pads, ZONE_WEIGHTS).vias) for one in boards] == [1, 0]

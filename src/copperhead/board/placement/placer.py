@@ -16,7 +16,7 @@ from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.annealing.multistart import Placement, search_placement
 from copperhead.board.placement.model.headroom import find_barred_spaces, with_tall_parts_faced
 from copperhead.board.placement.model.netlist import PadNetlist
-from copperhead.board.placement.model.part_geometry import PartGeometry, YieldingGeometry
+from copperhead.board.placement.model.part_geometry import PartGeometry, Space, YieldingGeometry
 from copperhead.board.placement.model.problem import Member
 from copperhead.board.placement.model.region import PlacementRegion, build_region
 from copperhead.board.placement.mounting import find_bolt_circle
@@ -33,6 +33,7 @@ from copperhead.board.placement.planning.power.weights import POWER_WEIGHTS
 from copperhead.board.placement.planning.stamps import follow_given_part
 from copperhead.board.placement.weights import DEFAULT_WEIGHTS, PlacementWeights
 from copperhead.board.placement.whole_cards import with_card_placed
+from copperhead.board.rules.sensor_islands import list_moats
 from copperhead.design.circuit import Circuit, natural_key
 from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import MAX_LENGTH, LayoutIntent
@@ -104,10 +105,11 @@ def place(
     geometry |= {ref: YieldingGeometry(geometry[ref].footprint) for ref in yielding & geometry.keys()}
     loose = movable - constrained.keys()
     netlist = PadNetlist(geometry, circuit, demands, [each for each in stamps if each.poses.keys() <= loose])
-    # Like ink, a heat sink's room is given up only where nothing else will do.
-    region = replace(
-        region, words=(*region.words, *list_heat_sinks(netlist, loose, POWER_WEIGHTS.heat_sink_depth))
-    )
+    # Like ink, a heat sink's room and a sensor's are given up only where nothing else will do.
+    sinks = list_heat_sinks(netlist, loose, POWER_WEIGHTS.heat_sink_depth)
+    x, y = region.origin
+    moats = ((box.moved(-x, -y), Space.FRONT | Space.BACK) for box in list_moats(fixed))
+    region = replace(region, words=(*region.words, *sinks, *moats))
     region = replace(region, homes={ref: at for ref, at in (homes or {}).items() if ref in loose})
     is_addition = outlined and len(movable) < len(names)
 
@@ -229,7 +231,7 @@ def _solve(
     if not _is_hopeless(netlist, movable, region, constraints, weights):
         for room, relaxed, effort in ((roominess, False, 1.0), *weights.tighter_tries):
             tried = []
-            for each in _list_netlists(netlist):
+            for each in _list_netlists(netlist, constraints):
                 problem = plan_problem(each, movable, region, constraints, rules, room, relaxed, weights)
                 tried.append(
                     (problem, placement := search_placement(problem, smallest, ways, attempt, effort))
@@ -243,11 +245,17 @@ def _solve(
     raise NoRoomError(unplaced)
 
 
-def _list_netlists(netlist: PadNetlist) -> Iterator[PadNetlist]:
-    """Rigid power stages give way to the author's constraints, and to a board that has no room for them."""
+def _list_netlists(netlist: PadNetlist, constraints: LayoutIntent) -> Iterator[PadNetlist]:
+    """Rigid power stages give way to the author's constraints, and to a board that has no room for them.
+
+    A sensor's place at an edge gives way to an `apart` that names it.
+    """
     yield netlist
     if netlist.demands.hot_loops or netlist.demands.heat:
         demands = replace(netlist.demands, hot_loops=(), heat=())
+        yield PadNetlist(netlist.geometry, netlist.circuit, demands, netlist.stamps)
+    if any(ref in netlist.demands.temperature_sensors for apart in constraints.apart for ref in apart.parts):
+        demands = replace(netlist.demands, hot_loops=(), heat=(), temperature_sensors=())
         yield PadNetlist(netlist.geometry, netlist.circuit, demands, netlist.stamps)
 
 

@@ -39,6 +39,7 @@ def report_draft_quality(
         *copper.report_ground_plane(board, netlist),
         *copper.report_holes(board),
         *parts.report_connectors(board, netlist),
+        *parts.report_slots(board),
         *parts.report_references(board),
     ]
     sections = (

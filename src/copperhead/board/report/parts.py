@@ -15,6 +15,7 @@ from copperhead.board.geometry.measures import (
 )
 from copperhead.board.placement.model.netlist import NetPad, PadNetlist
 from copperhead.board.report.notes import make_note
+from copperhead.board.rules.sensor_islands import find_slots, list_isolated
 from copperhead.board.silkscreen.free_space import is_mechanical
 from copperhead.board.silkscreen.references import find_printed_reference
 from copperhead.design.analysis.parts.roles import Role
@@ -22,7 +23,7 @@ from copperhead.design.circuit import natural_key
 from copperhead.findings import Finding
 from copperhead.geometry import Point
 from copperhead.kicad.pcb.items import Board
-from copperhead.words import join_and
+from copperhead.words import join_and, pluralise
 
 # Rules of thumb, in mm.
 _BYPASS_REACH = 5.0
@@ -99,6 +100,16 @@ def report_connectors(board: Board, netlist: PadNetlist) -> Iterator[Finding]:
     if at_edges:
         text = f"Check their openings against the enclosure and the plugs: {'; '.join(at_edges)}."
         yield make_note("Connectors", text, False)
+
+
+def report_slots(board: Board) -> Iterator[Finding]:
+    """Reports the cut-outs that part sensors from the board, since no constraint has asked for them."""
+    if slots := find_slots(board):
+        sensors = join_and([part.ref for part in list_isolated(board)])
+        text = (
+            f"The board has {pluralise(len(slots), 'slot')} and no pour at {sensors}, to keep its heat away."
+        )
+        yield make_note("Sensor", text, False, "Let the air reach it through the enclosure.")
 
 
 def report_references(board: Board) -> Iterator[Finding]:

@@ -64,7 +64,7 @@ def with_sensor_islands(
         corners = (left, top), (right, top), (right, bottom), (left, bottom)
         return Zone("", "", board.copper_layers, (corners,), forbids=frozenset({"copperpour"}))
 
-    areas = [build_area(zone.rings) for zone in board.zones if zone.name.startswith(NAME)]
+    areas = _list_areas(board)
     board = with_part_areas(board, placed, NAME, build)
     return _with_slots(board, areas) if own_outline else board
 
@@ -86,6 +86,36 @@ def with_thin_leads(board: Board, width: float, constraints: LayoutIntent) -> Bo
     return board
 
 
+def list_moats(board: Board) -> list[Box]:
+    """Lists the board to keep free round each sensor, unless its capacitor has yet to find a place there."""
+    islands = ((_find_island(part, board), measure_box(part)) for part in list_isolated(board))
+    return [island.grown(MOAT) for island, own in islands if island != own]
+
+
+def list_isolated(board: Board) -> list[PlacedFootprint]:
+    """Lists the sensors that have an area."""
+    names = {zone.name for zone in board.zones}
+    return [part for part in board.footprints if NAME + part.ref in names]
+
+
+def find_slots(board: Board, areas: list[BaseGeometry] | None = None) -> list[shapely.Polygon]:
+    """Finds the cut-outs within the sensors' areas, or within these."""
+    areas = _list_areas(board) if areas is None else areas
+    rings = (ring for piece in list_polygons(build_outline_shape(board)) for ring in piece.interiors)
+    return [shapely.Polygon(ring) for ring in rings if any(area.covers(ring) for area in areas)]
+
+
+def without_slots(board: Board, slots: list[shapely.Polygon]) -> Board:
+    """Closes these cut-outs."""
+    old = shapely.union_all(slots).buffer(_LINE_WIDTH)
+    kept = (g for g in board.graphics if g.layer != EDGE or not old.covers(shapely.MultiPoint(g.points)))
+    return replace(board, graphics=tuple(kept))
+
+
+def _list_areas(board: Board) -> list[BaseGeometry]:
+    return [build_area(zone.rings) for zone in board.zones if zone.name.startswith(NAME)]
+
+
 def _find_island(sensor: PlacedFootprint, board: Board) -> Box:
     own, nets = measure_box(sensor), {pad.net for pad in sensor.pads}
     capacitors = (
@@ -97,15 +127,12 @@ def _find_island(sensor: PlacedFootprint, board: Board) -> Box:
 
 
 def _with_slots(board: Board, earlier_areas: list[BaseGeometry]) -> Board:
-    names = {zone.name for zone in board.zones}
-    sensors = [part for part in board.footprints if NAME + part.ref in names]
+    sensors = list_isolated(board)
     if not sensors and not earlier_areas:
         return board
-    rings = (ring for piece in list_polygons(build_outline_shape(board)) for ring in piece.interiors)
-    holes = [shapely.Polygon(ring) for ring in rings if any(area.covers(ring) for area in earlier_areas)]
+    holes = find_slots(board, earlier_areas)
     old = shapely.union_all(holes).buffer(_LINE_WIDTH)
-    kept = (g for g in board.graphics if g.layer != EDGE or not old.covers(shapely.MultiPoint(g.points)))
-    cut, slots = replace(board, graphics=tuple(kept)), []
+    cut, slots = without_slots(board, holes), []
     for sensor in sensors:
         for slot in _list_slots(_find_island(sensor, board), cut):
             points = tuple((round(x, 6), round(y, 6)) for x, y in slot.exterior.coords)

@@ -2,7 +2,8 @@
 
 Needs: placed parts, and zones that need not be filled.
 Ensures: an exposed pad or a tab whose net has a pour meets it without a thermal relief. One under its
-part, where no pour can reach it from the side, has a grid of vias down to the pour.
+part, where no pour can reach it from the side, has a grid of vias down to the pour. Where pours are
+forbidden, as round a sensor, it has none if a track can leave between the rows of pins.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from copperhead.board.physics.packages import find_thermal_pads
 from copperhead.board.zones.via_sites import ViaSites
 from copperhead.board.zones.weights import ZoneWeights
 from copperhead.geometry import rotate_point
-from copperhead.kicad.pcb.items import Board, BoardPad, PlacedFootprint
+from copperhead.kicad.pcb.items import Board, BoardPad, PlacedFootprint, Zone
 from copperhead.kicad.project.rules import Rules
 
 _LEAST_PITCH = 1.0  # mm, where the usual one would leave a small pad a via short
@@ -55,12 +56,24 @@ def with_thermal_vias(board: Board, rules: Rules, among: Collection[BoardPad], w
 
 def _has_pour_below(pad: BoardPad, board: Board) -> bool:
     below = (zone for zone in board.zones if zone.net == pad.net and not {*zone.layers} <= {*pad.layers})
-    return any(build_area(zone.rings).contains(shapely.Point(pad.at)) for zone in below)
+    return any(_covers(zone, pad) for zone in below) and not _is_kept_bare(pad, board)
+
+
+def _is_kept_bare(pad: BoardPad, board: Board) -> bool:
+    bans = (zone for zone in board.zones if "copperpour" in (zone.forbids or ()) and _covers(zone, pad))
+    return {layer for zone in bans for layer in zone.layers} >= {*board.copper_layers}
+
+
+def _covers(zone: Zone, pad: BoardPad) -> bool:
+    return bool(build_area(zone.rings).contains(shapely.Point(pad.at)))
 
 
 def _needs_vias(pad: BoardPad, part: PlacedFootprint, board: Board) -> bool:
     holes = [other.at for other in part.pads if other.drill] + [via.at for via in board.vias]
     pins = shapely.MultiPoint([other.at for other in part.pads if other.number not in ("", pad.number)])
+    in_two_rows = any(len({*axis}) <= 2 for axis in shapely.get_coordinates(pins).round(2).T)
+    if in_two_rows and _is_kept_bare(pad, board):
+        return False
     is_enclosed = pins.convex_hull.contains(shapely.Point(pad.at))
     return is_enclosed and not build_pad_shape(pad).intersects(shapely.MultiPoint(holes))
 

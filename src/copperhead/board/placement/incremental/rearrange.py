@@ -25,6 +25,7 @@ from copperhead.board.placement.incremental.search import Search
 from copperhead.board.placement.incremental.shoving import shove
 from copperhead.board.placement.placer import NoRoomError
 from copperhead.board.rules.keep_outs import with_keep_outs
+from copperhead.board.rules.sensor_islands import find_slots, without_slots
 from copperhead.board.sync.moves import find_moves
 from copperhead.kicad.pcb.items import Board, PlacedFootprint
 
@@ -49,6 +50,10 @@ def rearrange(
         rest = _change_outline(rest, fitter)
     may_grow = own_outline and not fitter.constraints.outline
     placed, left = _place_waiting(rest, waiting, added, fitter, may_grow)
+    if left and own_outline and (slots := find_slots(rest)):
+        # A sensor's slots are in the way, and keep it from moving. They are cut anew where there is room.
+        again = _place_waiting(without_slots(rest, slots), waiting, added, fitter, may_grow)
+        placed, left = min((placed, left), again, key=lambda way: len(way[1]))
     if obey:
         placed = _move_misplaced(placed, fitter, may_grow)
     order = {part.uuid: index for index, part in enumerate(board.footprints)}

@@ -126,9 +126,9 @@ class _Plan:
         self.netlist, self.region, self.weights = problem.netlist, problem.region, problem.weights
         self.macros = problem.macros
         self.marks = [ref for ref in self.loose if is_ours(self.netlist.geometry[ref].footprint)]
-        self.named = {near.part for near in constraints.near} | {*self.marks}
-        self.named |= {ref for apart in constraints.apart for ref in apart.parts}
-        self.named |= {ref for grid in constraints.grids for ref in grid.parts}
+        self.tied = {near.part for near in constraints.near} | {*self.marks}
+        self.tied |= {ref for grid in constraints.grids for ref in grid.parts}
+        self.named = self.tied | {ref for apart in constraints.apart for ref in apart.parts}
 
     @property
     def loose(self) -> list[str]:
@@ -216,7 +216,7 @@ class _Plan:
         sensors = list_air_sensors(self.netlist.demands, self.constraints)
         self.problem.attractions.proximities += repel_metal(self.netlist, sensors)
         if not self.relaxed:
-            free = {*self.loose} - self.named - self.slots.keys()
+            free = {*self.loose} - self.tied - self.slots.keys()  # `apart` only adds to its moat
             self.macros += build_sensor_macros(self.problem, sensors, free)
 
     def add_holes_and_fiducials(self) -> None:
