@@ -87,6 +87,13 @@ def test_a_sensor_beside_a_hot_part_is_misled():
     assert (judge(6), judge(75)) == ([("warning", "warm-sensor")], [])
 
 
+def test_a_sensor_feels_losses_that_need_no_copper():
+    laid = board(pads("U1", ("N", A)), pads("U2", ("S", (25, 10))))
+    report = examine(laid, warmth=(HeatSource("U1", Figure(0.05, 0.05)),), temperature_sensors=("U2",))
+    assert 0.1 < figures(report, "self-heating")["rise"] < 5
+    assert [each.topic for each in report.measurements] == ["self-heating"]
+
+
 def loop_board(depth, returns=None, **more):
     """The copper of the loop is a rectangle of 4 mm by `depth`."""
     low, size = 5 + depth, (0.5, 0.5)

@@ -38,6 +38,14 @@ def test_a_thermometer_is_to_be_kept_cool():
     assert demands(text).temperature_sensors == ("U2",)
 
 
+def test_a_small_loss_counts_only_on_a_board_with_a_thermometer():
+    stated = {"sources": [supply()], "loads": [load(amps=0.005)]}
+    found = demands(f"{LINEAR}; U2 Sensor_Temperature:LM35-LP 1:+5V 3:GND", **stated)
+    (source,) = found.warmth
+    assert (found.heat, source.ref) == ((), "U1") and 0.035 <= source.watts.high < 0.15
+    assert not demands(LINEAR, **stated).warmth
+
+
 def test_feedback_is_taken_at_the_output_capacitor():
     assert taps(demands(f"{BUCK}; C5 C=22pF +5V FB; R3 R=1k +5V LED")) == [
         ("feedback", "R1.1", "C5.1", "C4.1")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from copperhead.board.geometry.measures import find_occupied_area
 from copperhead.board.physical_rules.reporting import Measurement, Outcome, Shortfall, Unmeasured
@@ -16,6 +17,7 @@ JUNCTION, SENSOR = "temperature", "self-heating"
 
 _USUAL_MAX_JUNCTION = 125.0  # °C, for a part whose own is not known
 _NEAR_HEAT = 10.0  # mm between courtyards
+_HOT_SHARE = 0.25  # of the largest loss, from which a part counts as hot
 _NOTICEABLE_RISE, _MISLEADING_RISE = 1.0, 5.0  # K at a sensor: near a hot part, and anywhere
 
 
@@ -28,9 +30,11 @@ def check_heat(specimen: Specimen) -> Iterator[Outcome]:
             yield _judge_junction(specimen, source, found[source.ref])
         else:
             yield Unmeasured(JUNCTION, source.ref, "it does not lie within a closed outline")
-    hot = [source.ref for source in demands.heat if source.ref in found]
+    if demands.warmth:
+        found = estimate_temperatures(specimen.board, replace(demands, heat=demands.heat + demands.warmth))
     for ref in demands.temperature_sensors:
-        if ref in found and (others := [other for other in hot if other != ref]):
+        others = {other: each.watts for other, each in found.items() if each.watts and other != ref}
+        if ref in found and others:
             yield _judge_sensor(specimen, ref, found[ref].pads - demands.ambient, others)
         else:
             yield Unmeasured(SENSOR, ref, "no other part's loss is known")
@@ -56,11 +60,15 @@ def _judge_junction(specimen: Specimen, source: HeatSource, found: Temperature) 
     return Measurement(JUNCTION, source.ref, text, figures, (source.ref,), part.pose.at, shortfall)
 
 
-def _judge_sensor(specimen: Specimen, ref: str, rise: float, hot: list[str]) -> Measurement:
+def _judge_sensor(specimen: Specimen, ref: str, rise: float, watts: Mapping[str, float]) -> Measurement:
+    hot = (other for other in watts if watts[other] >= _HOT_SHARE * max(watts.values()))
     part = specimen.parts[ref]
     area = find_occupied_area(part)
     gap, nearest = min((area.distance(find_occupied_area(specimen.parts[other])), other) for other in hot)
-    text = f"At full load {ref} reads about {rise:.1f} K too high. It is {gap:.0f} mm from the hot {nearest}."
+    text = (
+        f"The known losses of {format_quantity(sum(watts.values()), 'W')} make {ref} read about {rise:.1f} K "
+        f"too high. It is {gap:.0f} mm from {nearest}, which loses {format_quantity(watts[nearest], 'W')}."
+    )
     misled = rise > (_NOTICEABLE_RISE if gap < _NEAR_HEAT else _MISLEADING_RISE)
     advice = "If it is to measure the air, move it to a far corner, and part it from the pours or by a slot."
     shortfall = Shortfall("warm-sensor", advice) if misled else None

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copperhead.design.circuit import Endpoint
 from copperhead.design.demands.barriers import Isolation
 from copperhead.design.demands.currents import Currents
-from copperhead.design.demands.heat import list_heat_sources, list_temperature_sensors
+from copperhead.design.demands.heat import list_heat_sources, list_temperature_sensors, list_warmth
 from copperhead.design.demands.impedances import derive_impedances
 from copperhead.design.demands.ledger import Ledger, take_larger, to_endpoints
 from copperhead.design.demands.model import Demands, HotLoop
@@ -32,11 +32,14 @@ def derive_demands(points: Mapping[str, OperatingPoint]) -> Demands:
     hot_loops = _add_switching(modes)
     isolation = Isolation(list(points.values()))
     paths = tuple(ledger.list_paths())
+    sensors = tuple(list_temperature_sensors(general))
+    heat = tuple(list_heat_sources(modes, ledger.find_part_amps()))
     return Demands(
         ambient=general.ambient.high,
         paths=paths,
-        heat=tuple(list_heat_sources(modes, ledger.find_part_amps())),
-        temperature_sensors=tuple(list_temperature_sensors(general)),
+        heat=heat,
+        temperature_sensors=sensors,
+        warmth=tuple(list_warmth(modes, {*sensors, *(each.ref for each in heat)})) if sensors else (),
         hot_loops=hot_loops,
         taps=(*list_feedback_taps(general, modes[0].cells), *list_kelvin_taps(general)),
         volts=_find_volts(modes) | isolation.find_live_volts(),

@@ -5,7 +5,7 @@ A loss is that which the electrical rules judge. Where they know none, the part'
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.analysis.parts.roles import Role
@@ -28,6 +28,7 @@ from copperhead.design.operating.power_flow import Current
 from copperhead.design.operating.transistors import read_transistor
 
 _LEAST_WATTS = 0.15  # any package sheds less than this through its tracks
+_LEAST_WARMTH = 0.005  # W, which warms a small board by a tenth of a kelvin
 _GUESSED_RISE = 60.0  # K: a load that is only assumed is taken to suit the package
 
 # Model-written.
@@ -53,6 +54,22 @@ def list_heat_sources(modes: Sequence[Currents], amps: Mapping[Device, Current])
             figure = watts.basis.with_range(round(min(watts.proven, watts.likely), 3), round(watts.likely, 3))
             figure = figure if watts.proven >= NEARLY_PROVEN * watts.likely else figure.as_estimate()
             yield HeatSource(device.ref, figure, *map(facts.figure, ("max_junction", "theta_jc", "theta_ja")))
+
+
+def list_warmth(modes: Sequence[Currents], but: Set[str]) -> Iterator[HeatSource]:
+    """Yields the other chips that dissipate at all, by their loss and typical draw in the worst mode."""
+    most: dict[str, float] = {}
+    for mode in modes:
+        point, losses = mode.point, dict(_list_chip_losses(mode))
+        for chip in (each for each in point.analysis.devices if each.is_chip and each.ref not in but):
+            draws = ((point.find_volts(net), amps) for net, amps in point.power.find_draws(chip.ref).items())
+            watts = sum(abs(volts.mid) * amps.typical for volts, amps in draws if volts)
+            most[chip.ref] = max(
+                most.get(chip.ref, 0), watts + (losses[chip].likely if chip in losses else 0)
+            )
+    for ref, watts in most.items():
+        if watts >= _LEAST_WARMTH:
+            yield HeatSource(ref, _ESTIMATE.with_range(0, round(watts, 3)))
 
 
 def list_temperature_sensors(point: OperatingPoint) -> Iterator[str]:

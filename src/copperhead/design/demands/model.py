@@ -91,6 +91,7 @@ class Demands:
     paths: tuple[CurrentPath, ...] = ()
     heat: tuple[HeatSource, ...] = ()
     temperature_sensors: tuple[str, ...] = ()
+    warmth: tuple[HeatSource, ...] = ()  # other losses, which need no copper and which only a sensor feels
     hot_loops: tuple[HotLoop, ...] = ()
     taps: tuple[SenseTap, ...] = ()
     volts: Mapping[str, Figure] = field(default_factory=dict)  # the range of each net, where it is known
