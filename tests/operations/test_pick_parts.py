@@ -159,3 +159,14 @@ def test_a_folder_with_no_circuit_is_left_as_it_is(tmp_path):
     result = run(tmp_path, "parts", "pick")
     assert "write the intent first" in result.stderr
     assert (result.exit_code, snapshot(tmp_path)) == (2, {})
+
+
+def test_an_led_of_another_colour_is_not_numbered(tmp_path):
+    red = Listing(
+        "KT-0603R", "C2286", "", "Red Water Clear 0603 LED Indication", Specification(package="0603")
+    )
+    store_catalogue([Entry(red, "")], "test", "test", date(2026, 1, 1))
+    project = write_project(tmp_path / "p", across_supply(("LED", "Blue", "LED_SMD:LED_0603_1608Metric")))
+    project.write("docs/BOM.md", set_bom_cells(project.read_doc("BOM.md"), ["D1"], {"MPN": "KT-0603R"}))
+    text = pick_parts(project).as_text()
+    assert "KT-0603R is red, not blue" in text and "Numbered" not in text

@@ -22,6 +22,7 @@ from copperhead.parts.hints import suggest_savings
 from copperhead.parts.listing import Listing
 from copperhead.parts.needs import find_needs
 from copperhead.parts.picker import choose_passives, find_listing, is_in_package
+from copperhead.parts.verification import Offer, check_offer
 from copperhead.project.documents import docs
 from copperhead.project.documents.bom_editing import set_bom_cells
 from copperhead.project.documents.markdown import escape_cell
@@ -163,7 +164,7 @@ class _Picking:
             if self._catalogue:
                 self._notes[ref].append("no catalogue lists the number, so it has no price")
             return
-        faults = list_contradictions(specify_part(device), listing.specification)
+        faults = [*check_offer(device, number, Offer(listing, ""), is_named=bool(given.mpn)).contradictions]
         if given.mpn and listing.mpn and not _is_same(given.mpn, listing.mpn):
             faults.append(f"{listing.mpn}, not {given.mpn}")
         if faults:

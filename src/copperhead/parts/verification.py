@@ -60,7 +60,7 @@ def check_numbers(
     for number in (*mpns, *dict.fromkeys(each.lcsc for each in given if each.lcsc)):
         own = [Offer(Listing(mpn=number), "its maker's numbering")] if number in mpns else []
         offers = in_lock(number) or (own if decode_part_number(number) else in_catalogue(number)) or own
-        found = [_check_offer(device, number, offer, is_named=bool(mpns)) for offer in offers]
+        found = [check_offer(device, number, offer, is_named=bool(mpns)) for offer in offers]
         # Several makers may use one MPN, each for another package.
         unknown = NumberCheck(number, "", "", (), is_checked=False)
         checks.append(min(found, key=lambda check: len(check.contradictions), default=unknown))
@@ -100,8 +100,8 @@ def _report(kind: str, device: Device, detail: str, *about: str) -> Finding:
     return Finding(kind, detail, id=identity, refs=(device.ref,), marks=(f"{PARTS} {kind}: {subject}",))
 
 
-def _check_offer(device: Device, number: str, offer: Offer, *, is_named: bool) -> NumberCheck:
-    """With `is_named` the part has an MPN, by which a person may have chosen an equivalent type."""
+def check_offer(device: Device, number: str, offer: Offer, *, is_named: bool) -> NumberCheck:
+    """Checks one offer. With `is_named` the part has an MPN, by which a person may choose an equivalent."""
     listing, wanted = offer.listing, specify_part(device)
     offered = _complete(listing.specification, decode_part_number(listing.mpn))
     found = compare_specifications(wanted, offered)
