@@ -187,7 +187,8 @@ def _find_region(extent: Box, region: Sequence[float] | None) -> Box | None:
             return window
     raise ViewError(
         f"The region is no part of the board, which is {extent.width:g} x {extent.height:g} mm. Give its "
-        f"x, y, width and height in mm from the top left corner, at least {_LEAST_REGION:g} mm each way."
+        f"x, y, width and height in mm from the top left corner, at least {_LEAST_REGION:g} mm each way. "
+        f"Findings give KiCad's coordinates, in which that corner is ({extent.left:g}, {extent.top:g})."
     )
 
 

@@ -7,7 +7,7 @@ from copperhead.board.physical_rules.engine import check_physical_rules
 from copperhead.board.physical_rules.specimen import Specimen
 from copperhead.board.report.draft_quality import report_draft_quality
 from copperhead.board.report.physics import report_physics
-from copperhead.board.report.spec_requirements import SpecRequirement
+from copperhead.board.report.spec_requirements import SpecRequirement, report_requirements
 from copperhead.design.circuit import Circuit, TitleBlock
 from copperhead.design.demands.model import Demands
 from copperhead.design.intent.layout_schema import LayoutIntent
@@ -73,6 +73,13 @@ def test_a_demand_is_unstated_until_a_constraint_bears_on_it(laid_out):
     assert "Creepage" in unstated
     assert '"R1 to R3 form a row." See `faces`.' in touched
     assert 'on +5V" See `nets`. Length and width of the tracks: +5V 13 x 0.5 mm.' in touched
+
+
+def test_an_edge_and_a_distance_are_known_by_their_words(laid_out):
+    said = "USB on the left edge.", "The sensor far from heat.", "A jack on the right edge."
+    asked = LayoutIntent(edges={"U1": "left"}, apart=[{"parts": ["U1", "R2"], "distance": 5}])
+    text = report_requirements(laid_out, asked, [SpecRequirement(each, frozenset()) for each in said])
+    assert 'left edge." See `edges`.' in text and 'heat." See `apart`.' in text and 'right edge."\n' in text
 
 
 def test_what_falls_short_comes_before_what_is_fine(laid_out):

@@ -130,3 +130,14 @@ def test_conditions_and_expectations_are_set_changed_and_removed():
     )
     with pytest.raises(CopperheadError, match="nothing is called b"):
         apply(result, removeExpect=["b"])
+
+
+@pytest.mark.parametrize(("pin", "has_moved"), [("J1.1", True), ("TP1.1", False)])
+def test_a_load_is_questioned_only_if_its_pin_was_on_another_net(pin, has_moved):
+    patch = {
+        "parts": [{"ref": "TP1", "libId": "Connector:TestPoint", "group": "Input"}],
+        "nets": [{"name": "GND", "pins": [pin]}],
+        "conditions": {"loads": [{"pin": pin, "amps": 0.1}]},
+    }
+    notes = apply_patch(intent(), Patch.model_validate(patch), stock()).remarks
+    assert any("now on another net" in note for note in notes) == has_moved

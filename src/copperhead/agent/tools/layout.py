@@ -11,7 +11,7 @@ from copperhead.project.storage import files
 
 REPAIR = (
     "The board is never edited. Change the layout constraints (more room, four layers, a part on the back) "
-    "or, for a wrong footprint, the schematic; then call draft_pcb again."
+    "or, for a wrong footprint, the schematic; then call draft_pcb again. Its `afresh` stands for `--force`."
 )
 
 

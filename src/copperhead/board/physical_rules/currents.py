@@ -39,8 +39,9 @@ _DROP = "voltage-drop"
 def check_currents(specimen: Specimen) -> Iterator[Outcome]:
     """Measures each path alone, and those that flow at once together. One place is at fault only once."""
     if not specimen.paths:
-        hint = 'loads under "conditions"' if specimen.circuit.parts else 'a "current" under "nets"'
-        yield Unmeasured(TOPIC, "any net", f"none is known to carry {LEAST_AMPS:g} A or more; state {hint}")
+        hint = 'that load under "conditions"' if specimen.circuit.parts else 'its "current" under "nets"'
+        light = f"none is known to carry {LEAST_AMPS:g} A or more, and less is safe on any track"
+        yield Unmeasured(TOPIC, "any net", f"{light}. If one carries more, state {hint}")
     found = []
     for count, (subject, paths) in enumerate(_list_loadings(specimen)):
         try:

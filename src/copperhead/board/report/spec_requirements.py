@@ -24,6 +24,7 @@ _FILLER = re.compile(
 _COPPER = re.compile(r"\b(tracks?|traces?|clearance)\b", re.IGNORECASE)
 _WIRING = re.compile(r"\b(tracks|traces|lines|pair|bus|signals|nets)\b", re.IGNORECASE)
 _PITCH = re.compile(r"(\d+(?:\.\d+)?) ?mm pitch")
+_APART = re.compile(r"\b(far|away|apart) from\b")
 _MOST_NETS = 8  # measured for one requirement
 
 
@@ -65,6 +66,9 @@ def _find_related_kinds(
     yield from ("grids" for grid in constraints.grids if grid.pitch in pitches)
     yield from ("nets" for name in constraints.nets if find_nets(name, nets))
     words = requirement.text.lower()
+    yield from ("edges" for side in constraints.edges.values() if f"{side} edge" in words)
+    if constraints.apart and _APART.search(words):
+        yield "apart"
     if constraints.clearance and "clearance" in words:
         yield "clearance"
     if constraints.track_width and "track" in words and not nets:

@@ -84,7 +84,7 @@ def _find_outdated_measurements(
         for text in (str(entry[key]) for key in _NAMING if key in entry):
             if text.partition(".")[0] in gone:
                 yield f"{place} names {text}, which is gone. Name another, or remove the entry."
-            elif any(was.get(pin) != now.get(pin) for pin in pinouts.resolve(text)):
+            elif any(pin in was and was[pin] != now.get(pin) for pin in pinouts.resolve(text)):
                 yield f"{place} names {text}, which is now on another net. Check that it still holds."
 
 
