@@ -17,7 +17,7 @@ JUNCTION, SENSOR = "temperature", "self-heating"
 
 _USUAL_MAX_JUNCTION = 125.0  # °C, for a part whose own is not known
 _NEAR_HEAT = 10.0  # mm between courtyards
-_HOT_SHARE = 0.25  # of the largest loss, from which a part counts as hot
+_HOT_SHARE = 0.25  # of the largest loss, from which a minor one counts as hot
 _NOTICEABLE_RISE, _MISLEADING_RISE = 1.0, 5.0  # K at a sensor: near a hot part, and anywhere
 
 
@@ -61,7 +61,8 @@ def _judge_junction(specimen: Specimen, source: HeatSource, found: Temperature) 
 
 
 def _judge_sensor(specimen: Specimen, ref: str, rise: float, watts: Mapping[str, float]) -> Measurement:
-    hot = (other for other in watts if watts[other] >= _HOT_SHARE * max(watts.values()))
+    minor = {source.ref for source in specimen.demands.warmth}
+    hot = (each for each in watts if each not in minor or watts[each] >= _HOT_SHARE * max(watts.values()))
     part = specimen.parts[ref]
     area = find_occupied_area(part)
     gap, nearest = min((area.distance(find_occupied_area(specimen.parts[other])), other) for other in hot)
