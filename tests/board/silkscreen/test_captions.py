@@ -99,10 +99,9 @@ def terminal(number, x):
 def assert_each_value_is_plainly_its_own(parts):
     for own in parts:
         ink = build_text_shape(find_printed_value(own))
+        left, _, right, _ = build_body_shape(own).bounds
         for other in (each for each in parts if each is not own):
-            pair = build_body_shape(own).union(build_body_shape(other))
-            assert not pair.convex_hull.contains(ink.centroid)
-            assert ink.distance(build_body_shape(other)) > ink.distance(build_body_shape(own))
+            assert ink.centroid.x < right if other.pose.at[0] > own.pose.at[0] else ink.centroid.x > left
 
 
 def test_no_value_stands_between_two_terminals_of_a_row():

@@ -96,7 +96,9 @@ def _is_clear_of(
     weights: SilkscreenWeights,
 ) -> NDArray[np.bool_]:
     """In a row of like parts it is enough to be in line with its own, but not to stand between two."""
-    between = shapely.intersects(body.union(build_body_shape(other)).convex_hull, shapely.centroid(labels))
+    toward = np.subtract(Box(*build_body_shape(other).bounds).centre, Box(*body.bounds).centre)
+    middles, corners = (shapely.get_coordinates(each) @ toward for each in (shapely.centroid(labels), body))
+    between = middles > corners.max()
     lead = np.where(between | (other.fp_id != own.fp_id), weights.caption_lead, 0.0)
     return np.asarray(shapely.distance(rival, labels) >= shapely.distance(body, labels) + lead)
 
