@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import product
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from copperhead.board.geometry.connectivity import Island
 from copperhead.board.geometry.shapes import (
     build_graphic_shape,
     build_pad_shape,
+    build_raw_polygon,
     build_track_shape,
     build_via_shape,
 )
@@ -52,7 +56,7 @@ class BoardLocator:
         self._board = board
         copper: list[BoardPad | Track | Via] = [*board.pads, *board.tracks, *board.vias]
         self._copper = {item.uuid: item for item in copper if item.uuid}
-        self._pours = {zone.uuid for zone in board.all_zones}
+        self._pours = {zone.uuid: zone for zone in board.all_zones}
 
     def find_point(self, violation: Violation) -> Point | None:
         """Finds the first item's point nearest the second, or else an anchor, but no zone's or edge's."""
@@ -60,17 +64,51 @@ class BoardLocator:
         if len(shapes) == 2:
             first, second = shapes
             shared = first.intersection(second)
-            nearest = shared.representative_point() if shared else shapely.shortest_line(first, second)
-            x, y = nearest.coords[0]
-            return round(x, 4), round(y, 4)
+            return _list_points(
+                shared.representative_point() if shared else shapely.shortest_line(first, second)
+            )[0]
         items = sorted(violation.items, key=lambda item: item.uuid in self._pours or _is_edge(item))
         return items[0].at if items else None
 
-    def find_far_end(self, violation: Violation) -> Point | None:
-        """Finds where an open connection ends. KiCad does not say which piece of a pour it means."""
-        if violation.type != "unconnected_items" or any(item.uuid in self._pours for item in violation.items):
-            return None
-        return self.find_point(replace(violation, items=violation.items[::-1]))
+    def find_ends(
+        self, violation: Violation, islands: Sequence[Island], cut_off: Island | None
+    ) -> tuple[Point | None, Point | None]:
+        """Finds its point, and the far end of an open connection, whose net has these islands.
+
+        KiCad does not say which piece of a pour it means. It is the nearest that is not joined to the other
+        end, and if possible the gap borders the island that the finding stands for.
+        """
+        if violation.type != "unconnected_items":
+            return self.find_point(violation), None
+        if all(item.uuid not in self._pours for item in violation.items):
+            return self.find_point(violation), self.find_point(
+                replace(violation, items=violation.items[::-1])
+            )
+        gaps = [
+            (cut_off is not one and cut_off is not other, shapely.shortest_line(near, far))
+            for (one, near), (other, far) in product(
+                *(self._list_pieces(violation.items[end], islands) for end in (0, -1))
+            )
+            if one is not other
+        ]
+        if not gaps:
+            return self.find_point(violation), None
+        start, end = _list_points(min(gaps, key=lambda gap: (gap[0], gap[1].length))[1])
+        return start, end
+
+    def _list_pieces(self, item: Item, islands: Sequence[Island]) -> list[tuple[Island, BaseGeometry]]:
+        """The item's copper, each piece with the island that it is in."""
+        if zone := self._pours.get(item.uuid):
+            return [
+                (island, build_raw_polygon(fill.ring))
+                for island in islands
+                for fill in island.fills
+                if fill in zone.fills
+            ]
+        copper, shape = self._copper.get(item.uuid), self._shape(item)
+        return [
+            (each, shape) for each in islands if shape and copper in (*each.pads, *each.tracks, *each.vias)
+        ]
 
     def _shape(self, item: Item) -> BaseGeometry | None:
         match self._copper.get(item.uuid):
@@ -87,6 +125,10 @@ class BoardLocator:
         return shapely.union_all(
             [build_graphic_shape(it) for it in self._board.all_graphics if it.layer == EDGE]
         )
+
+
+def _list_points(shape: BaseGeometry) -> list[Point]:
+    return [(round(x, 4), round(y, 4)) for x, y in shape.coords]
 
 
 def _is_edge(item: Item) -> bool:

@@ -5,8 +5,10 @@ import pytest
 from support.bare_boards import board_alone, footprint
 from support.projects import board_text, drafted, resistors, run, run_json, with_board
 
+from copperhead.board.geometry.connectivity import find_islands
 from copperhead.gates.board.drc import judge_drc
-from copperhead.kicad.cli.reports import DrcReport, Violation
+from copperhead.gates.locations import BoardLocator
+from copperhead.kicad.cli.reports import DrcReport, Item, Violation
 from copperhead.kicad.pcb.reader import read_board
 from copperhead.project.loading import kicad_cache
 
@@ -49,6 +51,28 @@ def test_a_routed_board_that_matches_its_schematic_passes(tmp_path):
 )
 def test_a_broken_board_fails(tmp_path, options, kinds):
     assert errors(with_board(tmp_path, **options)) == kinds
+
+
+def test_an_open_connection_to_a_pour_has_both_its_ends(tmp_path):
+    """A pour in two pieces lies beside the pads. KiCad's report gives only its first corner."""
+    pieces = "".join(
+        f'(filled_polygon (layer "F.Cu") (pts (xy {x} 9) (xy {x + 3} 9) (xy {x + 3} 12) (xy {x} 12)))'
+        for x in (25, 18)
+    )
+    zone = UNFILLED[: UNFILLED.index(")(via")].replace("B.Cu", "F.Cu").replace('"B"', '"/B"') + pieces + ")"
+    project = with_board(tmp_path, extra=zone)
+    board = read_board(project.board)
+    islands, pad = find_islands(board)["/B"], board.pads[1]
+    pour = Item("Zone", (18, 2), board.zones[0].uuid)
+
+    def find_ends(*items):
+        ends = BoardLocator(board).find_ends(
+            Violation("unconnected_items", "error", "", items), islands, None
+        )
+        return [x for x, _ in ends]
+
+    assert find_ends(Item("Pad", pad.at, pad.uuid), pour) == [12, 18]
+    assert sorted(find_ends(pour, pour)) == [21, 25]
 
 
 def test_a_track_across_a_pour_and_a_pour_over_the_edge_fail_and_name_the_cure(tmp_path):

@@ -95,8 +95,9 @@ def _find_faults(project: Project, meanwhile: Callable[[], object]) -> Iterator[
 
     def convert(violation: Violation, severity: Severity | None) -> Finding:
         finding = convert_violation("drc", violation, violation.find_refs(refs), severity)
-        finding = replace(finding, at=places.find_point(violation), far_end=places.find_far_end(violation))
-        finding = ids.assign(finding, violation)
+        islands = marks.islands.get(next(iter(violation.nets), ""), ())
+        at, far_end = places.find_ends(violation, islands, ids.get_cut_off(violation))
+        finding = ids.assign(replace(finding, at=at, far_end=far_end), violation)
         return (
             replace(finding, marks=marks.derive(violation)) if finding.severity == Severity.ERROR else finding
         )

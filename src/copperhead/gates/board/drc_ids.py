@@ -38,9 +38,13 @@ class DrcIds:
             opens[next(iter(violation.nets), "")].append(violation)
         self._cut_off = dict(pair for net, found in opens.items() for pair in self._match(net, found))
 
+    def get_cut_off(self, violation: Violation) -> Island | None:
+        """Gives the island that an open connection stands for."""
+        return self._cut_off.get(id(violation))
+
     def assign(self, finding: Finding, violation: Violation) -> Finding:
         """Replaces the id that came from the uuids, where that one would not do."""
-        if island := self._cut_off.get(id(violation)):
+        if island := self.get_cut_off(violation):
             finding = with_id(finding, derive_finding_id("drc", violation.type, *self._names(island)))
             return replace(finding, former_ids=(*finding.former_ids, *self._pairings(violation, island)))
         items = sorted(
