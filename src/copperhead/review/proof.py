@@ -29,6 +29,8 @@ class Margin(NamedTuple):
     title: str
     figures: str
     share: float  # of the limit
+    confirmed: bool
+    sources: tuple[str, ...]
 
 
 class Simulation(NamedTuple):
@@ -89,7 +91,8 @@ def _word_margin(check: Passed) -> Margin | None:
     amounts = check.actual, check.limit, abs(check.limit) - abs(check.actual)
     figures = "{} of {}, margin {}".format(*(format_quantity(round(it, 9), check.unit) for it in amounts))
     ref = check.device.ref
-    return Margin(ref, f"{ref} ({check.device.value}): {check.topic}", figures, check.share)
+    title = f"{ref} ({check.device.value}): {check.topic}"
+    return Margin(ref, title, figures, check.share, check.confirmed, check.sources)
 
 
 def _list_simulations(project: Project, gate: GateResult) -> list[Simulation]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from copperhead.design.analysis.parts.devices import Device
 from copperhead.design.circuit import BlockInstance, PortLimit
 from copperhead.design.electrical_rules.reporting import NotChecked, Outcome, Passed, report_by_figures
-from copperhead.design.facts.figure import format_quantity
+from copperhead.design.facts.figure import Figure, format_quantity
 from copperhead.design.operating.point import OperatingPoint
 
 _KIND = "block-limit"
@@ -26,6 +26,11 @@ def check_block_limits(point: OperatingPoint) -> Iterator[Outcome]:
                 yield from _check_amps(point, instance, port, limit, device)
 
 
+def _cite(instance: BlockInstance) -> Figure:
+    """A block does not say where a port's limit comes from."""
+    return Figure(0, 0, (f"the block {instance.block}",), confirmed=False)
+
+
 def _check_volts(
     point: OperatingPoint, instance: BlockInstance, port: str, limit: PortLimit, device: Device
 ) -> Iterator[Outcome]:
@@ -41,7 +46,11 @@ def _check_volts(
     elif least is not None and volts.low < least - _SLACK:
         wanted = f"at least {format_quantity(least, 'V')}"
     else:
-        yield Passed(device, topic, volts.high, most, "V") if most else Passed(device, topic)
+        yield (
+            Passed(device, topic, volts.high, most, "V", (_cite(instance),))
+            if most
+            else Passed(device, topic)
+        )
         return
     detail = (
         f"{instance.path} ({instance.block}) needs {wanted} on its port {port}, but {net} has "
@@ -71,6 +80,6 @@ def _check_amps(
         subject = f"{instance.path} {port} amps"
         yield report_by_figures(_KIND, subject, (device.ref,), detail, proved=proven > limit.amps)
     elif is_known:
-        yield Passed(device, topic, amps, limit.amps, "A")
+        yield Passed(device, topic, amps, limit.amps, "A", (_cite(instance),))
     else:
         yield NotChecked(device, topic, 'what is drawn from its net ("loads" or "draws")')

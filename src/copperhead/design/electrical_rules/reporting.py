@@ -18,6 +18,16 @@ class Passed(NamedTuple):
     actual: float | None = None
     limit: float | None = None
     unit: str = ""
+    basis: tuple[Figure | None, ...] = ()  # the limit, and the part's other figures that the margin rests on
+
+    @property
+    def confirmed(self) -> bool:
+        """A limit that names no basis is not."""
+        return any(self.basis) and all(figure.confirmed for figure in self.basis if figure)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return _list_sources(self.basis)
 
     @property
     def share(self) -> float | None:
@@ -60,12 +70,16 @@ def report_by_figures(
 ) -> Finding:
     """Makes an error if the fault is `proved` and all of its basis is confirmed, and otherwise a warning."""
     figures = [figure for figure in basis if figure]
-    sources = tuple(dict.fromkeys(_word_source(source) for figure in figures for source in figure.sources))
+    sources = _list_sources(basis)
     severity = Severity.ERROR if proved and all(figure.confirmed for figure in figures) else Severity.WARNING
     said = f"{detail} Figures from: {'; '.join(sources)}." if sources else detail
     return replace(
         report_fault(kind, subject, tuple(dict.fromkeys(refs)), said, severity, gate), sources=sources
     )
+
+
+def _list_sources(basis: tuple[Figure | None, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_word_source(source) for each in basis if each for source in each.sources))
 
 
 def _word_source(source: str) -> str:

@@ -107,7 +107,7 @@ def _check_scale(point: OperatingPoint, plus: DevicePin, shunt: Device) -> Outco
         return NotChecked(chip, _TOPIC, 'its full scale ("gain" or "senseVolts"), or the current')
     volts = amps.likely * (shunt.ohms or 0)
     if volts <= most.high * 1.02:
-        return Passed(chip, _TOPIC, volts, most.high, "V")
+        return Passed(chip, _TOPIC, volts, most.high, "V", (most,))
     return report_by_figures(
         "sense-range",
         chip.ref,

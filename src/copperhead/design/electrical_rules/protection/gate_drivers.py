@@ -157,9 +157,8 @@ def _check_capacitor(point: OperatingPoint, side: _HighSide, drive: Figure) -> I
     # A gate takes less charge from a lower drive than the 10 V for which it is given.
     charge *= min(drive.low / 10, 1)
     if charge / farads <= _MOST_DROOP * drive.low:
-        yield Passed(
-            chip, f"bootstrap droop at pin {side.boot.number}", charge / farads, _MOST_DROOP * drive.low, "V"
-        )
+        topic = f"bootstrap droop at pin {side.boot.number}"
+        yield Passed(chip, topic, charge / farads, _MOST_DROOP * drive.low, "V", (drive, *charges))
         return
     yield report_by_figures(
         "bootstrap-supply",
@@ -193,7 +192,7 @@ def _check_drive(side: _HighSide, switch: Transistor, drive: Figure) -> Outcome:
         kind, limit = "weak-drive", full
         detail = f"and its resistance is specified only from {full.format('V')}. Raise the driver's supply."
     elif most and full:
-        return Passed(device, "high-side drive", drive.high, most.high, "V")
+        return Passed(device, "high-side drive", drive.high, most.high, "V", (most,))
     else:
         return NotChecked(device, "high-side drive", 'its gate\'s figures ("gateVolts", "onVolts")')
     return report_by_figures(

@@ -63,7 +63,7 @@ def _check_standoff(point: OperatingPoint, pin: DevicePin, line: Figure | None) 
     if not standoff or not line:
         return NotChecked(device, _TOPIC, 'the rating ("standoffVolts"), or the voltage of its line')
     if line.peak <= standoff.high * 1.02 or (standoff.high >= 5 and line.peak <= _USB_VOLTS):
-        return Passed(device, _TOPIC, line.peak, max(standoff.high, line.peak), "V")
+        return Passed(device, _TOPIC, line.peak, max(standoff.high, line.peak), "V", (standoff,))
     conducts = breakdown is not None and line.peak > breakdown.low
     is_far_over = line.peak > standoff.high * 1.5  # beyond the breakdown of any part
     return report_by_figures(

@@ -96,7 +96,7 @@ def _check_pin(point: OperatingPoint, network: Network, driver: Driver, amps: fl
             proved=is_set_outside and amps > limit.high * MODEL_ERROR and not is_left_to_firmware(point, pin),
         )
     elif rated:
-        yield Passed(chip, f"current of pin {pin.number}", amps, rated.high, "A")
+        yield Passed(chip, f"current of pin {pin.number}", amps, rated.high, "A", (rated,))
     elif amps > _SLIGHT_AMPS:
         yield NotChecked(chip, "output current", 'the rating of its pins ("amps" under "pins")')
 
@@ -125,7 +125,7 @@ def _check_total(
             proved=False,
         )
     else:
-        yield Passed(chip, f"total current {'sunk' if sinks else 'sourced'}", amps, limit.high, "A")
+        yield Passed(chip, f"total current {'sunk' if sinks else 'sourced'}", amps, limit.high, "A", (limit,))
 
 
 def _check_bare_coils(point: OperatingPoint) -> Iterator[Outcome]:

@@ -31,7 +31,7 @@ def check_current_limits(point: OperatingPoint) -> Iterator[Outcome]:
             if not (limit := _find_limit(point, pin)):
                 yield NotChecked(chip, _TOPIC, 'where it trips ("senseVolts", or "gain" from VREF)')
             elif limit.high >= amps:
-                yield Passed(chip, _TOPIC, amps, limit.high, "A")
+                yield Passed(chip, _TOPIC, amps, limit.high, "A", (limit,))
             else:
                 nets = (each.net for each in (pin, *chip.named(".?VREF|REF")) if not point.is_fixed(each.net))
                 yield report_by_figures(

@@ -107,7 +107,7 @@ def check_relay_coils(point: OperatingPoint) -> Iterator[Outcome]:
                 proved=volts.high < rated.low * 0.6 or volts.low > rated.high * 1.8,
             )
         else:
-            yield Passed(relay, "coil voltage", volts.high, rated.high * _MOST_COIL, "V")
+            yield Passed(relay, "coil voltage", volts.high, rated.high * _MOST_COIL, "V", (rated,))
 
 
 def _share(pin: DevicePin, amps: Stress) -> Stress:

@@ -145,4 +145,4 @@ def judge(
     elif stress.is_partial:
         yield NotChecked(device, topic, 'what each chip behind it draws ("draws")')
     else:
-        yield Passed(device, topic, stress.likely, limit.high, unit)
+        yield Passed(device, topic, stress.likely, limit.high, unit, (limit,))

@@ -34,7 +34,8 @@ from copperhead.design.operating.transistors import (
 
 _DERATING = 0.9
 _USUAL_GATE_VOLTS = Figure(20, 20, (f"{MODEL_WRITTEN}: the most for usual MOSFETs",), False)
-_USUAL_MAX_JUNCTION, _SATURATION_VOLTS, _JUNCTION_VOLTS = 150, 0.2, 0.7
+_USUAL_MAX_JUNCTION = Figure(150, 150, (f"{MODEL_WRITTEN}: a usual junction limit",), False)
+_SATURATION_VOLTS, _JUNCTION_VOLTS = 0.2, 0.7
 _MOST_SENSE_OHMS = 10
 _HOT_RESISTANCE = 1.3  # a warm channel's, over its figure at 25 °C
 
@@ -155,10 +156,10 @@ def _check_heat(point: OperatingPoint, transistor: Transistor, watts: Stress | N
     if not watts or not theta:
         yield from judge(point, device, POWER, watts)
         return
-    most = facts.value("max_junction", _USUAL_MAX_JUNCTION)
-    junction = point.ambient.high + watts.likely * theta.high
+    limit = facts.figure("max_junction") or _USUAL_MAX_JUNCTION
+    junction, most = point.ambient.high + watts.likely * theta.high, limit.high
     if junction <= most:
-        yield Passed(device, "junction temperature", junction, most, "°C")
+        yield Passed(device, "junction temperature", junction, most, "°C", (limit, theta))
         return
     yield report_by_figures(
         "power-rating",
@@ -197,6 +198,6 @@ def _check_gate(point: OperatingPoint, transistor: Transistor) -> Iterator[Outco
             volts,
         )
     elif rated or volts.peak < 8:
-        yield Passed(device, "gate voltage", volts.peak, rated.high if rated else None, "V")
+        yield Passed(device, "gate voltage", volts.peak, rated.high if rated else None, "V", (rated,))
     else:
         yield NotChecked(device, "gate voltage", 'the rating ("gateVolts")')

@@ -194,4 +194,4 @@ def _judge_pulls(
         elif ohms > weakest.high:
             yield report(parts, f"{said}, so it rises too slowly", weakest)
         else:
-            yield Passed(pin.device, _PULLS, amps, most.high, "A")
+            yield Passed(pin.device, _PULLS, amps, most.high, "A", (most,))

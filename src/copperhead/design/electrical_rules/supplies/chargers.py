@@ -71,7 +71,7 @@ def _judge_voltage(point: OperatingPoint, stage: Stage, battery: Source) -> Outc
     elif aim.volts.mid < volts.high * (1 if is_nominal else 0.9):
         outcome = "so it stays far from full"
     else:
-        return Passed(chip, _VOLTAGE, aim.volts.mid, full, "V")
+        return Passed(chip, _VOLTAGE, aim.volts.mid, full, "V", (volts, aim.volts))
     detail = (
         f"{chip.ref} ({chip.value}) charges to {format_quantity(aim.volts.mid, 'V')}, and the battery on "
         f"{cell.ref} has "
@@ -89,7 +89,7 @@ def _judge_current(point: OperatingPoint, stage: Stage, battery: Source) -> Outc
             chip, _CURRENT, 'the charge current or the battery\'s capacity ("sets", "capacity")'
         )
     if charge.figure.mid <= capacity.high * _MOST_RATE:
-        return Passed(chip, _CURRENT, charge.figure.mid, capacity.high, "A")
+        return Passed(chip, _CURRENT, charge.figure.mid, capacity.high, "A", (capacity, charge.figure))
     resistors = tuple(part.ref for part in charge.resistors)
     detail = (
         f"{join_and(resistors)} on {chip.ref} sets {charge.figure.format('A')}, which is "

@@ -164,7 +164,7 @@ def _judge(point: OperatingPoint, facts: PartFacts, pin: DevicePin) -> Outcome:
             not chip.is_module or len({p.name for p in facts.list_pins(PinRole.SUPPLY)}) == 1
         )
         return report_by_figures("supply-too-low", subject, refs, detail, volts, working, proved=proved)
-    return Passed(chip, _TOPIC, volts.high, (working or most or volts).high, "V")
+    return Passed(chip, _TOPIC, volts.high, (working or most or volts).high, "V", (working or most,))
 
 
 def _is_assumed(point: OperatingPoint, net: str) -> bool:

@@ -127,7 +127,11 @@ def _judge_lockout(point: OperatingPoint, pin: DevicePin, threshold: Figure) -> 
     if volts.low < 0 or (least if is_guess else usual) <= offered * _SLACK:
         lack = 'the enable threshold ("threshold" under "pins")'
         is_open = is_guess and offered * divider.shares[top] < 2
-        yield NotChecked(chip, _TOPIC, lack) if is_open else Passed(chip, _TOPIC, usual, offered, "V")
+        yield (
+            NotChecked(chip, _TOPIC, lack)
+            if is_open
+            else Passed(chip, _TOPIC, usual, offered, "V", (threshold, pull, volts))
+        )
         return
     refs = tuple(part.ref for part in divider.resistors)
     detail = (

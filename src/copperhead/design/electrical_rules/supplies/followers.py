@@ -90,7 +90,7 @@ def _judge(point: OperatingPoint, cathode: DevicePin) -> Outcome | None:
     needed += 0 if zener else find_least_bias(facts, cathode).low
     amps = max(supply.low - base_volts, 0) / resistor.ohms
     if amps >= needed:
-        return Passed(device, _TOPIC, needed, amps, "A")
+        return Passed(device, _TOPIC, needed, amps, "A", (supply, held, *gains))
     return report_by_figures(
         "reference-bias",
         device.ref,

@@ -55,7 +55,7 @@ def _judge_dropout(point: OperatingPoint, stage: Stage, source: Figure, output: 
     offered = least + (source.peak - least) * 0.55 if on_battery else least
     if offered >= needed - _SAG * wanted:
         if dropout or stage.kind is StageKind.SWITCHING or least - wanted >= _AMPLE_VOLTS:
-            return Passed(chip, _TOPIC, needed, offered, "V")
+            return Passed(chip, _TOPIC, needed, offered, "V", (dropout, source, output))
         if point.facts(chip).kind is PartKind.CHARGER:
             return Passed(chip, _TOPIC)
         return NotChecked(chip, _TOPIC, 'the dropout ("dropoutVolts")')
@@ -78,7 +78,7 @@ def _judge_boost(point: OperatingPoint, stage: Stage, source: Figure, output: Fi
     chip = stage.device
     most = output.peak * (1 + _SAG) + 0.3  # its rectifier drops a little
     if source.peak <= most:
-        return Passed(chip, _TOPIC, source.peak, most, "V")
+        return Passed(chip, _TOPIC, source.peak, most, "V", (output,))
     detail = (
         f"The boost converter {chip.ref} is set to {output.format('V')}, but {stage.input} reaches "
         f"{format_quantity(source.peak, 'V')}, which passes straight to {stage.output}. "

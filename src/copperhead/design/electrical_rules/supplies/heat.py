@@ -66,7 +66,7 @@ def _judge(point: OperatingPoint, stage: Stage) -> Iterator[Outcome]:
     elif current.unknown:
         yield NotChecked(chip, _TOPIC, 'what some of the chips that it feeds draw ("draws")')
     elif theta:
-        yield Passed(chip, _TOPIC, point.ambient.high + rise, limit.high, "°C")
+        yield Passed(chip, _TOPIC, point.ambient.high + rise, limit.high, "°C", (limit, theta))
     elif watts > _SLIGHT_WATTS:
         yield NotChecked(chip, _TOPIC, 'the thermal resistance ("thetaJa")')
     else:

@@ -90,7 +90,7 @@ def _judge(
     if current.typical <= limit.high * _SLACK and current.peak <= limit.high * _PEAK_SLACK:
         if current.unknown:
             return NotChecked(device, topic, _UNKNOWN_DRAW)
-        return Passed(device, topic, current.peak, limit.high, "A")
+        return Passed(device, topic, current.peak, limit.high, "A", (limit,))
     typical, peak = (format_quantity(amps, "A") for amps in (current.typical, current.peak))
     consumers = [ref for ref in list_consumers(point, net) if ref != device.ref]
     amount = typical if typical == peak else f"{typical}, and {peak} at the peak"

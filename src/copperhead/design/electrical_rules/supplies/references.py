@@ -128,7 +128,7 @@ def _judge(point: OperatingPoint, facts: PartFacts, cathode: DevicePin, volts: F
         least -= sum(load.current.typical for load in chips if not analysis.device[load.refs[0]].is_resistor)
     needed, rated = find_least_bias(facts, cathode), facts.figure("amps") or _get_usual_amps(facts)
     if needed.low <= least and most <= rated.high:
-        return Passed(device, _TOPIC, most, rated.high, "A")
+        return Passed(device, _TOPIC, most, rated.high, "A", (rated,))
     refs = tuple(part.ref for _, part, _ in feeds)
     if most > rated.high:
         fault = f"up to {format_quantity(most, 'A')}, and it takes {format_quantity(rated.high, 'A')}. Raise"

@@ -80,7 +80,7 @@ def check_programming_resistors(point: OperatingPoint) -> Iterator[Outcome]:
             if found and allowed.low / (1 + _TOLERANCE) <= found.figure.mid <= allowed.high * (
                 1 + _TOLERANCE
             ):
-                yield Passed(chip, sets.name, found.figure.mid, allowed.high, sets.unit)
+                yield Passed(chip, sets.name, found.figure.mid, allowed.high, sets.unit, (allowed,))
             elif found:
                 refs = tuple(part.ref for part in found.resistors)
                 ends = [
