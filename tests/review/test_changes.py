@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from pytest import approx
 from support.browser import in_both_browsers
 from support.indicator import git
 from support.projects import board_text, drafted, edit, resistors, run_json
@@ -85,8 +86,9 @@ def test_every_kind_of_change_is_listed(page, revised):
 
 def centre(page, selector, text=""):
     return page.ask(f"""(() => {{
-        const all = [...document.querySelectorAll("{selector}")];
-        const found = all.find((it) => it.closest(".diff > g").textContent.includes("{text}"));
+        const all = [...document.querySelectorAll("{selector}")]
+            .filter((it) => it.getBoundingClientRect().width > 0);
+        const found = all.find((it) => it.closest(".diff > g")?.textContent.includes("{text}"));
         const box = found.getBoundingClientRect();
         return [box.x + box.width / 2, box.y + box.height / 2];
     }})()""")
@@ -99,6 +101,7 @@ def visible(page, selector, what="it.textContent"):
 
 @in_both_browsers
 def test_all_changes_are_marked_on_opening_and_told_apart_without_colour(page):
+    page.click("[data-layout=sheet]")
     assert sorted(visible(page, "#sheet .diff text")) == ["+ R4", "Δ R1", "− R3"]
     dashes = visible(page, "#sheet .diff path:not(.halo)", "getComputedStyle(it).strokeDasharray")
     assert len(set(dashes)) == 3
@@ -108,6 +111,7 @@ def test_all_changes_are_marked_on_opening_and_told_apart_without_colour(page):
     assert not visible(page, "#board .diff text")
 
 
+@in_both_browsers
 def test_a_layer_is_shown_before_and_after_from_the_same_place(page):
     def has_track():
         return page.ask("""[...document.querySelectorAll("#board :is(.drawing, .earlier) [fill=none] path")]
@@ -118,14 +122,30 @@ def test_a_layer_is_shown_before_and_after_from_the_same_place(page):
     page.click("#board [data-view]", "F.Cu")
     sight, moved = (
         visible(page, "#board > svg", "it.getAttribute('viewBox')"),
-        centre(page, "#board .after path", "R2"),
+        centre(page, "#board .diff path", "R2"),
     )
     assert not has_track()
     page.click("#board [data-when=before]")
-    assert has_track() and visible(page, "#board > svg", "it.getAttribute('viewBox')") == sight
-    assert centre(page, "#board .before path", "R2")[0] < moved[0] - 20
+    assert has_track() and visible(page, "#board .then", "it.getAttribute('viewBox')") == sight
+    assert centre(page, "#board .diff path", "R2")[0] < moved[0] - 20
     page.press("b")
     assert not has_track()
+
+
+@in_both_browsers
+def test_before_and_after_lie_side_by_side_and_either_steers_both(page):
+    page.click("[data-layout=board]")
+    page.click("#board [data-when=both]")
+    now, then = visible(page, "#board > svg", "it.getBoundingClientRect().toJSON()")
+    assert then["right"] < now["left"] and then["width"] == approx(now["width"], abs=1)
+    assert visible(page, "#board .drawing, #board .earlier", "1") == [1, 1]
+    sight, at = (
+        visible(page, "#board > svg", "it.getAttribute('viewBox')"),
+        centre(page, "#board .then path", "R2"),
+    )
+    page.scroll(at, -200)
+    (zoomed,) = set(visible(page, "#board > svg", "it.getAttribute('viewBox')"))
+    assert zoomed not in sight and centre(page, "#board .then path", "R2") == approx(at, abs=2)
 
 
 @in_both_browsers

@@ -1,5 +1,6 @@
 """The page in a browser, used as a reader uses it."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,13 @@ def page(browser, faulty):
 
 def position(root, ref):
     return next(part.at for sheet in load_sheets(root) for part in sheet.parts if part.ref == ref)
+
+
+def test_a_failing_design_opens_on_its_first_error_with_its_mark(page, faulty):
+    assert page.texts("details[open] [aria-current]") == page.texts("#findings .error .item")[:1]
+    assert "BOM.md line 3 gives R1" in page.texts("[aria-current]")[0]
+    at = position(faulty[0].schematic, "R1")
+    assert under(page, "sheet", mark(page, "sheet")) == approx(at, abs=0.1)
 
 
 @in_both_browsers
@@ -99,6 +107,7 @@ def test_two_fingers_zoom_and_one_pans(page):
 
 @in_both_browsers
 def test_keys_zoom_pan_fit_and_step(page):
+    page.press("0")
     x, y, width = sight(page, "sheet")
     page.press("+")
     assert sight(page, "sheet") == approx((x, y, width / 1.5))
@@ -120,13 +129,25 @@ def test_text_stays_text_and_nothing_is_fetched(page, faulty):
     assert page.requests == [Path(faulty[1][1]["file"]).as_uri()]
 
 
-def test_the_policy_refuses_a_picture_from_beside_the_page(browser, faulty):
-    browser.open(Path(faulty[1][1]["file"]))
-    refused = browser.ask("""new Promise((done) => {
-        document.addEventListener("securitypolicyviolation", (event) => done(event.effectiveDirective));
-        new Image().src = "picture.png";
-    })""")
-    assert refused == "img-src"
+@in_both_browsers
+def test_the_policy_refuses_any_other_script(browser, faulty, tmp_path):
+    text = Path(faulty[1][1]["file"]).read_text().replace("<header>", "<script>ran = 1</script><header>")
+    (tmp_path / "review.html").write_text(text)
+    browser.open(tmp_path / "review.html")
+    assert browser.ask("[typeof ran, document.scripts[0].text]") == ["undefined", "ran = 1"]
+
+
+def test_the_policy_refuses_a_picture_from_beside_the_page(browser, faulty, tmp_path):
+    """Firefox lets a local page show local pictures, whatever its policy."""
+    (tmp_path / "picture.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    (tmp_path / "blank.html").write_text("<!doctype html>")
+    shutil.copy(faulty[1][1]["file"], tmp_path / "review.html")
+    for name, outcome in (("blank.html", "load"), ("review.html", "error")):
+        browser.open(tmp_path / name)
+        assert outcome == browser.ask("""new Promise((done) => {
+            const tell = (event) => done(event.type);
+            Object.assign(new Image(), {onload: tell, onerror: tell, src: "picture.svg"});
+        })""")
 
 
 def test_the_verdict_and_the_score_are_shown(page):

@@ -1,5 +1,6 @@
 """The lists beside the drawings, and the page on paper."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -76,6 +77,14 @@ def test_margins_come_with_the_exceeded_rating_first_and_then_the_least(page):
     assert any("R1 (1k): power rating" in each and "25 mW of 100 mW" in each for each in others)
 
 
+def test_each_margin_names_its_source_or_says_that_it_is_unconfirmed(page):
+    doubted = page.texts("#margins .item:has(em)")
+    (stated,) = (each for each in page.texts("#margins .item") if "C1 (100n 25V)" in each)
+    assert "From: the value of C1" in stated and stated not in doubted
+    assert doubted and all("Unconfirmed. From: model-written" in each for each in doubted)
+    assert f"Unconfirmed: {len(doubted)} of" in said(page, "#margins .lead")
+
+
 def test_each_expectation_has_its_verdict_and_a_plot_that_enlarges(page):
     page.click("#tab-simulation")
     assert page.texts("#simulation h3") == ["Passed", "Failed"]
@@ -131,6 +140,7 @@ def test_keys_scroll_the_list_that_has_the_focus_and_leave_the_board_alone(plain
     assert state()[0] != before[0]
 
 
+@in_both_browsers
 def test_a_search_that_finds_nothing_says_so(plain):
     plain.click("#tab-parts")
     plain.click("#parts input")
@@ -141,7 +151,7 @@ def test_a_search_that_finds_nothing_says_so(plain):
 
 
 @in_both_browsers
-def test_printing_gives_every_list_whole_and_a_page_to_each_drawing(plain, tmp_path):
+def test_printing_gives_every_list_whole_and_a_page_to_each_drawing_with_numbered_marks(plain, tmp_path):
     plain.click("#tab-parts")
     plain.click("#parts input")
     plain.type("z")
@@ -157,10 +167,22 @@ def test_printing_gives_every_list_whole_and_a_page_to_each_drawing(plain, tmp_p
     wanted = plain.texts("#findings .item span, #changes .item span, .row b, #unverified .item span")
     assert len(wanted) > 10 and "Printagain" not in letters
     assert [each for each in wanted if "".join(filter(str.isalnum, each)) not in letters] == []
-    titles = ["Schematic: Top sheet", "Board: Front", "Board: Back", "Board: B.Cu"]
-    for title in titles:
-        (number,) = (str(n) for n, text in enumerate(pages, 1) if title in text)
-        grey = subprocess.check_output(["pdftoppm", "-gray", "-r", "20", "-f", number, "-l", number, pdf])
+
+    def find_labels(title):
+        (number,) = (n for n, text in enumerate(pages, 1) if re.search(f"{title} +[0-9]{{4}}", text))
+        only = "-f", str(number), "-l", str(number)
+        grey = subprocess.check_output(["pdftoppm", "-gray", "-r", "20", *only, pdf])
         assert sum(shade < 250 for shade in grey) > len(grey) / 5, f"{title} is blank"
+        return re.findall(r"(?:Δ ?)?[0-9]+", pages[number - 1].partition("and changes.")[2])
+
+    def find_number(words):
+        (number,) = re.findall(rf"^([0-9]+) ?{words}", "".join(pages), re.MULTILINE)
+        return number
+
+    gap, drift, change = map(find_number, ("Clearance violation", "BOM.md line 3", "R1: value changed"))
+    assert gap in find_labels("Board: Back") and gap in find_labels("Board: B.Cu")
+    assert gap not in find_labels("Board: Front")
+    assert {drift, f"Δ {change}"} <= set(find_labels("Schematic: Top sheet"))
+    assert find_labels("Top sheet, what changed").count(f"Δ {change}") == 2
     assert all(text.strip() for text in pages)
     assert plain.texts("details:not([open])") == closed

@@ -90,6 +90,7 @@ def test_a_net_is_found_by_name_and_shown_on_both_drawings_with_its_figures(page
 
 
 def test_a_click_on_a_wire_follows_its_net(page, layered):
+    page.click("[data-layout=sheet]")
     (sheet,) = load_sheets(layered[0].schematic)
     pin = next(pin.at for pin in sheet.parts[0].pins if pin.pin.number == "2")
     (x0, y0), (x1, y1) = next(wire for wire in sheet.wires if pin in wire)
@@ -115,6 +116,7 @@ def test_a_pad_a_track_and_a_pour_answer_on_their_own_layer(page, layer, point, 
     assert page.texts("#net strong") == [net] and bool(page.texts("#sheet .net .here")) == bool(net)
 
 
+@in_both_browsers
 def test_each_copper_layer_is_shown_alone_and_the_silkscreen_can_be_hidden(page):
     def list_drawn():
         return [
@@ -154,6 +156,7 @@ def test_a_finding_on_an_inner_layer_opens_that_layer(page):
     assert shown(page) == ["In1.Cu"]
 
 
+@in_both_browsers
 def test_an_open_connection_is_marked_at_both_ends(page):
     open_finding(page, "Missing connection", "Pad 1 [+5V] of R1", "Pad 1 [+5V] of R2")
     ends = page.ask("[...document.querySelector('#board .marks line').attributes].map((it) => +it.value)")
@@ -175,6 +178,7 @@ def test_a_double_click_zooms_and_keeps_the_findings_mark(page):
 @in_both_browsers
 def test_a_phone_held_sideways_has_room_for_the_drawing_and_keeps_the_chosen_view(browser, layered):
     browser.open(layered[1], 844, 390)
+    browser.click("[data-layout=sheet]")
     assert size(browser, "#sheet svg")[0] > 500 and size(browser, "#sheet svg")[1] > 300
     browser.click("[data-layout=board]")
     browser.click("#tab-parts")

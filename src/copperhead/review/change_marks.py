@@ -38,6 +38,10 @@ class MarkedChanges(NamedTuple):
     topics: dict[str, list[ChangeEntry]]
     data: dict[str, Any]  # for changes.js
 
+    def is_redrawn(self, view: int) -> bool:
+        """Says whether a view looks different now, and has a mark that says where."""
+        return view in self.data["earlier"] and any(mark["view"] == view for mark in self.data["marks"])
+
 
 def mark_changes(comparison: Comparison, views: Sequence[View], pack: Callable[[str], str]) -> MarkedChanges:
     """Marks each change. Changes of one part share its mark, and only drawings that differ are packed."""
@@ -49,7 +53,7 @@ def mark_changes(comparison: Comparison, views: Sequence[View], pack: Callable[[
         for mark in entry.marks:
             items.setdefault(mark, []).append(number)
     marks = [
-        {"view": it.view, "state": it.state, "when": it.when, "ref": it.ref, "path": it.path, "items": own}
+        it._asdict() | {"box": [round(float(side), 2) for side in it.box], "items": own}
         for it, own in items.items()
     ]
     earlier = {

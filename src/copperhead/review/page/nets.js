@@ -62,7 +62,7 @@ function goToNet(viewer) {
   viewer.show(Number(tab.dataset.view));
   const shown = tracesIn(viewer).filter(([surface]) => viewer.pane.id === "board" || surface === viewer.view.surface);
   const box = around(shown.map(([, trace]) => trace.box));
-  viewer.frame(viewer.surroundings(viewer.view.mirrored ? mirror(box) : box));
+  viewer.frame(surroundings(viewer.view.mirrored ? mirror(box) : box, viewer.pane.id));
 }
 
 // The drawing in which it was clicked stays where it is.

@@ -42,6 +42,7 @@ function reveal(concerned) {
 }
 
 function jump(item) {
+  item.closest("details")?.setAttribute("open", "");
   const concerned = select(item);
   reveal(concerned);
   for (const viewer of concerned) viewer.goToMarks();
@@ -61,7 +62,6 @@ function step(by) {
   const items = all("[data-places]").filter((item) => !item.closest("[hidden]"));
   const now = items.findIndex((item) => item.hasAttribute("aria-current"));
   const next = items.at(now < 0 ? Math.min(by, 0) : (now + by) % items.length);
-  next?.closest("details")?.setAttribute("open", "");
   if (next) jump(next);
 }
 
@@ -108,3 +108,5 @@ document.onkeydown = (event) => {
 
 showPanel(document.getElementById("changes") && !document.querySelector("#verdict.failed") ? "changes" : "findings");
 showLayout(viewers[0]?.pane.id);
+const firstError = document.querySelector("#findings .error [data-places]");
+if (firstError) jump(firstError);

@@ -3,11 +3,16 @@
 const LEAST_SPAN = { sheet: 70, board: 26 }; // mm around a place, so that it is seen among its neighbours
 const MOST_PIXELS_PER_MM = 1000;
 const TAP_SLACK = 5; // px
+const RING = 24; // px
 const DOUBLE_CLICK = 350; // ms
 
 async function unpacked(text) {
   const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+async function markupOf(view) {
+  return view.plain ?? unpacked(view.packed);
 }
 
 function shape(name, attributes) {
@@ -18,6 +23,11 @@ function shape(name, attributes) {
 
 function around(boxes) {
   return [Math.min, Math.min, Math.max, Math.max].map((pick, side) => pick(...boxes.map((box) => box[side])));
+}
+
+function surroundings([left, top, right, bottom], kind) {
+  const [x, y] = [right - left, bottom - top].map((size) => Math.max(LEAST_SPAN[kind] - size, size / 3) / 2);
+  return [left - x, top - y, right + x, bottom + y];
 }
 
 function mirror([left, top, right, bottom]) {
@@ -32,6 +42,20 @@ function area([left, top, right, bottom]) {
   return (right - left) * (bottom - top);
 }
 
+// Rings points and frames boxes, at so many pixels to the mm. Two points are the ends of an open connection.
+function drawPlaces(boxes, scale, radius) {
+  const gap = 5 / scale;
+  const shapes = boxes.flatMap((box) => {
+    const [left, top, right, bottom] = box;
+    if (isPoint(box)) return [radius, 1].map((pixels) => shape("circle", { cx: left, cy: top, r: pixels / scale }));
+    const [width, height] = [right - left + 2 * gap, bottom - top + 2 * gap];
+    return shape("rect", { x: left - gap, y: top - gap, width, height, rx: gap });
+  });
+  if (boxes.length !== 2 || !boxes.every(isPoint)) return shapes;
+  const [[x1, y1], [x2, y2]] = boxes;
+  return [...shapes, shape("line", { x1, y1, x2, y2 })];
+}
+
 class Viewer {
   constructor(pane, views, onPick) {
     Object.assign(this, { pane, views, onPick, places: [], pointers: new Map(), x: 0, y: 0, scale: 1 });
@@ -41,16 +65,21 @@ class Viewer {
     for (const button of pane.querySelectorAll("[data-key]")) button.onclick = () => this.press(button.dataset.key);
     const silk = pane.querySelector("#silk");
     silk?.addEventListener("click", () => silk.setAttribute("aria-checked", silk.getAttribute("aria-checked") !== "true"));
-    this.svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
-    this.svg.onpointerdown = (event) => this.down(event);
-    this.svg.onpointermove = (event) => this.move(event);
-    this.svg.onpointerup = this.svg.onpointercancel = (event) => this.up(event);
-    this.svg.ondblclick = (event) => {
+    this.listen(this.svg);
+    new ResizeObserver(() => this.draw()).observe(this.svg);
+    this.show(Number(this.tabs[0].dataset.view));
+  }
+
+  // A second picture of the same size and view can steer it too.
+  listen(svg) {
+    svg.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    svg.onpointerdown = (event) => this.down(event);
+    svg.onpointermove = (event) => this.move(event);
+    svg.onpointerup = svg.onpointercancel = (event) => this.up(event);
+    svg.ondblclick = (event) => {
       this.dropClick();
       this.zoom(2, event);
     };
-    new ResizeObserver(() => this.draw()).observe(this.svg);
-    this.show(Number(this.tabs[0].dataset.view));
   }
 
   get view() {
@@ -74,7 +103,7 @@ class Viewer {
   goToMarks() {
     if (!this.places.length) return;
     this.show(this.marked.length ? this.number : this.places[0][0]);
-    this.frame(this.surroundings(around(this.marked)));
+    this.frame(surroundings(around(this.marked), this.pane.id));
   }
 
   async show(number) {
@@ -83,12 +112,12 @@ class Viewer {
     for (const tab of this.tabs) tab.setAttribute("aria-pressed", Number(tab.dataset.view) === number);
     this.pane.querySelector("[aria-pressed=true]").scrollIntoView({ block: "nearest", inline: "nearest" });
     if (before?.kind === "board") this.stay(before.mirrored !== this.view.mirrored);
-    else this.frame(this.marked.length ? this.surroundings(around(this.marked)) : this.view.extent);
+    else this.frame(this.marked.length ? surroundings(around(this.marked), this.pane.id) : this.view.extent);
     if (before === this.view) return;
     this.pane.dispatchEvent(new Event("shown"));
     const drawing = this.svg.querySelector(".drawing");
     drawing.replaceChildren();
-    const markup = this.view.plain ?? (await unpacked(this.view.packed));
+    const markup = await markupOf(this.view);
     if (number === this.number) drawing.innerHTML = markup;
   }
 
@@ -96,11 +125,6 @@ class Viewer {
   stay(isTurned) {
     if (isTurned) this.x = -this.x;
     this.frame(isTurned && this.framed ? mirror(this.framed) : this.framed);
-  }
-
-  surroundings([left, top, right, bottom]) {
-    const [x, y] = [right - left, bottom - top].map((size) => Math.max(LEAST_SPAN[this.pane.id] - size, size / 3) / 2);
-    return [left - x, top - y, right + x, bottom + y];
   }
 
   // The box stays in sight, whatever becomes of the pane's size, until the reader pans or zooms.
@@ -123,26 +147,12 @@ class Viewer {
     }
     const [across, down] = [width / this.scale, height / this.scale];
     this.svg.setAttribute("viewBox", [this.x - across / 2, this.y - down / 2, across, down].join(" "));
-    this.svg.querySelector(".marks").replaceChildren(...this.marked.flatMap((box) => this.markFor(box)), ...this.link());
+    this.svg.querySelector(".marks").replaceChildren(...drawPlaces(this.marked, this.scale, RING));
   }
 
-  // Two points are the ends of an open connection.
-  link() {
-    if (this.marked.length !== 2 || !this.marked.every(isPoint)) return [];
-    const [[x1, y1], [x2, y2]] = this.marked;
-    return [shape("line", { x1, y1, x2, y2 })];
-  }
-
-  markFor([left, top, right, bottom]) {
-    const ring = (pixels) => shape("circle", { cx: left, cy: top, r: pixels / this.scale });
-    if (isPoint([left, top, right, bottom])) return [ring(24), ring(1)];
-    const gap = 5 / this.scale;
-    const [width, height] = [right - left + 2 * gap, bottom - top + 2 * gap];
-    return shape("rect", { x: left - gap, y: top - gap, width, height, rx: gap });
-  }
-
-  pointAt({ clientX, clientY }) {
-    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+  pointAt({ clientX, clientY, target }) {
+    const svg = target.closest("svg") ?? this.svg;
+    return new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
   }
 
   partAt(event) {
@@ -200,7 +210,7 @@ class Viewer {
   down(event) {
     if (event.button > 1) return;
     this.dropClick();
-    this.svg.setPointerCapture(event.pointerId);
+    event.currentTarget.setPointerCapture(event.pointerId);
     this.pointers.set(event.pointerId, event);
     this.travel = this.pointers.size > 1 ? Infinity : 0;
   }
