@@ -18,7 +18,11 @@ from copperhead.operations.ci.junit import format_junit
 from copperhead.operations.ci.sarif import format_sarif
 from copperhead.project.project import Project
 
-STUB = '\n(segment (start 10 12) (end 11.3 12) (width 0.25) (layer "F.Cu") (net 1))'
+# Without a uuid KiCad would make one up, and name two tracks in either order.
+STUB = (
+    '\n(segment (start 10 12) (end 11.3 12) (width 0.25) (layer "F.Cu") (net 1) '
+    '(uuid "00000000-0000-4000-8000-000000000099"))'
+)
 GATES = {
     "erc": GateResult("ERC", (Finding("odd", "Odd.", Severity.WARNING), Finding("met", "", Severity.NOTE))),
     "drc": GateResult("DRC", skipped="there is no board"),
