@@ -12,7 +12,12 @@ from copperhead.board.blocks.copying import with_shared_routing
 from copperhead.board.blocks.stamping import list_pour_corridors, update_stamps, with_stamps
 from copperhead.board.blocks.wiring import list_wires
 from copperhead.board.chip_supplies import list_bypass_links, list_core_supplies, reserve_under_exposed_pads
-from copperhead.board.cooling.pours import list_cooling_corridors, update_cooling, with_cooling
+from copperhead.board.cooling.pours import (
+    cools_on_the_far_side,
+    list_cooling_corridors,
+    update_cooling,
+    with_cooling,
+)
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.job import BoardJob, Revision, Scope, find_stamps, list_pairs, make_power_job
 from copperhead.board.memory_buses import list_memory_links
@@ -54,9 +59,21 @@ _RIP_UP_REACHES = (3.0, 10.0, math.inf)  # mm round a pad that old tracks shut i
 
 
 def lay_copper(board: Board, job: BoardJob) -> Board:
+    """A warm part is the lesser evil, if its pour on the far side leaves a current no way back."""
+    laid = _lay_copper(board, job, cools_far_side=True)
+    if not cools_on_the_far_side(laid) or not any(faults := count_faults(laid, job)):
+        return laid
+    job.progress("The pours for heat are in the way, so the copper is laid again with fewer")
+    again = _lay_copper(board, job, cools_far_side=False)
+    return again if count_faults(again, job) < faults else laid
+
+
+def _lay_copper(board: Board, job: BoardJob, cools_far_side: bool) -> Board:
     power, stamps = make_power_job(board, job), find_stamps(board, job)
     stamped = with_stamps(board, stamps, job.rules)
-    poured = with_cooling(with_power_copper(with_bootstraps(stamped, power), power), power)
+    poured = with_cooling(
+        with_power_copper(with_bootstraps(stamped, power), power), power, far_side=cools_far_side
+    )
     shared = _share_routing(poured, {ref for stamp in stamps for ref in stamp.poses}, job)
     routed = _route(shared, job)
     if given := ({*list_wires(stamped)} - {*list_wires(board)}) | (

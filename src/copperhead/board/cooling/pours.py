@@ -34,11 +34,11 @@ from copperhead.kicad.pcb.writer import is_drafted_zone
 _NAME = "copperhead heat: "
 
 
-def with_cooling(board: Board, job: PowerJob, among: Set[str] | None = None) -> Board:
+def with_cooling(board: Board, job: PowerJob, among: Set[str] | None = None, far_side: bool = True) -> Board:
     """Cools the hot parts, or those `among` them. The hottest has the first choice of room."""
     for ref, spreader in _list_spreaders(board, job):
         if board.extent and (among is None or ref in among) and not _is_poured_by_hand(spreader, board):
-            board = _with_solid_pads(_cool(board, ref, spreader, job), spreader)
+            board = _with_solid_pads(_cool(board, ref, spreader, job, far_side), spreader)
     for part, pad in list_pulsed_grounds(board, job):
         if board.extent and (among is None or part.ref in among):
             board = _tie_to_plane(board, Spreader((pad,), 0.0, 0.0, 0.0, find_way(part, [pad])), job)
@@ -48,6 +48,13 @@ def with_cooling(board: Board, job: PowerJob, among: Set[str] | None = None) -> 
 def _tie_to_plane(board: Board, spreader: Spreader, job: PowerJob) -> Board:
     near = grow(build_pad_shape(spreader.pads[0]).envelope, COOLING_WEIGHTS.ground_reach)
     return _with_solid_pads(with_via_array(board, spreader, near, job, COOLING_WEIGHTS.ground_vias), spreader)
+
+
+def cools_on_the_far_side(board: Board) -> bool:
+    """Tells whether a pour for heat has taken some of a two-layer board's only ground plane."""
+    ours = (zone for zone in board.zones if zone.name.startswith(_NAME))
+    sides = {part.ref: BACK if part.pose.back else FRONT for part in board.footprints}
+    return len(board.copper_layers) == 2 and any(sides.get(_get_ref(z)) not in z.layers for z in ours)
 
 
 def update_cooling(before: Board, board: Board, job: PowerJob) -> Board:
@@ -98,7 +105,7 @@ def _holds_its_part(zone: Zone, board: Board) -> bool:
     return any(build_area(zone.rings).intersects(build_pad_shape(pad)) for pad in own)
 
 
-def _cool(board: Board, ref: str, spreader: Spreader, job: PowerJob) -> Board:
+def _cool(board: Board, ref: str, spreader: Spreader, job: PowerJob, far_side: bool) -> Board:
     """A net with a plane on the part's side has its copper already."""
     net, near = spreader.pads[0].net, spreader.pads[0].copper_layers[0]
     far, planes = BACK if near == FRONT else FRONT, {*list_plane_layers(board, net)}
@@ -107,7 +114,9 @@ def _cool(board: Board, ref: str, spreader: Spreader, job: PowerJob) -> Board:
         board = _with_zones(board, ref, net, near, pour, job)
     if not planes - {near}:
         # On two layers, the far side is the only ground plane.
-        area = spreader.far_area if spreader.is_critical or len(board.copper_layers) > 2 else 0.0
+        area = (
+            spreader.far_area if (spreader.is_critical and far_side) or len(board.copper_layers) > 2 else 0.0
+        )
         below = shape_pour(board, spreader, far, area, COOLING_WEIGHTS) if area else None
         if not below or not below.intersects(pour):
             return board
