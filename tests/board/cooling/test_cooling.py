@@ -2,19 +2,28 @@
 
 from dataclasses import replace
 
+import pytest
 import shapely
 from support.stock_boards import HEADER, R0805, RULES, board, copper_faults, copper_of, drc_of, part, zone
 
-from copperhead.board.cooling.pours import list_cooling_corridors, update_cooling, with_cooling
+from copperhead.board import copper
+from copperhead.board.cooling.pours import (
+    cools_on_the_far_side,
+    list_cooling_corridors,
+    update_cooling,
+    with_cooling,
+)
 from copperhead.board.geometry.shapes import build_pad_shape
+from copperhead.board.job import BoardJob
 from copperhead.board.physics.thermal import estimate_temperatures
 from copperhead.board.power.job import PowerJob
 from copperhead.board.routing.router import route
 from copperhead.board.zones.planes import with_planes
 from copperhead.board.zones.refill import refill_zones
-from copperhead.design.circuit import Endpoint
+from copperhead.design.circuit import Circuit, Endpoint, TitleBlock
 from copperhead.design.demands.model import Demands, HeatSource, HotLoop
 from copperhead.design.facts.figure import Figure
+from copperhead.design.intent.layout_schema import LayoutIntent
 from copperhead.kicad.pcb.footprint_placing import move_footprint
 from copperhead.kicad.pcb.items import BACK, FRONT, Pose
 from copperhead.kicad.pcb.reader import build_board
@@ -117,3 +126,14 @@ def test_a_tab_that_a_person_has_poured_is_left_to_them():
     bare = regulator()
     poured = replace(bare, zones=(*bare.zones, zone("OUT", (19, 10, 28, 20), priority=1)))
     assert with_cooling(poured, job_of(1.3)) == poured
+
+
+@pytest.mark.parametrize("is_in_the_way", [True, False])
+def test_the_far_side_goes_back_to_ground_if_its_pour_leaves_a_path_too_narrow(monkeypatch, is_in_the_way):
+    monkeypatch.setattr(
+        copper, "count_faults", lambda it, _: (0, not is_in_the_way or cools_on_the_far_side(it))
+    )
+    circuit, demands = Circuit((), (), (), TitleBlock("x")), job_of(1.3).demands
+    laid = copper.lay_copper(regulator(), BoardJob(circuit, LayoutIntent(), RULES, print, demands=demands))
+    assert copper_of(laid, "OUT").area > 250
+    assert (copper_of(laid, "OUT", BACK).area < 50) == is_in_the_way

@@ -1,5 +1,7 @@
 from pytest import approx
-from support.demanding import BUCK, H_BRIDGE, INLET, TERMINAL, demands, load, supply
+from support.demanding import BUCK, FET, H_BRIDGE, INLET, TERMINAL, demands, load, supply
+
+from copperhead.design.electrical_rules.ratings.diodes import UNDER_PWM
 
 LINEAR = f"{INLET} U1 Regulator_Linear:L7805@TO-220-3 +12V GND +5V; J2 {TERMINAL} +5V GND"
 
@@ -62,3 +64,9 @@ def test_a_kelvin_line_starts_at_its_filter_resistor():
         "U1 Sensor_Energy:INA226 Vin+:FP Vin-:FN Vbus:OUT VS:+12V GND:GND"
     )
     assert taps(found) == [("kelvin", "R2.1", "R1.1"), ("kelvin", "R3.1", "R1.2")]
+
+
+def test_a_flyback_diodes_loss_says_that_it_takes_pwm():
+    text = f"{INLET} J2 {TERMINAL} +12V OUT; D1 Device:D_Schottky=SS34 +12V OUT; Q1 {FET} G:IN D:OUT S:GND"
+    (source,) = demands(f"{text}; R1 R=10k IN GND", sources=[supply()], loads=[load(amps=1.4)]).heat
+    assert source.ref == "D1" and UNDER_PWM in source.watts.sources

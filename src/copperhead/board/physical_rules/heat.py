@@ -11,6 +11,7 @@ from copperhead.board.physical_rules.specimen import Specimen
 from copperhead.board.physics.packages import has_upright_tab
 from copperhead.board.physics.thermal import Temperature, estimate_temperatures
 from copperhead.design.demands.model import HeatSource
+from copperhead.design.electrical_rules.ratings.diodes import UNDER_PWM
 from copperhead.design.facts.figure import format_quantity
 
 JUNCTION, SENSOR = "temperature", "self-heating"
@@ -48,6 +49,8 @@ def _judge_junction(specimen: Specimen, source: HeatSource, found: Temperature) 
         f"still air at {specimen.demands.ambient:g} °C. "
         + (f"It may reach {limit:g} °C." if source.max_junction else f"Most parts may reach {limit:g} °C.")
     )
+    if UNDER_PWM in source.watts.sources:
+        text += " That is under PWM. If its load is only switched now and then, it stays cool."
     shortfall = None
     if junction.mid > limit:
         # A heat sink does not show on the board, so a part that can take one is proved nothing.

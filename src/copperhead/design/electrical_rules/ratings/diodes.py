@@ -28,6 +28,7 @@ from copperhead.design.operating.power_stages import Stage
 _DERATING = 0.9
 _SLOW_RECTIFIER = r"\b(1N400\d|1N540\d|1N539\d|SM400\d|M[1-7]|S[1-3][ABDGJKM])\b"
 _KNEE_MARGIN = 1.05  # a zener only leaks up to about here
+UNDER_PWM = "a load under PWM, the worst for a flyback diode"
 _FLYBACK_DUTY = 0.5  # the most of a load's current that its diode carries on average
 
 
@@ -174,7 +175,7 @@ def _find_flyback_current(point: OperatingPoint, anode: DevicePin, cathode: Devi
         if {load.pin.net, load.returns} == {anode.net, cathode.net} and load.amps:
             switched = [net for net in (anode.net, cathode.net) if point.find_network(net)]
             if switched:
-                return Stress(load.amps * _FLYBACK_DUTY, 0, Figure(0, 0))
+                return Stress(load.amps * _FLYBACK_DUTY, 0, Figure(0, 0, (UNDER_PWM,)))
     return None
 
 
