@@ -5,6 +5,7 @@ from __future__ import annotations
 from copperhead.board.constraints.heights import find_unchecked_heights
 from copperhead.board.constraints.violations import find_violations
 from copperhead.board.geometry.shapes import build_outline_shape
+from copperhead.board.placement.flush import find_set_back_sockets
 from copperhead.board.sync.ownership import is_at_recorded_place
 from copperhead.board.sync.unplaced import explain_parking, is_beside
 from copperhead.findings import Finding
@@ -38,4 +39,5 @@ def _find_faults(project: Project) -> list[Finding]:
         *(Finding("parked", explain_parking([ref], constraints), refs=(ref,)) for ref in parked),
         *find_violations(board, constraints),
         *find_unchecked_heights(board, constraints),
+        *find_set_back_sockets(board),
     ]
