@@ -14,6 +14,7 @@ from copperhead.board.blocks.stamps import list_stamps
 from copperhead.board.geometry.shapes import build_outline_shape
 from copperhead.board.placement.annealing.flatten import PlacementProblem
 from copperhead.board.placement.annealing.multistart import Placement, search_placement
+from copperhead.board.placement.flush import slide_to_edges
 from copperhead.board.placement.model.headroom import find_barred_spaces, with_tall_parts_faced
 from copperhead.board.placement.model.netlist import PadNetlist
 from copperhead.board.placement.model.part_geometry import PartGeometry, Space, YieldingGeometry
@@ -131,7 +132,11 @@ def place(
         build_rectangle(placement.size), CORNER_RADIUS, origin
     )
     graphics = board.graphics if outlined else board.graphics + edge
-    return replace(board, footprints=tuple(footprints.values()), graphics=graphics)
+    board = replace(board, footprints=tuple(footprints.values()), graphics=graphics)
+    if not region.outline:
+        return board
+    alone = loose.difference(*(stamp.poses for stamp in netlist.stamps))
+    return slide_to_edges(board, alone, netlist, constraints, rules.limits.min_copper_edge_clearance, weights)
 
 
 def _name_uniquely(board: Board) -> list[str]:
