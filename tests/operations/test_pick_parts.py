@@ -114,6 +114,17 @@ def test_made_numbers_give_way_to_a_catalogue_in_a_schematic_alone(tmp_path, req
     assert read_numbers(project) == {"R1": "C12"}
 
 
+def test_a_part_gets_the_number_of_its_like_unless_their_value_says_nothing(tmp_path, catalogue):
+    leds = [("LED", value, "LED_SMD:LED_0805_2012Metric") for value in ("Warm", "Warm", "Red", "LED", "LED")]
+    project = write_project(tmp_path / "p", across_supply(*leds))
+    numbers = {"MPN": "XY-2012", "LCSC": "C999"}
+    bom = set_bom_cells(project.read_doc("BOM.md"), ["D1", "D4"], numbers, add_columns=True)
+    project.write("docs/BOM.md", bom)
+    assert "numbered as D1" in pick_parts(project).as_text()
+    assert read_numbers(project) == dict.fromkeys(("D1", "D2", "D4"), "C999")
+    assert pick_parts(project).written == ()
+
+
 def test_an_intent_alone_gets_a_bom(tmp_path):
     project = write_project(tmp_path / "p", across_supply(("R", "43k", R)))
     project.doc("BOM.md").unlink()

@@ -190,12 +190,34 @@ class _Picking:
         is_number = is_part_number(device.value) or (device.junctions and any(map(str.isdigit, device.value)))
         listing = self._find(ref, device.value) if is_number else None
         if not listing or not _is_same(listing.mpn, device.value):
-            self._left[ref] = "it is only matched by its MPN, and has none"
+            self._follow_twin(ref)
         elif self._fits(ref, listing):
             self._take(ref, listing, picked=True)
         else:
             package = listing.specification.package or "no stated package"
             self._left[ref] = f"{listing.mpn} is listed in {package}, which is not known to fit; give its MPN"
+
+    def _follow_twin(self, ref: str) -> None:
+        """A part that is added beside its like gets their number, if they agree and the value says enough."""
+        part = self._devices[ref].part
+        bought = self._order.purchases.parts
+        ratings = next(each.ratings for each in bought if each.ref == ref)
+        twins = {
+            each.ref: (each.sourcing.mpn, each.sourcing.lcsc)
+            for each in bought
+            if each.sourcing.numbers
+            and each.ratings == ratings
+            and (other := self._devices.get(each.ref))
+            and (other.part.symbol.name, other.part.value, other.part.footprint)
+            == (part.symbol.name, part.value, part.footprint)
+        }
+        if len(numbers := set(twins.values())) != 1 or part.value in ("", "~", part.symbol.name):
+            self._left[ref] = "it is only matched by its MPN, and has none"
+            return
+        mpn, lcsc = numbers.pop()
+        self._cells[ref] |= {name: text for name, text in (("MPN", mpn), ("LCSC", lcsc)) if text}
+        self._notes[ref].append(f"numbered as {next(iter(twins))}, of the same symbol, value and footprint")
+        self._look_up(ref, read_sourcing(self._cells[ref]))
 
     def _choose_passives(self) -> None:
         needs = {ref: self._needs[ref] for ref in self._waiting}
