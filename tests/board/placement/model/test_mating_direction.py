@@ -34,6 +34,8 @@ def test_a_footprint_tells_which_way_it_opens_and_where_the_edge_is(read, fp_id,
     ("read", "fp_id"),
     [
         (find_opening, HEADER),
+        (find_opening, "Connector_USB:USB_C_Receptacle_GCT_USB4115-03-C"),
+        (find_opening, "Connector_USB:USB_Micro-B_Molex-105133-0001"),
         (find_protrusion, "Button_Switch_THT:SW_PUSH_6mm"),
         (find_antenna, "RF_Module:ESP32-WROOM-32U"),
     ],

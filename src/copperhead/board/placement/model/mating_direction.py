@@ -22,6 +22,8 @@ _SIDEWAYS = re.compile(
     re.IGNORECASE,
 )
 _UPWARD = re.compile(r"vertical|upright|straight|top_?entry", re.IGNORECASE)
+_DESCRIBED_UPWARD = re.compile(r"\bvert(ical)?\b", re.IGNORECASE)
+_NAMED_SIDEWAYS = re.compile(r"horizontal|angle", re.IGNORECASE)
 _EDGE_MARK = re.compile(r"(pcb|board)[ _-]*edge", re.IGNORECASE)
 _ANTENNA = re.compile(r"antenna|^RF_|wroom|wrover|esp-?\d", re.IGNORECASE)
 _TURNS = (0, 90, 180, 270)
@@ -45,8 +47,7 @@ def find_opening(part: PartGeometry, clearance: float) -> Opening | None:
     if list_fingers(part.footprint):  # libraries draw their tips at the bottom
         angle = 0 if part.copper.width >= part.copper.height else 270
         return _clear_of_pads(part, angle, transform_box(part.body, Pose(angle=angle)).bottom, clearance)
-    name = part.footprint.fp_id
-    if _UPWARD.search(name) or not _SIDEWAYS.search(name):
+    if _opens_upward(part) or not _SIDEWAYS.search(part.footprint.fp_id):
         return None
     angle = _find_facing(part)
     return _clear_of_pads(part, angle, _find_front(part, angle), clearance)
@@ -54,7 +55,7 @@ def find_opening(part: PartGeometry, clearance: float) -> Opening | None:
 
 def find_protrusion(part: PartGeometry, clearance: float) -> Opening | None:
     """Finds something narrow that juts out on one side, such as a lever or a module's USB socket."""
-    if not part.pads or _UPWARD.search(part.footprint.fp_id):
+    if not part.pads or _opens_upward(part):
         return None
     juts = {
         angle: transform_box(part.body, Pose(angle=angle)).bottom
@@ -78,6 +79,14 @@ def find_protrusion(part: PartGeometry, clearance: float) -> Opening | None:
     # Ink that ends at the shoulder stays on the board.
     inked = [y for line in _list_lines(part, angle, "SilkS") for _, y in line if y < shoulder + 0.3]
     return _clear_of_pads(part, angle, max([shoulder, *inked]) + _HALF_STROKES, clearance)
+
+
+def _opens_upward(part: PartGeometry) -> bool:
+    """Some vertical sockets say so only in their description."""
+    name, description = part.footprint.fp_id, part.footprint.source.value("descr")
+    return bool(
+        _UPWARD.search(name) or (_DESCRIBED_UPWARD.search(description) and not _NAMED_SIDEWAYS.search(name))
+    )
 
 
 def _clear_of_pads(part: PartGeometry, angle: int, edge: float, clearance: float) -> Opening:
