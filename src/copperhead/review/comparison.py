@@ -1,4 +1,8 @@
-"""Every change since a commit. An edit that has no words of its own is still named, by its file."""
+"""Every change since a commit. An edit that has no words of its own is still named, by its file.
+
+Parts are matched by reference, sheets by name, nets by their pins, and copper by its shape. A board alone
+gets its circuit from its footprints and their pads.
+"""
 
 from __future__ import annotations
 
