@@ -9,7 +9,7 @@ from copperhead.cli.progress import show_progress
 
 
 @click.command()
-@click.option("--since", metavar="REF", help="Also list what changed in the circuit since this git commit.")
+@click.option("--since", metavar="REF", help="Also list and mark what changed since this git commit.")
 @click.option("--output", metavar="FILE", help="Where to write. [default: .copperhead/review/review.html]")
 def review(since: str | None, output: str | None) -> None:
     """Write one HTML page to review the design from.
