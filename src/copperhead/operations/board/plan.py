@@ -14,7 +14,7 @@ from copperhead.board.geometry import fiducials
 from copperhead.board.geometry.connectivity import find_open_connections
 from copperhead.board.job import BoardJob, Revision, Scope
 from copperhead.board.limits import refuse_oversize
-from copperhead.board.report.order import explain_broken_rows
+from copperhead.board.report.order import explain_broken_rows, find_strays
 from copperhead.board.rules.stackups import with_chosen_stackup
 from copperhead.board.silkscreen.title import retitle
 from copperhead.board.sync.area_ids import with_own_area_ids
@@ -165,7 +165,9 @@ class Planner:
         parked = find_unplaced(board, Changes(), self._circuit.part.keys(), ownership.held)
         notes = tuple(explain_holds(left, ownership, breaks_outline(board, constraints)))
         notes += self._explain_instances(board, job, {*changes.added, *changes.replaced})
-        notes += tuple(explain_broken_rows(board, {*changes.added}))
+        added = {*changes.added}
+        strays = find_strays(board, added, job.circuit, constraints) if ours and added else []
+        notes += tuple(explain_broken_rows(board, added, strays))
         if {zone.uuid for zone in with_own_area_ids(before).zones} != {zone.uuid for zone in before.zones}:
             notes += ("A rule area had another zone's uuid, which misleads KiCad's DRC. It now has its own.",)
         return BoardPlan(board, job, settings, record, changes, parked=parked, notes=notes, pours=pours)

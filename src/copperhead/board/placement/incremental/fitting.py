@@ -60,7 +60,7 @@ class Fitter:
         """`homes` has the places that some parts should stay near."""
         self.ties, self.constraints, self._homes = ties, constraints, homes
         self.edge_clearance = rules.limits.min_copper_edge_clearance
-        self._circuit, self.rules, self._demands = circuit, rules, demands
+        self.circuit, self.rules, self.demands = circuit, rules, demands
 
     def fit(
         self, board: Board, movers: Refs, yielding: Refs = NONE, shifted: Refs = NONE, quick: bool = False
@@ -88,15 +88,15 @@ class Fitter:
 
     def without_layouts(self, movers: Refs) -> Fitter | None:
         """Gives one that places these parts singly, if a block's layout would hold them together."""
-        instances = self._circuit.instances
+        instances = self.circuit.instances
         if not any(each.layout and movers >= {*each.parts.values()} for each in instances):
             return None
-        circuit = replace(self._circuit, instances=())
-        return Fitter(self.ties, circuit, self.constraints, self.rules, self._demands, self._homes)
+        circuit = replace(self.circuit, instances=())
+        return Fitter(self.ties, circuit, self.constraints, self.rules, self.demands, self._homes)
 
     def list_yielding(self) -> tuple[Refs, Refs]:
         """Lists the parts that may make way, first and last. Those of a hot loop never do."""
-        loops = self._demands.hot_loops
+        loops = self.demands.hot_loops
         kept = {ref for loop in loops for ref in (*loop.capacitors[:1], loop.inductor)}
         kept |= {ends[0].ref for loop in loops for part in loop.parts for ends in part if ends}
         small, most = self.ties.list_yielding()
@@ -117,18 +117,18 @@ class Fitter:
         there = {part.ref for part in board.footprints}
         if not (movers := movers & there):
             return board
-        constraints = without_parts(self.constraints, self._circuit.part.keys() - there)
+        constraints = without_parts(self.constraints, self.circuit.part.keys() - there)
         lifted = replace(with_gaps_closed(board, board, movers), tracks=self._keep_tracks(board, movers))
         weights = _PROBE if quick else _WEIGHTS
         placed = place(
             lifted,
             movers,
-            self._circuit,
+            self.circuit,
             constraints,
             self.rules,
             0,
             weights,
-            self._demands,
+            self.demands,
             yielding,
             homes=self._homes,
         )

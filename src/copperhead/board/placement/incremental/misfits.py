@@ -45,7 +45,7 @@ class Ties:
         self, board: Board, circuit: Circuit, constraints: LayoutIntent, rules: Rules, held: Collection[str]
     ) -> None:
         upright = {part.ref: PartGeometry(move_footprint(part, Pose())) for part in board.footprints}
-        netlist = self._netlist = PadNetlist(upright, circuit)
+        netlist = self.netlist = PadNetlist(upright, circuit)
         found, edge = (
             find_attractions(netlist, rules, DEFAULT_WEIGHTS),
             rules.limits.min_copper_edge_clearance,
@@ -95,16 +95,16 @@ class Ties:
         """Lists the parts that may make way: small ones whose place matters little, and then most others."""
         most = self.movable - self._anchored - self.in_grids
         named = {ref for _, ref in list_references(self._constraints)}
-        small = {ref for ref in most if self._netlist.is_small(ref) and self._netlist.role[ref] != Role.LED}
+        small = {ref for ref in most if self.netlist.is_small(ref) and self.netlist.role[ref] != Role.LED}
         return frozenset(small - named - self._at_pins), most
 
     def is_plugged(self, ref: str) -> bool:
         """Tells whether it is a connector, or else has to be reached from an edge."""
-        return ref in self._at_edge or self._netlist.role.get(ref) == Role.CONNECTOR
+        return ref in self._at_edge or self.netlist.role.get(ref) == Role.CONNECTOR
 
     def measure_upheaval(self, refs: Iterable[str]) -> int:
         """Measures how much it disturbs to move these parts, in pads."""
-        geometry = self._netlist.geometry
+        geometry = self.netlist.geometry
         return sum(1 + len(geometry[ref].pads) + _ANCHORED * (ref in self._anchored) for ref in refs)
 
     def find_edge_parts(self, board: Board) -> dict[str, Side]:
@@ -119,8 +119,8 @@ class Ties:
         return found
 
     def _must_follow(self, ref: str) -> bool:
-        device = self._netlist.analysis.device.get(ref)
-        is_in_cell = self._parent[ref] in self.in_grids and self._netlist.is_small(ref)
+        device = self.netlist.analysis.device.get(ref)
+        is_in_cell = self._parent[ref] in self.in_grids and self.netlist.is_small(ref)
         return ref in self._at_pins or is_in_cell or bool(device and device.is_protection)
 
 

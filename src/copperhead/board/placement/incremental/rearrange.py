@@ -18,6 +18,7 @@ from copperhead.board.constraints.checked_board import Misplacement
 from copperhead.board.constraints.violations import breaks_outline, find_misplacements
 from copperhead.board.geometry.measures import find_occupied_area
 from copperhead.board.geometry.notches import with_gaps_closed
+from copperhead.board.placement.incremental.copies import continue_rows
 from copperhead.board.placement.incremental.fitting import NONE, NUDGE, Fitter, Refs, with_parts, without
 from copperhead.board.placement.incremental.outlines import list_allowed_outlines, redraw
 from copperhead.board.placement.incremental.parking import park
@@ -49,6 +50,8 @@ def rearrange(
     if obey and own_outline and breaks_outline(rest, fitter.constraints):
         rest = _change_outline(rest, fitter)
     may_grow = own_outline and not fitter.constraints.outline
+    rest = continue_rows(rest, [part for part in waiting if part.ref in added], fitter, may_grow)
+    waiting = [part for part in waiting if all(part.uuid != other.uuid for other in rest.footprints)]
     placed, left = _place_waiting(rest, waiting, added, fitter, may_grow)
     if left and own_outline and (slots := find_slots(rest)):
         # A sensor's slots are in the way, and keep it from moving. They are cut anew where there is room.

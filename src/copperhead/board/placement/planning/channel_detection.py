@@ -64,7 +64,7 @@ def find_channel_rows(
         opens = all(ref in slots and slots[ref].opening for ref in grid.parts)
         if grid in lines and (opens or (plugs and not constraints.edges.keys().isdisjoint(grid.parts))):
             adopt(_follow_grid([(ref,) for ref in grid.parts], grid))
-    for refs in [] if relaxed else _group_like_connectors(netlist, slots, free):
+    for refs in [] if relaxed else group_like_connectors(netlist, free & slots.keys()):
         alone: list[Channel] = [(ref,) for ref in refs]
         adopt(ChannelRow(alone) if _list_tied(alone, netlist, found).isdisjoint(refs) else None)
     return rows
@@ -212,12 +212,10 @@ def _list_capacitors(
             yield from map(list, zip(*(by_chip[chip] for chip in post), strict=False))
 
 
-def _group_like_connectors(
-    netlist: PadNetlist, slots: Mapping[str, EdgeSlot], free: Set[str]
-) -> Iterator[list[str]]:
-    """Those that are numbered through, as SERVO1 and SERVO2 are, or more than two of one name."""
+def group_like_connectors(netlist: PadNetlist, among: Set[str]) -> Iterator[list[str]]:
+    """Groups those that are numbered through, as SERVO1 and SERVO2 are, or more than two of one name."""
     sorts: dict[Hashable, list[str]] = defaultdict(list)
-    for ref in (ref for ref in netlist.having(Role.CONNECTOR) if ref in free and ref in slots):
+    for ref in (ref for ref in netlist.having(Role.CONNECTOR) if ref in among):
         part = netlist.geometry[ref].footprint
         rails = [(pin.number, pin.net) for pin in netlist.pins[ref] if netlist.kind[pin.net] != "signal"]
         name = re.sub(r"\d+", "0", part.value), netlist.circuit.sides.get(ref)
