@@ -25,14 +25,16 @@ def find_strays(board: Board, added: Set[str], circuit: Circuit, constraints: La
     """Finds the parts of new channels that are out of their row, though no constraint asks for that."""
     upright = {part.ref: PartGeometry(move_footprint(part, Pose())) for part in board.footprints}
     poses, edges = {part.ref: part.pose for part in board.footprints}, constraints.edges
-    seen, strays = {*constraints.fixed, *(ref for grid in constraints.grids for ref in grid.parts)}, []
+    seen = {*constraints.fixed, *(ref for grid in constraints.grids for ref in grid.parts)}
+    strays: list[str] = []
     for cells in iter_new_channels(board, added, PadNetlist(upright, circuit)):
-        wanted, models, _ = cells[0]
+        wanted = {ref: pose for cell in cells for ref, pose in cell.poses.items()}
+        models = {ref: model for cell in cells for ref, model in cell.models.items()}
         if seen.isdisjoint(wanted) and all(
             edges.get(ref) in (None, edges.get(models[ref])) for ref in wanted
         ):
             strays += [ref for ref, pose in wanted.items() if not is_same_pose(pose, poses[ref])]
-        seen.update(*(cell.poses for cell in cells))
+        seen.update(wanted)
     return strays
 
 
@@ -40,8 +42,8 @@ def explain_broken_rows(board: Board, added: Set[str], strays: Sequence[str] = (
     """An update keeps the old parts where they are, so a new one may find room only at the wrong end."""
     if strays:
         yield (
-            f"There was no room for {join_and(strays, limit=6)} in the row of like channels. Laying the board "
-            "out afresh would put the channels in a row: `copperhead draft pcb --force`."
+            f"There was no room for {join_and(strays, limit=6)} in the row of like channels. Laying the "
+            "board out afresh would put the channels in a row: `copperhead draft pcb --force`."
         )
     alike: dict[tuple[str, str], list[PlacedFootprint]] = defaultdict(list)
     for part in filter(has_legend, board.footprints):

@@ -1,6 +1,8 @@
 """Each case adds to a row of terminals that was placed by hand, each with a filter behind it."""
 
 import json
+import math
+from dataclasses import replace
 
 import pytest
 from support.breadboard import stock
@@ -13,7 +15,9 @@ from copperhead.board.placement.incremental.outlines import draw_box
 from copperhead.board.placement.incremental.rearrange import rearrange
 from copperhead.board.report.order import explain_broken_rows, find_strays
 from copperhead.board.sync.moves import find_moves, find_outline_change
-from copperhead.design.demands.model import Demands
+from copperhead.design.circuit import BlockInstance, Endpoint
+from copperhead.design.demands.model import Barrier, Demands
+from copperhead.design.facts.figure import Figure
 from copperhead.design.intent.schematic_parser import parse_intent
 from copperhead.design.intent.validation import build_circuit
 from copperhead.geometry import Box
@@ -29,7 +33,7 @@ def in_row(number, bare=False):
     return {f"J{number}": Pose((x, 24.4))} | ({} if bare else filtered)
 
 
-def add(numbers, width=64, spare=(4, 4), bare=False, held=(), flipped=0, **stated):
+def add(numbers, width=64, spare=(4, 4), bare=False, held=(), flipped=0, mains=False, layout=None, **stated):
     """The board after, what has moved, how the outline grew, and the parts that are out of their row."""
     kit, poses = Kit(), {}
     for number in range(1, 5):
@@ -41,10 +45,21 @@ def add(numbers, width=64, spare=(4, 4), bare=False, held=(), flipped=0, **state
     kit.fit("Connector_Generic:Conn_01x04", HEADER, *(f"{'IN' if bare else 'OUT'}{n}" for n in range(1, 5)))
     poses |= {"J5": Pose((20, 2.5), 90), kit.fit("D", "Diode_SMD:D_SOD-323", "GND", None): Pose(spare)}
     circuit = build_circuit(parse_intent(json.dumps(kit.intent())), stock(), title="kit")
+    if layout:
+        block = {
+            "parts": {
+                own: {"footprint": circuit.part[f"{own[0]}4"].footprint, "at": at}
+                for own, at in layout.items()
+            }
+        }
+        last = BlockInstance("CH4", "filter", "", {"R1": "R4", "C1": "C4"}, {}, {}, block)
+        circuit = replace(circuit, instances=(last,))
+    live = Barrier(frozenset(), Figure(230, 230), "mains", frozenset(Endpoint("D1", pin) for pin in "12"))
+    demands = Demands(barriers=(live,) if mains else ())
     parts = (move_footprint(build_footprint(it, circuit), poses.get(it.ref, Pose())) for it in circuit.parts)
     board = Board(footprints=tuple(parts), graphics=draw_box(Box(0, 0, width, 30)))
     new, constraints = frozenset(circuit.part.keys() - poses), constraints_of(**stated)
-    fitter = Fitter(Ties(board, circuit, constraints, RULES, held), circuit, constraints, RULES, Demands())
+    fitter = Fitter(Ties(board, circuit, constraints, RULES, held), circuit, constraints, RULES, demands)
     after, parked = rearrange(board, new, new, fitter, obey=False, own_outline="size" in stated)
     assert not parked and not any(find_overlapped(after, {ref}, RULES) for ref in new)
     moved, grown = find_moves(without(board, new), after), find_outline_change(board, after)
@@ -88,6 +103,16 @@ def test_a_channel_with_no_room_in_its_row_goes_elsewhere_and_a_new_layout_is_ad
     after, moved, grown, strays = add([4], **obstacle)
     assert (moved, grown, "R4" in strays) == ([], None, True)
     assert "`copperhead draft pcb --force`" in next(explain_broken_rows(after, {"J4"}, strays))
+
+
+@pytest.mark.parametrize("mains", [False, True])
+def test_a_copy_is_not_put_within_the_creepage_distance_of_mains(mains):
+    assert is_in_row(add([4], spare=(56, 7), held=["D1"], mains=mains)[0]) != mains
+
+
+def test_a_saved_layout_goes_before_the_neighbours():
+    parts = parts_of(add([4], layout={"R1": [0, 0], "C1": [7, 0]})[0])
+    assert math.dist(parts["R4"].pose.at, parts["C4"].pose.at) == pytest.approx(7)
 
 
 def test_a_channel_that_is_asked_to_another_edge_goes_there_without_advice():

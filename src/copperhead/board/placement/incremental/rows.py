@@ -51,7 +51,7 @@ def iter_new_channels(board: Board, added: Set[str], netlist: PadNetlist) -> Ite
 def _list_repeats(netlist: PadNetlist) -> list[tuple[list[Channel], bool]]:
     """Each with whether a block states it. The largest come first."""
     parts = {ref: each.footprint for ref, each in netlist.geometry.items()}
-    alone = ([(ref,) for ref in refs] for refs in group_like_connectors(netlist, parts.keys()))
+    alone = (list[Channel](zip(refs)) for refs in group_like_connectors(netlist, parts.keys()))
     found = [([*twins.values()], True) for twins in list_twins(netlist.circuit, parts)]
     found += [
         (_sort_by_number(channels, netlist), False)
