@@ -355,3 +355,10 @@ def test_jlcpcb_gets_at_most_200_designators_on_a_line():
         row["Designator"].split(",") for row in rows(jlcpcb.format_bom(parts_of(*map(footprint, refs)), ONE))
     ]
     assert lines == [refs[:200], refs[200:]]
+
+
+@pytest.mark.parametrize(("fields", "comment"), [({"MPN": "KF128-2P"}, "KF128-2P"), ({}, "Screws")])
+def test_captions_that_differ_give_way_to_what_the_part_is(fields, comment):
+    uses = enumerate(("24V IN", "VALVE 1"), 1)
+    parts = parts_of(*(footprint(f"J{n}", use, "Mine:Screws", LCSC="C1234", **fields) for n, use in uses))
+    assert [row["Comment"] for row in rows(jlcpcb.format_bom(parts, ONE))] == [comment]

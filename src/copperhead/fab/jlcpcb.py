@@ -15,7 +15,7 @@ from copperhead.fab.tables import (
     format_csv,
     group_lines,
     join_designators,
-    join_values,
+    name_part,
 )
 
 _MOST_ON_A_LINE = 200  # designators; JLCPCB warns that it may drop the rest
@@ -36,7 +36,7 @@ def format_bom(parts: Sequence[BomPart], batch: Batch) -> str:
         first = equal[0]
         # With no LCSC number, JLCPCB searches its stock for the comment.
         by_mpn = first.sourcing.mpn and not get_order_number(first)
-        comment = first.sourcing.mpn if by_mpn else append_ratings(join_values(equal), equal)
+        comment = first.sourcing.mpn if by_mpn else append_ratings(name_part(equal), equal)
         for start in range(0, len(equal), _MOST_ON_A_LINE):
             some = equal[start : start + _MOST_ON_A_LINE]
             rows.append((comment, join_designators(some), first.package, get_order_number(first)))

@@ -89,6 +89,16 @@ def join_values(equal: Sequence[BomPart]) -> str:
     return " / ".join(dict.fromkeys(part.value for part in equal))
 
 
+def name_part(equal: Sequence[BomPart]) -> str:
+    """Says what a line's part is. Captions that differ do not, so its MPN or package stands for them."""
+    if len({part.value for part in equal}) == 1:
+        return equal[0].value
+    mpn = next((part.sourcing.mpn for part in equal if part.sourcing.mpn), "")
+    if all(map(_has_label, equal)):
+        return mpn or equal[0].package
+    return join_values([part for part in equal if not _has_label(part)])
+
+
 def append_ratings(text: str, equal: Sequence[BomPart]) -> str:
     """Adds to a text those ratings of a line that it does not state already."""
     ratings = merge_ratings(rating for part in equal for rating in part.ratings)
