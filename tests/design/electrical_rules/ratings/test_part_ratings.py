@@ -155,3 +155,10 @@ def test_a_port_with_only_a_resistor_is_taken_for_an_input():
 def test_a_missing_rating_is_noted_where_it_could_matter():
     report = check_electrical_rules({"": point("C1 C=1uF +24V GND; C2 C=1uF +3V3 GND")})
     assert [each.device.ref for each in report.not_checked if each.topic == "voltage rating"] == ["C1"]
+
+
+def test_a_mosfet_with_no_known_resistance_is_asked_for_that():
+    text = f"{MCU}; J2 HEADER +12V D; Q1 Transistor_FET:Q_NMOS_GDS=XY1234{SOT23} G:IO D:D S:GND"
+    report = check_electrical_rules({"": point(text, **SWITCHED)})
+    lacks = [each.lack for each in report.not_checked if each.topic == "power rating"]
+    assert lacks == ['its on-resistance ("ohms")']

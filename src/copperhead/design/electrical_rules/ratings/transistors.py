@@ -153,6 +153,9 @@ def find_transistor_load(
 def _check_heat(point: OperatingPoint, transistor: Transistor, watts: Stress | None) -> Iterator[Outcome]:
     device, facts = transistor.device, transistor.facts
     theta = facts.figure("theta_ja")
+    if not watts and transistor.is_fet and not facts.figure("ohms"):
+        yield NotChecked(device, "power rating", 'its on-resistance ("ohms")')
+        return
     if not watts or not theta:
         yield from judge(point, device, POWER, watts)
         return
