@@ -302,3 +302,18 @@ def test_a_fault_is_reported_and_its_fix_is_not(kind, ref, text, faulty, sound, 
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_circuit_that_looks_like_a_fault_is_not_reported(name):
     assert not list_faults(SOUND[name])
+
+
+@pytest.mark.parametrize(
+    ("rail", "part", "most", "severities"),
+    [
+        ("+12V", "SMAJ13A", 28, []),
+        ("+12V", "SMAJ20A", 28, ["warning"]),
+        ("+12V", "SMAJ13A", 18, ["note"]),
+        ("+5V", "SMAJ5.0A", 6, []),
+    ],
+)
+def test_a_clamping_voltage_warns_only_where_another_suppressor_would_hold(rail, part, most, severities):
+    text = f"D1 Diode:{part} {rail} GND; U1 MCU VCC:{rail} GND:GND"
+    facts = {"U1": {"pins": {"VCC": {"absMax": most}}}}
+    assert [each.severity for each in found(text, "suppressor-clamp", facts=facts)] == severities

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from copperhead.design.analysis.parts.devices import Device, DevicePin
 from copperhead.design.electrical_rules.reporting import NotChecked, Outcome, Passed, report_by_figures
@@ -11,10 +12,12 @@ from copperhead.design.facts.figure import Figure, format_quantity
 from copperhead.design.facts.schema import PartKind
 from copperhead.design.operating.influence import list_neighbours
 from copperhead.design.operating.point import OperatingPoint
+from copperhead.findings import Severity
 
 _TOPIC = "standoff voltage"
 _USB_VOLTS = 5.5  # a 5 V suppressor is made for a line that may reach this
 _JUNCTION_VOLTS = 0.8
+_NEXT_STANDOFF = 1.1  # the step from one part of a series to the next
 
 
 def check_suppressors(point: OperatingPoint) -> Iterator[Outcome]:
@@ -82,31 +85,56 @@ def _check_standoff(point: OperatingPoint, pin: DevicePin, line: Figure | None) 
 
 
 def _check_guarded(point: OperatingPoint, pin: DevicePin) -> Iterator[Outcome]:
-    """One that is far above its line and above what the chips there stand guards nothing."""
-    device = pin.device
-    standoff = point.facts(device).figure("standoff_volts")
+    """Holds a suppressor on a supply against the weakest chip behind it."""
+    device, facts = pin.device, point.facts(pin.device)
+    standoff, clamp = facts.figure("standoff_volts"), facts.figure("clamp_volts")
     net = next((each.net for each in device.pins if each.net in point.rails), "")
     line = point.find_volts(net) if net else None
-    if not standoff or not line or standoff.high < 2 * line.peak:
+    if not standoff or not line or not (weakest := _find_weakest(point, net, line)):
         return
+    guarded, most = weakest
+    refs = device.ref, guarded.device.ref
+    advice = f"Use one that stands off just over {format_quantity(line.peak, 'V')}"
+    if standoff.high >= 2 * line.peak and standoff.high > most.high:
+        yield report_by_figures(
+            "suppressor-standoff",
+            device.ref,
+            refs,
+            f"{device.ref} ({device.value}) does nothing up to {standoff.format('V')}, and {guarded} "
+            f"stands {most.format('V')}. {advice}.",
+            standoff,
+            most,
+            proved=False,
+        )
+    # No suppressor holds a logic supply under its chips' limits, so there this would tell nothing.
+    elif clamp and clamp.high > most.high and line.peak > _USB_VOLTS:
+        would_hold = clamp.high * line.peak / standoff.high * _NEXT_STANDOFF <= most.high
+        found = report_by_figures(
+            "suppressor-clamp",
+            device.ref,
+            refs,
+            f"{device.ref} ({device.value}) clamps at about {clamp.high:.0f} V at its full surge current, "
+            f"and {guarded} stands {most.format('V')}. "
+            + (f"{advice}." if would_hold else "If such surges are expected, use a chip that stands more."),
+            clamp,
+            most,
+            proved=False,
+        )
+        yield found if would_hold else replace(found, severity=Severity.NOTE)
+
+
+def _find_weakest(point: OperatingPoint, net: str, line: Figure) -> tuple[DevicePin, Figure] | None:
+    """The chip's pin with the lowest limit, on a rail or behind its fuses and switches."""
     nets = [net]
     for each in nets:
         nets += [s.output for s in point.rails[each].feeds if not s.device.is_chip and s.output not in nets]
-    for guarded in (each for each in point.analysis.on(*nets) if each.device.is_chip):
-        most = point.facts(guarded.device).figure_of_pin(guarded, "abs_max")
-        if most and line.peak <= most.high < standoff.high:
-            yield report_by_figures(
-                "suppressor-standoff",
-                device.ref,
-                (device.ref, guarded.device.ref),
-                f"{device.ref} ({device.value}) does nothing up to {standoff.format('V')}, and {guarded} "
-                f"stands {most.format('V')}. Use one that stands off just over "
-                f"{format_quantity(line.peak, 'V')}.",
-                standoff,
-                most,
-                proved=False,
-            )
-            return
+    limits = (
+        (pin, most)
+        for pin in point.analysis.on(*nets)
+        if pin.device.is_chip and (most := point.facts(pin.device).figure_of_pin(pin, "abs_max"))
+        if most.high >= line.peak
+    )
+    return min(limits, key=lambda each: each[1].high, default=None)
 
 
 def _check_array(point: OperatingPoint, device: Device) -> Iterator[Outcome]:
