@@ -237,3 +237,30 @@ def test_a_catalogues_text_stays_text(load):
         "  [2Jred [/bold] NOT *",
     ]
     assert search("bold OR nothing") == search('"*') == []
+
+
+OTHERS = """\
+LCSC Part,First Category,Second Category,MFR.Part,Package,Library Type,Description,Stock,Price
+C1,,TVS/Fuse/Board Level Protection,SMAJ5.0A,SMA,Basic,5V TVS,900,1-:0.1
+C2,,TVS/Fuse/Board Level Protection,F1206,1206,Extended,1A Disposable fuses,9,1-:0.1
+C3,,Memory,AT24C256C-SSHL-T,SOIC-8,Basic,EEPROM,9,1-:0.1
+C4,,Memory,AT24C256C-CUL-T,VFBGA-8,Basic,EEPROM,9,1-:0.1
+C5,,Switches,TS-1187A-B-A-B,SMD,Basic,Tactile Switches,9,1-:0.1
+C6,,Switches,TS-1088-AR02016,SMD,Basic,Tactile Switches,9,1-:0.1
+"""
+
+
+def test_a_part_that_matches_only_by_its_heading_comes_last(load):
+    load(OTHERS)
+    assert search("fuse") == ["F1206", "SMAJ5.0A"]
+
+
+def test_a_second_source_and_a_footprint_with_the_parts_name_are_found(load):
+    load(OTHERS)
+    found = [run("search", words)["parts"][0] for words in ("C3", "C4", "C5", "C6")]
+    assert [(each["symbol"], each["footprint"]) for each in found] == [
+        ("Memory_EEPROM:CAT24C256", "Package_SO:SOIC-8_3.9x4.9mm_P1.27mm"),
+        (None, None),
+        ("Switch:SW_Push", "Button_Switch_SMD:SW_Push_1P1T_XKB_TS-1187A"),
+        ("Switch:SW_Push", "Button_Switch_SMD:SW_SPST_TS-1088-xR020"),
+    ]

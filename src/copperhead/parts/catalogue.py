@@ -21,11 +21,12 @@ from copperhead.errors import FormatError, SetupError
 from copperhead.kicad.library.index import find_cache_folder
 from copperhead.parts.columns import Entry
 from copperhead.parts.listing import Listing, PartClass, PriceBreak
-from copperhead.parts.search import build_queries, list_terms
+from copperhead.parts.search import build_queries, list_terms, says_all
 
 FOLDER_VARIABLE = "COPPERHEAD_CATALOGUE_DIR"
 
 _VERSION = 2
+_LEAST_READ = 400  # matches of a query, since the first may all match by their heading alone
 _CLASSES = list(PartClass)
 _PRICE = struct.Struct("<qd")
 _SCHEMA = f"""
@@ -89,12 +90,19 @@ class Catalogue:
         )
 
     def search(self, words: str, limit: int) -> list[Listing]:
-        """Finds the parts that match every word: a whole part number first, then by class and stock."""
+        """Finds the parts that match every word: a whole part number first, then by class and stock.
+
+        Those that match only by the heading that they are listed under come last.
+        """
         found = self.find(words)
         if found and found[0].lcsc == words.strip().upper():
             return found[:limit]
         for queries in build_queries(words):
-            found += [listing for query in queries for listing in self._gather(_MATCHING, query, 2 * limit)]
+            most = max(2 * limit, _LEAST_READ)
+            matches = (listing for query in queries for listing in self._gather(_MATCHING, query, most))
+            found += sorted(
+                matches, key=lambda it: (it.part_class is not PartClass.OWN, not says_all(it, words))
+            )
             if found:
                 break
         return list(dict.fromkeys(found))[:limit]

@@ -9,6 +9,7 @@ from functools import lru_cache
 from copperhead.design.facts.specification import Category
 from copperhead.parts.columns import Entry
 from copperhead.parts.descriptions import get_unit, read_dielectric, read_ratings, split_words
+from copperhead.parts.listing import Listing
 
 _PUNCTUATION = re.compile(r"[\W_]+")
 _BETWEEN_NAMES = re.compile(r"[\s(),/]+")
@@ -47,6 +48,14 @@ def build_queries(words: str) -> Iterator[list[str]]:
             " AND ".join(_ask(word, as_value=as_value, as_prefix=as_prefix) for word in asked)
             for as_prefix in (False, True)
         ]
+
+
+def says_all(listing: Listing, words: str) -> bool:
+    """Tells whether a part's own text has the plain words. A heading such as TVS/Fuse covers other kinds."""
+    part = listing.specification
+    names = listing.description, listing.mpn, listing.manufacturer, listing.part_class or ""
+    text = _squeeze(" ".join((*names, part.package, part.category, part.dielectric)))
+    return all(word.casefold() in text for word in split_words(words) if word.isalpha())
 
 
 def _ask(word: str, *, as_value: bool, as_prefix: bool) -> str:
