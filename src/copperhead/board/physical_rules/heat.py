@@ -20,6 +20,7 @@ _USUAL_MAX_JUNCTION = 125.0  # °C, for a part whose own is not known
 _NEAR_HEAT = 10.0  # mm between courtyards
 _HOT_SHARE = 0.25  # of the largest loss, from which a minor one counts as hot
 _NOTICEABLE_RISE, _MISLEADING_RISE = 1.0, 5.0  # K at a sensor: near a hot part, and anywhere
+_HARMLESS_RISE = 0.2  # K, which is the accuracy of a good sensor
 
 
 def check_heat(specimen: Specimen) -> Iterator[Outcome]:
@@ -36,7 +37,7 @@ def check_heat(specimen: Specimen) -> Iterator[Outcome]:
     for ref in demands.temperature_sensors:
         others = {other: each.watts for other, each in found.items() if each.watts and other != ref}
         if ref in found and others:
-            yield _judge_sensor(specimen, ref, found[ref].pads - demands.ambient, others)
+            yield from _judge_sensor(specimen, ref, found[ref].pads - demands.ambient, others)
         else:
             yield Unmeasured(SENSOR, ref, "no other part's loss is known")
 
@@ -63,7 +64,7 @@ def _judge_junction(specimen: Specimen, source: HeatSource, found: Temperature) 
     return Measurement(JUNCTION, source.ref, text, figures, (source.ref,), part.pose.at, shortfall)
 
 
-def _judge_sensor(specimen: Specimen, ref: str, rise: float, watts: Mapping[str, float]) -> Measurement:
+def _judge_sensor(specimen: Specimen, ref: str, rise: float, watts: Mapping[str, float]) -> Iterator[Outcome]:
     minor = {source.ref for source in specimen.demands.warmth}
     hot = (each for each in watts if each not in minor or watts[each] >= _HOT_SHARE * max(watts.values()))
     part = specimen.parts[ref]
@@ -76,6 +77,10 @@ def _judge_sensor(specimen: Specimen, ref: str, rise: float, watts: Mapping[str,
     misled = rise > (_NOTICEABLE_RISE if gap < _NEAR_HEAT else _MISLEADING_RISE)
     advice = "If it is to measure the air, move it to a far corner, and part it from the pours or by a slot."
     shortfall = Shortfall("warm-sensor", advice) if misled else None
-    return Measurement(
-        SENSOR, ref, text, {"rise": rise, "distance": gap}, (ref, nearest), part.pose.at, shortfall
+    figures, is_judged = {"rise": rise, "distance": gap}, misled or rise <= _HARMLESS_RISE
+    yield Measurement(
+        SENSOR, ref, text, figures, (ref, nearest), part.pose.at, shortfall, is_judged=is_judged
     )
+    if not is_judged:
+        reason = f"it reads about {rise:.1f} K too high. Compare that with the accuracy that you need"
+        yield Unmeasured(SENSOR, ref, reason)

@@ -32,6 +32,7 @@ class Measurement:
     at: Point | None = None
     shortfall: Shortfall | None = None
     repeats: bool = False  # another measurement has reported the same shortfall
+    is_judged: bool = True  # if not, no limit is known, and an `Unmeasured` says so
 
     def as_finding(self) -> Finding | None:
         if self.shortfall is None or self.repeats:

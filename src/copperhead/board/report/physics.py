@@ -20,7 +20,7 @@ def report_physics(findings: Sequence[Finding], measurements: Sequence[Measureme
         yield make_note(topic, found.detail, False)
     passed = defaultdict(list)
     for each in measurements:
-        if not each.shortfall:
+        if each.is_judged and not each.shortfall:
             passed[each.topic.capitalize()].append(each.text)
     for topic, texts in passed.items():
         yield from (make_note(topic, text, True) for text in texts[:_MOST_OF_A_TOPIC])
