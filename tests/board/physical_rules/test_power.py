@@ -5,6 +5,7 @@ from pytest import approx
 from support.copper import circuit_of, examine, faults, figures, pads, path, pin, pour, run, vias
 from support.stock_boards import board
 
+from copperhead.board.report.physics import report_physics
 from copperhead.design.demands.model import Barrier, HeatSource, HotLoop, SenseTap
 from copperhead.design.facts.figure import Figure
 
@@ -143,3 +144,17 @@ def test_copper_keeps_its_distance_from_a_high_voltage():
     )
     assert (judge(0.2, volts=high), judge(3, volts=high)) == ([("error", "spacing")], [])
     assert (judge(3, barriers=(mains,)), judge(6, barriers=(mains,))) == ([("warning", "creepage")], [])
+
+
+@pytest.mark.parametrize(("width", "found"), [(0.3, [("warning", "thin-surge-path")]), (2, [])])
+def test_a_suppressor_on_a_long_thin_track_warns(width, found):
+    assert faults(examine(linked(width), surges=(path("J1.1", "J2.1", 1),))) == found
+
+
+@pytest.mark.parametrize(("watts", "is_fine"), [(0.001, True), (0.05, False)])
+def test_a_rise_beyond_a_good_sensors_accuracy_is_stated_and_not_called_fine(watts, is_fine):
+    laid = board(pads("U1", ("N", A)), pads("U2", ("S", (25, 10))))
+    report = examine(laid, warmth=(HeatSource("U1", Figure(watts, watts)),), temperature_sensors=("U2",))
+    notes = report_physics(report.findings, report.measurements)
+    (note,) = (each for each in notes if "K too high" in each.detail)
+    assert (note.severity == "note", faults(report)) == (is_fine, [])

@@ -53,3 +53,11 @@ def test_a_stated_current_joins_the_large_pads_and_beats_a_smaller_known_one():
     placed = terminals(part("R1", R0805, (20, 4), "VIN A"))
     for paths in ((), (path("VIN", "J1.1", "J2.1", 2),)):
         assert plan(placed, *paths, nets={"VIN": {"current": 5}}) == {"J1-J2": (5, 2.8)}
+
+
+@pytest.mark.parametrize("amps", [0.5, 3])
+def test_a_suppressor_is_poured_to_its_inlet_however_far_and_however_light_the_load(amps):
+    placed = terminals(part("D1", "Diode_SMD:D_SMB", (20, 34), "VIN GND"), size=(44, 40))
+    load = path("VIN", "J1.1", "J2.1", amps)
+    assert "D1-J1" not in plan(placed, load)
+    assert plan(placed, load, surges=(path("VIN", "J1.1", "D1.1", 1),))["D1-J1"] == (0, 1)

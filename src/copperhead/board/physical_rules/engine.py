@@ -15,6 +15,7 @@ from copperhead.board.physical_rules.pairs import check_pairs
 from copperhead.board.physical_rules.reporting import Measurement, Outcome, Unmeasured
 from copperhead.board.physical_rules.return_paths import check_return_paths
 from copperhead.board.physical_rules.specimen import Specimen
+from copperhead.board.physical_rules.surges import check_surges
 from copperhead.board.physical_rules.taps import check_taps
 from copperhead.board.physical_rules.voltages import check_voltages
 from copperhead.design.electrical_rules.engine import NOT_CHECKED
@@ -23,6 +24,7 @@ from copperhead.words import join_list
 
 _RULES: tuple[Callable[[Specimen], Iterable[Outcome]], ...] = (
     check_currents,
+    check_surges,
     check_heat,
     check_hot_loops,
     check_taps,

@@ -120,7 +120,7 @@ class Specimen:
         return found
 
     def _list_ends(self) -> Iterator[Endpoint]:
-        for path in self.paths:
+        for path in (*self.paths, *self.demands.surges):
             yield from (*path.source, *path.sink)
         for tap in self.demands.taps:
             yield from (*tap.pins, tap.at)

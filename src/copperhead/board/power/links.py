@@ -2,13 +2,14 @@
 
 Needs: placed parts.
 Ensures: each net's heavy paths form one tree, whose links carry the sum of what flows through them at once.
-The sides of each hot loop are links too. A pad that takes little current is in none.
+The sides of each hot loop are links too, and so is the way to a surge suppressor. Any other pad that takes
+little current is in none.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -35,6 +36,7 @@ class Link:
     in_loop: bool = False  # a side of a hot loop, which stays on its parts' layer
     is_switched: bool = False  # in a converter's switch node, which radiates and so stays small
     is_row_return: bool = False  # the ground side of a leg of leaded switches, under which gate drives dive
+    is_surge: bool = False  # it ends at a suppressor
 
     @property
     def net(self) -> str:
@@ -76,18 +78,25 @@ class _Planner:
             for side in (*self._list_sides(loop, job), *returns):
                 # Each side conducts for a part of the time, and the paths say more where they are known.
                 self._sides[side[0].net][side] = loop.amps.peak / 2 if loop.amps else 0.0
+        self._surges: dict[str, list[Edge]] = defaultdict(list)
+        for path in demands.surges:
+            net = job.names.get(path.net, "")
+            inlet, clamp = (self._terminals.find_main(pins, net) for pins in (path.source, path.sink))
+            if inlet and clamp and clamp.breadth >= job.weights.broad_pad:
+                self._surges[net].append((inlet, clamp))
         self._switched = {job.names.get(loop.switch_node) for loop in demands.hot_loops if loop.inductor}
         self._stated = {net for name in job.constraints.nets for net in find_nets(name, job.nets)}
         self._job = job
 
     def list_nets(self) -> list[str]:
-        return sorted({*self._flows, *self._sides, *self._stated} - {""})
+        return sorted({*self._flows, *self._sides, *self._surges, *self._stated} - {""})
 
     def plan(self, net: str) -> list[Link]:
         weights, sides, stated = self._weights, self._sides[net], self._job.find_constraint(net)
         current = stated.current or 0.0
         flows = sorted(self._flows[net] + self._assume_flows(net, current), key=lambda flow: -flow.amps)
-        if not sides and max(sum(flow.amps for flow in self._flows[net]), current) < weights.heavy:
+        is_light = max(sum(flow.amps for flow in self._flows[net]), current) < weights.heavy
+        if is_light and not sides and not self._surges[net]:
             return []
         tree, has_plane = CurrentTree(weights), bool(list_plane_layers(self._board, net))
         # A plane takes the return current away at once, not by way of the hot loop.
@@ -100,6 +109,8 @@ class _Planner:
             loads = self._take_in_bulk(net, loads)
         for side, amps in sides.items():
             loads[side] = max(amps, loads.pop(side, 0.0), loads.pop(side[::-1], 0.0))
+        for inlet, clamp in () if has_plane else self._surges[net]:
+            loads |= self._lead_surge(inlet, clamp, loads)
         return [
             Link(
                 edge,
@@ -108,6 +119,7 @@ class _Planner:
                 edge in sides,
                 net in self._switched,
                 edge in self._row_returns,
+                any(clamp in edge for _, clamp in self._surges[net]),
             )
             for edge, amps in loads.items()
         ]
@@ -154,6 +166,15 @@ class _Planner:
             elif terminal.shape.distance(nearest.shape) <= weights.bulk_reach:
                 spurs[nearest, terminal] = 0.0
         return loads | spurs
+
+    def _lead_surge(self, inlet: Terminal, clamp: Terminal, edges: Iterable[Edge]) -> dict[Edge, float]:
+        """The link that a suppressor still lacks to its inlet, however far off it is."""
+        tree = CurrentTree(self._weights)
+        for edge in edges:
+            tree.join(*edge)
+        count = len(tree.edges)
+        tree.connect(inlet, clamp, 0.0)
+        return dict.fromkeys(tree.edges[count:], 0.0)
 
     def _size(self, edge: Edge, amps: float, stated: NetConstraint) -> float:
         weights, thickness = self._weights, self._thickness

@@ -20,7 +20,7 @@ def choose_track_widths(board: Board, analysis: Analysis, job: PowerJob) -> dict
     """Chooses a width for each of the board's nets that wants more than a signal's."""
     weights, names = job.weights, job.names
     fine = Counter(pad.net for pad in board.pads if min(pad.size) < _FINE_PAD and pad.shape != "custom")
-    poured = {link.net for link in plan_links(board, job)}
+    poured = {link.net for link in plan_links(board, job) if link.amps or link.in_loop}
     usual = max(weights.supply_width, 2 * job.rules.default.track_width)
     supplies = {*analysis.supply_nets, *(net for each in analysis.converters for net in each.power_nets)}
     widths: dict[str, float] = defaultdict(float)

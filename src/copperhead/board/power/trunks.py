@@ -145,8 +145,8 @@ class _Search:
             (OUTER[layer], self._lower([at for _, at in run], layer, link))
             for layer, run in groupby(places, lambda each: each[0])
         )
-        # A spur is not worth a cut in the ground.
-        if not runs or (len(runs) > 1 and not link.amps and not link.in_loop):
+        # A spur is not worth a cut in the ground, unless it takes surges.
+        if not runs or (len(runs) > 1 and not (link.amps or link.in_loop or link.is_surge)):
             return None
         for layer, points in runs:
             self._cores = np.vstack([self._cores, self._to_capsules(link.net, layer, points, CORE)])

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from copperhead.design.circuit import Endpoint
+from copperhead.design.analysis.parts.devices import DevicePin
+from copperhead.design.analysis.parts.roles import Role
 from copperhead.design.demands.barriers import Isolation
 from copperhead.design.demands.currents import Currents
 from copperhead.design.demands.heat import list_heat_sources, list_temperature_sensors, list_warmth
 from copperhead.design.demands.impedances import derive_impedances
 from copperhead.design.demands.ledger import Ledger, take_larger, to_endpoints
-from copperhead.design.demands.model import Demands, HotLoop
+from copperhead.design.demands.model import CurrentPath, Demands, HotLoop
 from copperhead.design.demands.switching import describe_loop
 from copperhead.design.demands.taps import list_feedback_taps, list_kelvin_taps
 from copperhead.design.facts.figure import Figure, enclose
@@ -34,6 +35,7 @@ def derive_demands(points: Mapping[str, OperatingPoint]) -> Demands:
     paths = tuple(ledger.list_paths())
     sensors = tuple(list_temperature_sensors(general))
     heat = tuple(list_heat_sources(modes, ledger.find_part_amps()))
+    clamps = _list_clamps(general, {path.net for path in paths})
     return Demands(
         ambient=general.ambient.high,
         paths=paths,
@@ -45,21 +47,32 @@ def derive_demands(points: Mapping[str, OperatingPoint]) -> Demands:
         volts=_find_volts(modes) | isolation.find_live_volts(),
         barriers=tuple(isolation.list_barriers()),
         impedances=derive_impedances(general.analysis),
-        clamps=_list_clamps(general, {path.net for path in paths}),
+        clamps=to_endpoints(tuple(back for back, _ in clamps)),
+        surges=tuple(_list_surges(general, (live for _, live in clamps), paths)),
     )
 
 
-def _list_clamps(point: OperatingPoint, loaded: set[str]) -> tuple[Endpoint, ...]:
+def _list_clamps(point: OperatingPoint, loaded: set[str]) -> list[tuple[DevicePin, DevicePin]]:
+    """The ground pin and the live pin of each suppressor across a supply."""
     analysis = point.analysis
     suppressors = (each for each in analysis.devices if each.is_protection and len(each.pins) == 2)
-    return to_endpoints(
-        tuple(
-            back
-            for each in suppressors
-            for back, live in (each.pins, each.pins[::-1])
-            if analysis.is_ground(back.net) and live.net in loaded
-        )
-    )
+    return [
+        (back, live)
+        for each in suppressors
+        for back, live in (each.pins, each.pins[::-1])
+        if analysis.is_ground(back.net) and live.net in loaded
+    ]
+
+
+def _list_surges(
+    point: OperatingPoint, clamps: Iterable[DevicePin], paths: Sequence[CurrentPath]
+) -> Iterator[CurrentPath]:
+    """A surge comes the way of its net's heaviest current, unless a regulator gives that."""
+    for live in clamps:
+        main = max((path for path in paths if path.net == live.net), key=lambda path: path.amps.peak)
+        feed = point.analysis.device[main.source[0].ref]
+        if not feed.is_chip and feed.role is not Role.INDUCTOR:
+            yield CurrentPath(live.net, main.source, to_endpoints((live,)), Figure(1, 1))
 
 
 def _check_pins(points: Iterable[OperatingPoint]) -> None:

@@ -103,6 +103,10 @@ def _attract_clamps(netlist: PadNetlist, weights: PowerWeights) -> Iterator[Prox
         for own in (pad for pad in netlist.pins[ref] if netlist.kind[pad.net] != "ground"):
             for pad in (pad for pad in netlist.on[own.net] if netlist.role[pad.ref] == Role.FUSE):
                 yield Proximity(_point(own), _point(pad), weights.clamp_pull)
+    for surge in netlist.demands.surges:
+        inlet, clamp = netlist.pads_at(surge.source), netlist.pads_at(surge.sink)
+        if inlet and clamp:
+            yield Proximity(_point(clamp[0]), _point(_find_largest(inlet, netlist)), weights.surge_pull)
     for pad in (pad for pin in netlist.demands.clamps for pad in netlist.pads_at([pin])):
         nets = [net for net in netlist.nets(pad.ref) if net != pad.net]
         nets += [far for net in nets for ref in netlist.parts_on(net, Role.FUSE) for far in netlist.nets(ref)]

@@ -60,6 +60,7 @@ class PowerWeights:
     clamp_pull: float = 4.0  # a diode across a supply to the fuse before it
     clamp_return_pull: float = 5.0  # and its ground to the inlet's
     clamp_distance: float = 10.0  # mm from that ground to the inlet's live pin
+    surge_pull: float = 3.0  # a suppressor to where its line enters: that side has no plane to help it
     feedback_pull: float = 1.5  # a feedback or compensation part to its pin
     quiet_push: float = 6.0  # and from each large pad of the switch node
     quiet_distance: float = 4.5  # mm from that pad's side
