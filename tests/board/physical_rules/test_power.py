@@ -95,6 +95,14 @@ def test_a_sensor_feels_losses_that_need_no_copper():
     assert [each.topic for each in report.measurements] == ["self-heating"]
 
 
+@pytest.mark.parametrize(("watts", "ok"), [(0.005, True), (0.1, None)])
+def test_a_sensors_error_passes_only_if_it_is_negligible(watts, ok):
+    laid = board(pads("U1", ("N", A)), pads("U2", ("S", (25, 10))))
+    report = examine(laid, warmth=(HeatSource("U1", Figure(watts, watts)),), temperature_sensors=("U2",))
+    assert [each.as_json()["ok"] for each in report.measurements] == [ok]
+    assert any(each.topic == "self-heating" for each in report.unmeasured) == (ok is None)
+
+
 def loop_board(depth, returns=None, **more):
     """The copper of the loop is a rectangle of 4 mm by `depth`."""
     low, size = 5 + depth, (0.5, 0.5)

@@ -46,7 +46,7 @@ class Measurement:
         return {
             "topic": self.topic,
             "subject": self.subject,
-            "ok": self.shortfall is None,
+            "ok": self.shortfall is None if self.is_judged else None,
             "detail": self.text,
             "figures": {key: it and float(f"{it:.4g}") for key, it in self.figures.items()},
             "refs": list(self.refs),

@@ -98,6 +98,4 @@ class Demands:
     barriers: tuple[Barrier, ...] = ()
     impedances: tuple[ImpedanceTarget, ...] = ()
     clamps: tuple[Endpoint, ...] = ()  # the ground pins of suppressors across a supply, which take its surges
-    surges: tuple[
-        CurrentPath, ...
-    ] = ()  # from where a supply enters a net to its suppressor, at a nominal 1 A
+    surges: tuple[CurrentPath, ...] = ()  # from a supply's inlet to its suppressor, at a nominal 1 A
