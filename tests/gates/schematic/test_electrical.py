@@ -53,7 +53,9 @@ def test_a_finding_reaches_the_author_fails_nothing_and_stays_waived_after_a_new
 def test_the_examples_have_no_fault_under_their_conditions(name, tmp_path):
     project = Project(shutil.copytree(EXAMPLES / name, tmp_path / name))
     design = run_json(project, "draft", "schematic")[1]["design"]
-    assert faults(design) == []
+    # At its full surge current, motor-driver's TVS does clamp just above its regulator's limit.
+    true_notes = [("note", "suppressor-clamp")] * (name == "motor-driver")
+    assert [(found["severity"], found["kind"]) for found in faults(design)] == true_notes
     assert design["coverage"]["checked"] > 3 * design["coverage"]["notChecked"]
 
 
