@@ -9,7 +9,8 @@ from copperhead.kicad.cli import kicad_cli
 from copperhead.kicad.pcb.reader import read_board_with_text
 from copperhead.kicad.pcb.writer import rewrite_board
 
-BOARDS = DEMOS | {
+# KiCad's DRC of vme-wren without its tracks had not ended after eight minutes.
+BOARDS = {name: stem for name, stem in DEMOS.items() if name != "vme-wren"} | {
     "ecc83-v2": "ecc83/ecc83-pp_v2",
     "flat-hierarchy": "flat_hierarchy/flat_hierarchy",
     "custom-pads": "custom_pads_test/custom_pads_test",
