@@ -71,7 +71,7 @@ def find_disturbance(
 def patch(pieces: Sequence[BaseGeometry], fresh: BaseGeometry, where: Disturbance) -> list[BaseGeometry]:
     """Takes the disturbed places from the `fresh` fill. A piece that gains and loses nothing is the same."""
     old = shapely.union_all([one for one in pieces if any(one.intersects(area) for area in where)])
-    cut = [area for area in list_polygons(where.spoilt) if _differ(old, fresh, area)]
+    cut = _list_differing(old, fresh, where.spoilt)
     gains = list_polygons(fresh.intersection(where.freed).difference(old))
     gains = [gain for gain in gains if gain.buffer(-_LEAST_GAIN)]
     added = fresh.intersection(shapely.union_all([*cut, *gains]).buffer(_SEAM, quad_segs=1))
@@ -117,6 +117,9 @@ def _build_reliefs(pads: Sequence[BoardPad], zone: Zone) -> Shapes:
     return np.asarray(shapely.buffer(shapes, get_thermal_gaps(pads, zone) + 2 * TOLERANCE, quad_segs=4))
 
 
-def _differ(old: BaseGeometry, fresh: BaseGeometry, area: BaseGeometry) -> bool:
-    one, other = (shapely.MultiPolygon(list_polygons(it.intersection(area))) for it in (old, fresh))
-    return bool(one.symmetric_difference(other).buffer(-TOLERANCE / 4))
+def _list_differing(old: BaseGeometry, fresh: BaseGeometry, areas: BaseGeometry) -> list[shapely.Polygon]:
+    """One overlay serves all areas, of which a first fill has thousands."""
+    one, other = (shapely.MultiPolygon(list_polygons(it.intersection(areas))) for it in (old, fresh))
+    pieces = as_array(list_polygons(one.symmetric_difference(other)))
+    cores = shapely.STRtree(shapely.buffer(pieces, -TOLERANCE / 4))
+    return [area for area in list_polygons(areas) if cores.query(area, "intersects").size]
